@@ -1,0 +1,160 @@
+#include "base/arena.h"
+
+#include <setjmp.h>
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// An allocation of LARGE_SIZE or more has a block to itself, so that growing it can use realloc.
+enum { BLOCK_SIZE = 32 * 1024, LARGE_SIZE = 4 * 1024, ALIGNMENT = alignof(max_align_t) };
+
+struct block {
+  struct block *previous, *next;
+  alignas(max_align_t) unsigned char bytes[];
+};
+
+struct guard {
+  jmp_buf escape;
+  struct error *error;
+};
+
+struct arena {
+  struct block *blocks;
+  unsigned char *free;
+  size_t free_size, used, limit;
+  struct guard *guard;
+};
+
+struct arena *arena_create(void) {
+  struct arena *arena = calloc(1, sizeof *arena);
+  if (arena)
+    arena->limit = SIZE_MAX / 4;
+  return arena;
+}
+
+void arena_destroy(struct arena *arena) {
+  if (!arena)
+    return;
+  for (struct block *block = arena->blocks, *next; block; block = next) {
+    next = block->next;
+    free(block);
+  }
+  free(arena);
+}
+
+void arena_set_limit(struct arena *arena, size_t bytes) {
+  arena->limit = bytes;
+}
+
+static bool exceeds_limit(const struct arena *arena, size_t size) {
+  return size > arena->limit || arena->used + size > arena->limit;
+}
+
+static void *refuse(struct arena *arena, size_t size) {
+  if (arena->guard && exceeds_limit(arena, size))
+    arena_fail(arena, "this needs more than the limit of %zu MiB of memory", arena->limit >> 20);
+  if (arena->guard)
+    arena_fail(arena, "out of memory");
+  return NULL;
+}
+
+static void *link_block(struct arena *arena, struct block *block) {
+  *(block->previous ? &block->previous->next : &arena->blocks) = block;
+  if (block->next)
+    block->next->previous = block;
+  return block->bytes;
+}
+
+static void *add_block(struct arena *arena, size_t size) {
+  struct block *block = exceeds_limit(arena, size) ? NULL : calloc(1, sizeof *block + size);
+  if (!block)
+    return refuse(arena, size);
+  arena->used += size;
+  block->next = arena->blocks;
+  return link_block(arena, block);
+}
+
+void *arena_allocate(struct arena *arena, size_t count, size_t size) {
+  size_t total;
+  if (__builtin_mul_overflow(count, size, &total))
+    return refuse(arena, SIZE_MAX);
+  if (total >= LARGE_SIZE)
+    return add_block(arena, total);
+  total = (total + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+  if (!arena->free || total > arena->free_size) {
+    unsigned char *bytes = add_block(arena, BLOCK_SIZE);
+    if (!bytes)
+      return NULL;
+    arena->free = bytes;
+    arena->free_size = BLOCK_SIZE;
+  }
+  void *result = arena->free;
+  arena->free += total;
+  arena->free_size -= total;
+  return result;
+}
+
+void *arena_grow(struct arena *arena, void *block, size_t old_size, size_t new_size) {
+  if (old_size < LARGE_SIZE) {
+    void *larger = arena_allocate(arena, 1, new_size);
+    if (larger && old_size)
+      memcpy(larger, block, old_size);
+    return larger;
+  }
+  const size_t growth = new_size - old_size;
+  void *header = (unsigned char *)block - offsetof(struct block, bytes);
+  struct block *moved =
+      exceeds_limit(arena, growth) ? NULL : realloc(header, sizeof *moved + new_size);
+  if (!moved)
+    return refuse(arena, growth);
+  arena->used += growth;
+  return link_block(arena, moved);
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size) {
+  void *copy = arena_allocate(arena, 1, size + 1);
+  if (copy && size)
+    memcpy(copy, bytes, size);
+  return copy;
+}
+
+char *arena_string(struct arena *arena, const char *string) {
+  return arena_copy(arena, string, strlen(string));
+}
+
+char *arena_format(struct arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  va_end(arguments);
+  char *string = arena_allocate(arena, 1, size);
+  if (string) {
+    va_start(arguments, format);
+    vsnprintf(string, size, format, arguments);
+    va_end(arguments);
+  }
+  return string;
+}
+
+bool arena_guard(struct arena *arena, void (*work)(void *), void *context, struct error *error) {
+  struct guard guard = {.error = error};
+  struct guard *const outer = arena->guard;
+  if (setjmp(guard.escape)) {
+    arena->guard = outer;
+    return false;
+  }
+  arena->guard = &guard;
+  work(context);
+  arena->guard = outer;
+  return true;
+}
+
+void arena_fail(struct arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  error_set_list(arena->guard->error, format, arguments);
+  va_end(arguments);
+  longjmp(arena->guard->escape, 1);
+}

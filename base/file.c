@@ -1,0 +1,134 @@
+#include "base/file.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 64 * 1024 };
+
+static bool fail(const char *path, const char *action, struct error *error) {
+  return error_set(error, "%s: cannot %s: %s", path, action, strerror(errno));
+}
+
+static bool read_all(int file, const char *path, size_t limit, struct text *contents,
+                     struct error *error) {
+  struct stat status;
+  const size_t start = contents->size;
+  const size_t expected = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
+  while (expected <= limit && contents->size - start <= limit) {
+    const size_t so_far = contents->size - start;
+    const size_t wanted = so_far < expected              ? expected - so_far + 1
+                          : so_far == expected && so_far ? 1
+                                                         : READ_SIZE;
+    char *end = text_reserve(contents, wanted);
+    if (!end)
+      return error_set(error, "%s: out of memory", path);
+    const ssize_t count = read(file, end, wanted);
+    if (count == 0)
+      return true;
+    if (count < 0 && errno != EINTR)
+      return fail(path, "read", error);
+    contents->size += count > 0 ? (size_t)count : 0;
+    contents->data[contents->size] = 0;
+  }
+  return error_set(error, "%s: larger than the limit of %zu bytes", path, limit);
+}
+
+bool file_read(const char *path, size_t limit, struct text *contents, struct error *error) {
+  if (strcmp(path, "-") == 0)
+    return read_all(STDIN_FILENO, "standard input", limit, contents, error);
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return fail(path, "open", error);
+  const bool complete = read_all(file, path, limit, contents, error);
+  close(file);
+  return complete;
+}
+
+static bool write_all(int file, const char *bytes, size_t size) {
+  while (size) {
+    const ssize_t count = write(file, bytes, size);
+    if (count < 0 && errno != EINTR)
+      return false;
+    if (count > 0) {
+      bytes += count;
+      size -= (size_t)count;
+    }
+  }
+  return true;
+}
+
+static bool write_and_close(int file, const void *bytes, size_t size) {
+  if (file < 0)
+    return false;
+  const bool written = write_all(file, bytes, size);
+  return close(file) == 0 && written;
+}
+
+static bool replace(const char *path, const struct stat *old, const void *bytes, size_t size,
+                    struct error *error) {
+  char resolved[PATH_MAX], temporary[PATH_MAX + 32];
+  const char *target = realpath(path, resolved) ? resolved : path; // a link keeps pointing at it
+  const char *slash = strrchr(target, '/');
+  snprintf(temporary, sizeof temporary, "%.*s.lockstep-%d", slash ? (int)(slash - target) + 1 : 0,
+           target, (int)gettid());
+  unlink(temporary);
+  const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file >= 0 && old)
+    fchmod(file, old->st_mode & 0777);
+  if (write_and_close(file, bytes, size) && rename(temporary, target) == 0)
+    return true;
+  fail(path, "write", error);
+  unlink(temporary);
+  return false;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error) {
+  if (strcmp(path, "-") == 0)
+    return (fflush(stdout) == 0 && write_all(STDOUT_FILENO, bytes, size)) ||
+           fail("standard output", "write", error);
+  struct stat old;
+  const bool exists = stat(path, &old) == 0;
+  if (exists && !S_ISREG(old.st_mode))
+    return write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, size) ||
+           fail(path, "write", error);
+
+  // Signals wait until the temporary is gone.
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const bool replaced = replace(path, exists ? &old : NULL, bytes, size, error);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return replaced;
+}
+
+const char *file_suffix(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return dot && !strchr(dot, '/') ? dot : "";
+}
+
+bool file_own_path(const char *relative, struct text *path, struct error *error) {
+  static const char anchor = 0;
+  Dl_info symbol;
+  struct link_map *image = NULL;
+  dladdr1(&anchor, &symbol, (void **)&image, RTLD_DL_LINKMAP);
+  const char *name = image && image->l_name[0] ? image->l_name : "/proc/self/exe";
+  char own[PATH_MAX];
+  if (!realpath(name, own))
+    return fail(name, "find Lockstep's own files from it", error);
+  for (int level = 0; level < 2; level++) {
+    char *slash = strrchr(own, '/');
+    if (slash)
+      *slash = 0;
+  }
+  text_format(path, "%s/%s", own, relative);
+  return !path->failed || error_out_of_memory(error);
+}

@@ -1,0 +1,18 @@
+// Whole files in and out. The path "-" is standard input or output. Errors name the path.
+#pragma once
+
+#include "base/text.h"
+
+// Appends the file to `contents`, refusing one larger than `limit` bytes.
+bool file_read(const char *path, size_t limit, struct text *contents, struct error *error);
+
+// Replaces the file in one step: after a full disk or a signal it is either old or new, and no
+// temporary is left behind. A device or a pipe is written in place.
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
+
+// The last suffix of the file's name with its dot, or "".
+const char *file_suffix(const char *path);
+
+// Appends the path of one of Lockstep's own files, given as in "bin/lockstep-spirv". It is found
+// from the running program or library, so an installed tree can move.
+bool file_own_path(const char *relative, struct text *path, struct error *error);

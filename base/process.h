@@ -1,0 +1,26 @@
+// Runs another program to its end, from an argument vector and never through a shell. The child
+// does not outlive its parent or the call. Safe on any thread, and in a host that has many.
+#pragma once
+
+#include "base/text.h"
+
+struct process_request {
+  const char *const *arguments; // ends with NULL; the first is looked up on PATH
+  const void *input;            // standard input
+  size_t input_size;
+  double timeout_seconds; // 0 for none
+  size_t output_limit;    // bytes on either stream before the child is ended; 0 for 1 GiB
+};
+
+enum process_ending { PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT, PROCESS_FLOODED };
+
+struct process_result {
+  enum process_ending ending;
+  int code; // the exit status or the signal
+  struct text output, errors;
+};
+
+// False only if the program could not be started. Either way, call process_result_free.
+bool process_run(const struct process_request *request, struct process_result *result,
+                 struct error *error);
+void process_result_free(struct process_result *result);

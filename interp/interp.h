@@ -1,0 +1,40 @@
+// The interpreter: an engine that runs SPIR-V kernels in batches of lanes.
+//
+// A program holds a module's program-scope variables and its lowered kernels. It borrows the
+// module, which must outlive it. Any thread may use it.
+#pragma once
+
+#include "base/text.h"
+#include "runtime/engine.h"
+
+struct interp_program;
+
+struct specialization {
+  uint32_t id;
+  uint64_t bits;
+};
+
+// The handlers are the best that the processor has, unless LOCKSTEP_ISA names others:
+// baseline, avx2 or avx512.
+struct interp_options {
+  const char *file; // where findings point when the module has no lines
+  const struct specialization *specializations;
+  size_t specialization_count;
+};
+
+struct interp_program *interp_program_create(const struct spirv_module *module,
+                                             const struct interp_options *options,
+                                             struct error *error);
+void interp_program_destroy(struct interp_program *program);
+
+size_t interp_kernel_count(const struct interp_program *program);
+const struct signature *interp_signature(const struct interp_program *program, size_t index);
+size_t interp_global_variable_bytes(const struct interp_program *program);
+
+// Lowers the kernel when first asked, and refuses by name and place what cannot run.
+// The program owns the result.
+struct kernel *interp_kernel(struct interp_program *program, size_t index, struct error *error);
+
+// Appends the kernel's lane code.
+bool interp_print_lowered(struct interp_program *program, size_t index, struct text *text,
+                          struct error *error);

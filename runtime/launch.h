@@ -1,0 +1,131 @@
+// One run of one kernel: its range, arguments and settings. The caller owns a launch and all that
+// it points to. In the settings, zero always means the default.
+#pragma once
+
+#include "runtime/buffer.h"
+#include "runtime/findings.h"
+
+#include <stdatomic.h>
+
+struct image;
+struct pipe;
+struct print_buffer;
+struct profile;
+
+enum {
+  LAUNCH_MAX_GROUP_SIZE = 1024,
+  LAUNCH_MAX_SUB_GROUP_SIZE = 64,
+  LAUNCH_DEFAULT_SUB_GROUP_SIZE = 32,
+  LAUNCH_MAX_LOCAL_BYTES = 1 << 20,
+};
+
+struct argument {
+  enum parameter_kind kind;
+  const void *value;     // PARAMETER_VALUE
+  size_t size;           // of the value, or of local memory
+  struct buffer *buffer; // NULL for a null pointer
+  size_t offset;         // where in the buffer the pointer points
+  struct pipe *pipe;
+  struct image *image;
+  uint32_t sampler; // the CLK_ bits of OpenCL C
+  const char *name; // for findings, if not the parameter's own
+};
+
+// Unused dimensions have size 1. Where `local` does not divide `global` the last group is smaller.
+struct range {
+  unsigned dimensions;
+  size_t global[3], local[3], offset[3];
+};
+
+enum check { CHECK_RACES = 1, CHECK_UNINITIALIZED = 2, CHECK_UNIFORM_WRITES = 4 };
+
+enum sync_kind {
+  SYNC_BARRIER,
+  SYNC_FENCE,
+  SYNC_ATOMIC_LOAD,
+  SYNC_ATOMIC_STORE,
+  SYNC_ATOMIC_UPDATE
+};
+
+// Narrowest first, so that a wider scope compares greater.
+enum sync_scope { SCOPE_WORK_ITEM, SCOPE_SUB_GROUP, SCOPE_WORK_GROUP, SCOPE_DEVICE, SCOPE_ALL };
+
+// Sets of bits, so that a stronger order contains a weaker one.
+enum sync_order {
+  ORDER_RELAXED = 0,
+  ORDER_ACQUIRE = 1,
+  ORDER_RELEASE = 2,
+  ORDER_ACQUIRE_RELEASE = 3,
+  ORDER_SEQUENTIAL = 7,
+};
+
+enum sync_memory { SYNC_LOCAL = 1, SYNC_GLOBAL = 2, SYNC_IMAGE = 4 }; // CLK_*_MEM_FENCE
+
+// A barrier, fence or atomic that one work-item executed. A failed compare-exchange is a load.
+struct sync_event {
+  enum sync_kind kind;
+  enum sync_scope execution_scope; // of a barrier
+  enum sync_scope memory_scope;
+  enum sync_order order;
+  unsigned memory; // enum sync_memory; for an atomic, the memory that it is in
+  unsigned size;   // of an atomic, in bytes
+  uint64_t before, after;
+  const struct place *place; // or NULL
+};
+
+struct settings {
+  unsigned threads;
+  unsigned checks;         // enum check
+  unsigned sub_group_size; // a kernel's required size wins
+  unsigned batch_width;    // lanes; it never changes a race-free result
+  uint64_t seed;           // other than 0, picks another legal order
+  bool weak;               // relaxed loads may see stale values
+  bool quick;              // run only the first and last work-groups
+  uint64_t step_limit;     // loop iterations in one work-group
+
+  // The order that all engines share. One thread runs the groups by linear id. It sweeps over a
+  // group's work-items by linear id, again and again, running each that is not waiting until it
+  // ends, arrives at a barrier or collective (the last to arrive stops too), or spins.
+  bool canonical;
+};
+
+struct launch {
+  struct range range;
+  const struct argument *arguments;
+  size_t argument_count;
+  struct buffer *const *shared_buffers; // SVM that the kernel may reach through stored pointers
+  size_t shared_buffer_count;
+  struct settings settings;
+
+  struct findings *findings;
+  struct print_buffer *prints; // NULL drops what printf writes
+  struct profile *profile;     // or NULL
+
+  // Optional, and only with `canonical`. `work_item` is the global linear id.
+  void (*observe_sync)(void *observer, uint64_t work_item, const struct sync_event *event);
+  void *observer;
+
+  // Optional. Asked when every launch on the device is stalled: may the host still do something
+  // that wakes this one, such as start the other end of a pipe? If not, that is a deadlock.
+  bool (*may_be_woken)(void *host);
+  void *host;
+
+  const atomic_bool *cancelled;      // optional: set from any thread to stop early
+  atomic_uint_fast64_t *groups_done; // optional: for showing progress
+};
+
+// Fills in a local size of zeros, and checks the range and arguments against the signature.
+bool launch_complete(struct launch *launch, const struct signature *signature, struct error *error);
+
+// One work-group of a range.
+struct group {
+  uint64_t linear_id;
+  size_t id[3], size[3];
+  size_t first_item[3]; // its lowest global id, with the offset
+};
+
+size_t range_groups_in(const struct range *range, unsigned dimension);
+uint64_t range_group_count(const struct range *range);
+struct group range_group(const struct range *range, uint64_t linear_id);
+unsigned launch_sub_group_size(const struct launch *launch, const struct signature *signature);
+uint64_t launch_step_limit(const struct launch *launch);
