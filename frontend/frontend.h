@@ -1,7 +1,8 @@
 // Turns any file that holds kernels into LLVM IR or SPIR-V, by running clang and a translator.
 //
 // Both are child processes: nothing here loads LLVM, and no input can abort the caller. Results
-// are cached by content. Output is appended to texts that the caller owns.
+// are cached by content, unless LOCKSTEP_CACHE=0. Output is appended to texts that the caller
+// owns. Any thread may call.
 #pragma once
 
 #include "base/text.h"
@@ -29,17 +30,29 @@ struct frontend_options {
   bool optimize;             // -O2; otherwise the IR keeps every access that the source makes
   bool address_32;           // spir, not spir64
   bool without_lines;
+  bool without_cache;
   const char *const *translator; // a program with llvm-spirv's flags, or NULL for Lockstep's own
-  struct text *log;              // takes clang's warnings and errors in full, or NULL
+  const struct source *headers;  // files that #include finds first, by their names
+  size_t header_count;
+  struct text *log; // takes clang's warnings and errors in full, or NULL
 };
 
 // Reads the file into `contents`, which `source` then points into.
 bool frontend_read(const char *path, struct text *contents, struct source *source,
                    struct error *error);
 
+// Whether OpenCL defines each of these options, as those of clBuildProgram and clCompileProgram or,
+// when `linking`, of clLinkProgram. Compiling checks them too.
+bool frontend_check_options(const char *build_options, bool linking, struct error *error);
+
 // OpenCL C to bitcode.
 bool frontend_compile(const struct source *source, const struct frontend_options *options,
                       struct text *bitcode, struct error *error);
+
+// Sources in any format to one module of bitcode. Functions may stay undefined.
+bool frontend_link(const struct source *sources, size_t count,
+                   const struct frontend_options *options, struct text *bitcode,
+                   struct error *error);
 
 // Any format to binary SPIR-V.
 bool frontend_to_spirv(const struct source *source, const struct frontend_options *options,

@@ -1,0 +1,94 @@
+// What the subcommands share: options, the job that they describe, and output.
+//
+// A subcommand is a function in its own file and a row in main.c. It calls cli_parse, does its
+// work, and returns an exit status. For STATUS_BAD_INPUT it fills `error`, and main prints that.
+// The `struct cli` owns everything that it points to.
+#pragma once
+
+#include "frontend/frontend.h"
+#include "runtime/job/job.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum status { STATUS_CLEAN, STATUS_FINDINGS, STATUS_BAD_INPUT, STATUS_CANNOT_TELL };
+
+struct cli_words {
+  const char **items; // ends with NULL, unless it is NULL itself
+  size_t count, capacity;
+};
+
+// One of the four pointers says where the value goes.
+struct cli_option {
+  const char *name;       // without its dashes
+  const char *value_name; // NULL for a flag
+  const char *help;
+  bool *flag;
+  uint64_t *number;
+  const char **string;
+  struct cli_words *list; // the option may be repeated
+};
+
+// The options that several subcommands take. --help and --json are always there.
+enum cli_group {
+  CLI_LAUNCH = 1,     // --kernel --global --local --offset --spec
+  CLI_BUILD = 2,      // --build-options -D -I --optimize --address-bits --no-cache
+  CLI_TRANSLATOR = 4, // --translator
+  CLI_SCHEDULE = 8,   // --threads --seed --weak --sub-group-size --max-steps --quick
+  CLI_CHECKS = 16,    // --check --max-errors --log --inst-counts, and Oclgrind's spellings
+};
+
+struct cli_syntax {
+  const char *usage;    // the lines of --help above the options
+  const char *examples; // and those below
+  unsigned groups;      // enum cli_group
+  const struct cli_option *options;
+  size_t option_count;
+  bool stops_at_word; // all that follows the first word that is no option belongs to it
+};
+
+struct cli {
+  struct arena *arena;
+  int argc; // from the subcommand's name on
+  char **argv;
+  struct error error;
+
+  struct cli_words words; // what is not an option
+  bool json;
+
+  const char *kernel; // CLI_LAUNCH
+  struct range range; // `dimensions` is 0 without --global
+  struct cli_words specializations;
+
+  struct frontend_options frontend; // CLI_BUILD and CLI_TRANSLATOR
+  struct settings settings;         // CLI_SCHEDULE and CLI_CHECKS
+
+  uint64_t max_errors; // CLI_CHECKS; 0 if not given
+  const char *log;     // where findings go in place of stderr, or NULL
+  bool instruction_counts, check_api;
+};
+
+// On --help it prints the help and exits.
+bool cli_parse(struct cli *cli, const struct cli_syntax *syntax);
+
+// The job that a launch file describes, or the launch options with `file` and the ARGs. With
+// neither --global nor ARGs it has a program and no launches. A launch file's build options are
+// added to cli->frontend. The caller destroys the job.
+struct job *cli_job(struct cli *cli, const char *file, const char *const *arguments, size_t count);
+
+// Each is false, with `error` filled, if standard output cannot be written.
+bool cli_print(struct cli *cli, const struct text *text);
+bool cli_print_json(struct cli *cli, json_t *object); // takes the reference
+
+json_t *cli_json_string(const char *string); // null for NULL; bytes that are not UTF-8 become '?'
+bool cli_use_color(FILE *stream);            // a terminal, and NO_COLOR is not set
+
+// One line on stderr that is overwritten in place. They do nothing unless it is a terminal.
+void cli_progress(const char *format, ...) PRINTF_LIKE(1);
+void cli_progress_clear(void);
+
+enum status run_command(struct cli *cli);
+enum status inspect_command(struct cli *cli);
+enum status diff_command(struct cli *cli);
+enum status fuzz_command(struct cli *cli);
+enum status exec_command(struct cli *cli);
