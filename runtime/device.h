@@ -18,6 +18,10 @@ struct device *device_create(void); // threads start when first needed
 void device_destroy(struct device *device);
 unsigned device_core_count(void);
 
+// How many launches are inside device_run. With it, may_be_woken can tell whether one that the
+// host has started is still on its way.
+size_t device_launch_count(struct device *device);
+
 // The launch must have passed launch_complete. The calling thread works too.
 enum launch_outcome device_run(struct device *device, struct kernel *kernel,
                                const struct launch *launch, struct error *error);

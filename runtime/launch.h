@@ -11,6 +11,7 @@ struct image;
 struct pipe;
 struct print_buffer;
 struct profile;
+struct sources;
 
 enum {
   LAUNCH_MAX_GROUP_SIZE = 1024,
@@ -78,7 +79,7 @@ struct settings {
   unsigned checks;         // enum check
   unsigned sub_group_size; // a kernel's required size wins
   unsigned batch_width;    // lanes; it never changes a race-free result
-  uint64_t seed;           // other than 0, picks another legal order
+  uint64_t seed;           // other than 0, picks another legal order; one thread by default
   bool weak;               // relaxed loads may see stale values
   bool quick;              // run only the first and last work-groups
   uint64_t step_limit;     // loop iterations in one work-group
@@ -87,6 +88,14 @@ struct settings {
   // group's work-items by linear id, again and again, running each that is not waiting until it
   // ends, arrives at a barrier or collective (the last to arrive stops too), or spins.
   bool canonical;
+};
+
+// Follows one work-item. `write` gets whole lines, from one thread at a time.
+struct trace {
+  size_t global_id[3];
+  struct sources *sources; // or NULL
+  void (*write)(void *context, const char *text);
+  void *context;
 };
 
 struct launch {
@@ -100,6 +109,7 @@ struct launch {
   struct findings *findings;
   struct print_buffer *prints; // NULL drops what printf writes
   struct profile *profile;     // or NULL
+  const struct trace *trace;   // or NULL
 
   // Optional, and only with `canonical`. `work_item` is the global linear id.
   void (*observe_sync)(void *observer, uint64_t work_item, const struct sync_event *event);
@@ -127,5 +137,16 @@ struct group {
 size_t range_groups_in(const struct range *range, unsigned dimension);
 uint64_t range_group_count(const struct range *range);
 struct group range_group(const struct range *range, uint64_t linear_id);
+
+// A work-item's global linear id, as get_global_linear_id gives it, and the site of a finding in
+// it.
+uint64_t range_work_item(const struct range *range, const struct group *group,
+                         size_t local_linear_id);
+struct finding_site range_site(const struct range *range, uint64_t work_item,
+                               const struct place *place, const char *message);
+
+// What findings call an argument, or NULL if it has no name.
+const char *launch_argument_name(const struct launch *launch, const struct signature *signature,
+                                 size_t index);
 unsigned launch_sub_group_size(const struct launch *launch, const struct signature *signature);
 uint64_t launch_step_limit(const struct launch *launch);
