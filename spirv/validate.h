@@ -1,0 +1,7 @@
+// Checks a module against the SPIR-V specification with SPIRV-Tools, as spirv-val does.
+#pragma once
+
+#include "spirv/module.h"
+
+// The message names the module, the rule that is broken and the instruction.
+bool spirv_validate(const struct spirv_module *module, struct error *error);
