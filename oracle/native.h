@@ -1,0 +1,80 @@
+// The native engine: runs LLVM IR as machine code, and shares nothing with the translator.
+//
+// It lives in a module that alone links LLVM. Load it only inside isolate_run: LLVM may abort, and
+// is never unloaded. A program owns all that it returns.
+#pragma once
+
+#include "frontend/frontend.h"
+#include "runtime/engine.h"
+
+struct native_program;
+
+// What the language leaves open. A result that changes with these is not defined by the kernel.
+struct native_choices {
+  uint8_t fill;                  // each byte of undef and of memory that was never written
+  bool displaced;                // every object is at another address
+  bool split_fmuladd, split_mad; // these round twice
+};
+
+struct native_operation {
+  const char *name; // "sdiv", "icmp slt", or a builtin's name
+  const struct place *place;
+};
+
+// What can be told from the code of a kernel and of the functions that it calls.
+struct native_facts {
+  unsigned dimensions;                  // how many it asks about, at least 1
+  bool reads_local_id, reads_global_id; // a group's id counts as global
+  const int64_t *integers;              // its constants
+  const double *reals;
+  size_t integer_count, real_count;
+  const char *const *loop_controls; // as in "llvm.loop.ii.count 2", sorted
+  size_t loop_control_count;
+  const int32_t *buffer_locations; // one for each parameter; -1 for none
+  size_t parameter_count;
+  const struct native_operation *operations;
+  size_t operation_count;
+  unsigned block_count;
+};
+
+// Steers the runs of a program, and tells what they did.
+struct native_probe {
+  struct native_choices choices;
+  bool watching; // note who writes this byte of this argument
+  size_t watched_argument, watched_offset;
+
+  const struct place *writer; // the last to write the watched byte, or NULL
+  uint64_t writer_work_item;
+
+  // The first arithmetic that had no defined result, where that mattered.
+  const char *undefined; // or NULL
+  const struct place *undefined_place;
+  bool froze_poison;
+};
+
+struct native_module {
+  // `source` is LLVM IR, as text or bitcode. With `only_kernel`, no other kernel is compiled.
+  struct native_program *(*create)(const struct source *source, const char *only_kernel,
+                                   struct error *error);
+  void (*destroy)(struct native_program *program); // accepts NULL
+
+  // Whether the source is well-formed LLVM IR.
+  bool (*verify)(const struct source *source, struct error *error);
+
+  size_t (*kernel_count)(const struct native_program *program);
+  const char *(*kernel_name)(const struct native_program *program, size_t index);
+
+  // Finds the kernel by the signature's name, and checks it against the signature, which must
+  // outlive the program. Refuses by name and place what cannot run.
+  struct kernel *(*kernel)(struct native_program *program, const struct signature *signature,
+                           struct error *error);
+  const struct native_facts *(*facts)(const struct kernel *kernel);
+  unsigned (*blocks_covered)(const struct kernel *kernel); // by all runs so far
+
+  struct native_probe *(*probe)(struct native_program *program);
+
+  // Gives program-scope variables their first values, and forgets what the probe has seen.
+  void (*reset)(struct native_program *program);
+};
+
+const struct native_module *native_load(struct error *error);
