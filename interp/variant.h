@@ -1,0 +1,27 @@
+// All that lowering knows of a launch. A kernel is lowered once for each variant that is used.
+#pragma once
+
+#include "runtime/isa.h"
+
+#include <stdint.h>
+
+struct interp_program;
+
+enum instrument {
+  INSTRUMENT_RACES = 1,
+  INSTRUMENT_UNINITIALIZED = 2,
+  INSTRUMENT_WEAK = 4,
+  INSTRUMENT_PROFILE = 8,
+  INSTRUMENT_TRACE = 16,
+  INSTRUMENT_SYNC = 32, // launch.observe_sync
+};
+
+// Compared as bytes, so it has no padding.
+struct variant {
+  uint16_t instruments; // enum instrument
+  uint16_t max_lanes;
+  uint8_t isa;              // enum isa
+  bool varies[3];           // whether a task has more than one work-item in each dimension
+  bool is_packed;           // a task is several small work-groups side by side
+  bool translates_pointers; // the address of a pointer is not the pointer: 32 bits, or SVM
+};
