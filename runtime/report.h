@@ -22,3 +22,6 @@ json_t *report_findings_json(struct findings *findings); // an array of them
 
 // A JSON string of any bytes: what is not UTF-8 becomes '?'.
 json_t *report_json_string(const char *string);
+
+// Appends the user's text, with '?' for each character that could drive a terminal.
+void report_printable(struct text *text, const char *string);

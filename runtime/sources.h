@@ -16,4 +16,4 @@ bool sources_add(struct sources *sources, const char *file, const char *text, si
 
 // A line, counted from 1, without its ending; it lasts as long as `sources`. NULL if there is no
 // such line, or `sources` is NULL.
-const char *sources_line(struct sources *sources, const char *file, uint32_t line);
+const char *sources_line(struct sources *sources, const char *name, uint32_t line);
