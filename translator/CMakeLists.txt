@@ -1,0 +1,1 @@
+lockstep_library(translator LINKS lockstep_spirv llvm_static)

@@ -1,0 +1,67 @@
+// Everything that differs between LLVM 15 and 22. No other file tests LLVM's version.
+// Where an older C API lacks a getter, the answer is read from the printed instruction.
+#pragma once
+
+#include "base/text.h"
+
+#include <llvm-c/Core.h>
+#include <stdint.h>
+
+unsigned llvm_major_version(void);
+
+// Pointers. Only LLVM 15 and 16 have typed ones.
+bool llvm_has_typed_pointers(void);
+void llvm_use_typed_pointers(LLVMContextRef context, bool typed); // before any type is made
+LLVMTypeRef llvm_pointee(LLVMTypeRef pointer);                    // NULL if it is opaque
+
+// Target extension types, which the C API can make from LLVM 16 and read from 19.
+enum { LLVM_TARGET_INTEGER_LIMIT = 8 };
+
+struct llvm_target_type {
+  char name[64];
+  LLVMTypeRef type; // the first type parameter, or NULL
+  unsigned integers[LLVM_TARGET_INTEGER_LIMIT];
+  unsigned integer_count;
+};
+
+LLVMTypeRef llvm_make_target_type(LLVMContextRef context, // NULL in LLVM 15
+                                  const struct llvm_target_type *parts);
+bool llvm_read_target_type(LLVMTypeRef type, struct llvm_target_type *parts);
+
+uint64_t llvm_array_length(LLVMTypeRef array);
+
+// Flags on instructions. The fast-math bits are those of the C API.
+enum llvm_flag {
+  LLVM_FLAG_REASSOCIATE = 1 << 0,
+  LLVM_FLAG_NO_NANS = 1 << 1,
+  LLVM_FLAG_NO_INFINITIES = 1 << 2,
+  LLVM_FLAG_NO_SIGNED_ZEROS = 1 << 3,
+  LLVM_FLAG_RECIPROCAL = 1 << 4,
+  LLVM_FLAG_CONTRACT = 1 << 5,
+  LLVM_FLAG_APPROXIMATE = 1 << 6,
+  LLVM_FLAGS_FAST = (1 << 7) - 1,
+  LLVM_FLAG_NO_SIGNED_WRAP = 1 << 7,
+  LLVM_FLAG_NO_UNSIGNED_WRAP = 1 << 8,
+};
+
+unsigned llvm_fast_math_flags(LLVMValueRef instruction); // 0 for one that cannot have them
+unsigned llvm_wrap_flags(LLVMValueRef instruction);      // of add, sub, mul and shl
+
+// Whether an atomic instruction has that syncscope. "" is the whole system.
+bool llvm_has_sync_scope(LLVMValueRef instruction, const char *scope);
+LLVMAtomicOrdering llvm_ordering(LLVMValueRef instruction); // of a load, store, atomicrmw or fence
+
+// The keyword of an atomicrmw's operation, such as "uinc_wrap".
+const char *llvm_atomic_operation(LLVMValueRef instruction);
+
+// The value of case `index` of a switch, from 1. Its block is successor `index`.
+LLVMValueRef llvm_switch_case(LLVMValueRef instruction, unsigned index);
+
+// What a function may do to memory, from whichever attributes say so.
+enum llvm_memory { LLVM_MEMORY_ANY, LLVM_MEMORY_READ, LLVM_MEMORY_NONE };
+
+enum llvm_memory llvm_function_memory(LLVMValueRef function);
+bool llvm_parameter_is_not_captured(LLVMValueRef function, unsigned index); // from 0
+
+// An enum attribute by its name, or NULL. `index` is an LLVMAttributeIndex.
+LLVMAttributeRef llvm_attribute(LLVMValueRef function, unsigned index, const char *name);
