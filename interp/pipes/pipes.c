@@ -1,0 +1,278 @@
+#include "interp/pipes/pipes.h"
+
+#include "runtime/pipe.h"
+
+#include <stdlib.h>
+
+enum { SMALL_PACKET = 256 };
+#define TRANSFER_FAILED UINT32_MAX // -1
+
+// The operands of a call or collective. Those that an instruction lacks are zero.
+enum { PIPE, RESERVATION, NUMBER, POINTER, PACKET_SIZE, OPERAND_COUNT };
+
+// One work-item's operands.
+struct request {
+  struct batch *batch;
+  uint32_t lane;
+  enum pipe_end end;
+  struct pipe *pipe;
+  uint32_t reservation, number, packet_size;
+  uint64_t pointer;
+  struct pipe_user user;
+};
+
+enum form { PER_ITEM, PER_GROUP, BLOCKING };
+
+struct pipe_instruction {
+  SpvOp opcode;
+  const char *name;
+  enum pipe_end end;
+  enum form form;
+  const char *operands; // a letter for each one that is used: "prnas", in the order of the enum
+  uint32_t (*serve)(const struct request *request);
+};
+
+static void note_change(const struct request *request) {
+  worker_note_change(request->batch->worker);
+}
+
+static enum pipe_result move_through(const struct request *request, bool is_reserved,
+                                     void *packet) {
+  const struct place *place = request->user.place;
+  const size_t size = request->packet_size;
+  if (request->end == PIPE_WRITE && size == pipe_packet_size(request->pipe) &&
+      !batch_read(request->batch, request->lane, place, request->pointer, packet, size))
+    return PIPE_MISUSED;
+  const enum pipe_result result =
+      is_reserved ? pipe_move_reserved(request->pipe, request->end, request->reservation,
+                                       request->number, packet, size, &request->user)
+                  : pipe_move(request->pipe, request->end, packet, size, &request->user);
+  if (result != PIPE_MOVED)
+    return result;
+  note_change(request);
+  if (request->end == PIPE_READ)
+    batch_write(request->batch, request->lane, place, request->pointer, packet, size);
+  return result;
+}
+
+static enum pipe_result move_packet(const struct request *request, bool is_reserved) {
+  uint8_t small[SMALL_PACKET];
+  const size_t size = pipe_packet_size(request->pipe);
+  void *packet = size <= sizeof small ? small : malloc(size);
+  if (!packet) {
+    worker_fail(request->batch->worker, "out of memory for a packet of %zu bytes", size);
+    return PIPE_MISUSED;
+  }
+  const enum pipe_result result = move_through(request, is_reserved, packet);
+  if (packet != small)
+    free(packet);
+  return result;
+}
+
+static uint32_t transfer(const struct request *request) {
+  return move_packet(request, false) == PIPE_MOVED ? 0 : TRANSFER_FAILED;
+}
+
+static uint32_t transfer_reserved(const struct request *request) {
+  return move_packet(request, true) == PIPE_MOVED ? 0 : TRANSFER_FAILED;
+}
+
+// Gives whether the wait is over.
+static uint32_t try_transfer(const struct request *request) {
+  return TRUTH(move_packet(request, false) != PIPE_NOT_READY);
+}
+
+static uint32_t reserve(const struct request *request) {
+  const uint32_t id = pipe_reserve(request->pipe, request->end, request->number, &request->user);
+  if (pipe_reservation_is_valid(id))
+    note_change(request);
+  return id;
+}
+
+static uint32_t commit(const struct request *request) {
+  pipe_commit(request->pipe, request->end, request->reservation, &request->user);
+  if (pipe_reservation_is_valid(request->reservation))
+    note_change(request);
+  return 0;
+}
+
+static uint32_t count_packets(const struct request *request) {
+  return (uint32_t)pipe_count(request->pipe);
+}
+
+static uint32_t count_room(const struct request *request) {
+  return (uint32_t)pipe_capacity(request->pipe);
+}
+
+// clang-format off
+static const struct pipe_instruction instructions[] = {
+  {SpvOpReadPipe,                     "read_pipe",           PIPE_READ,  PER_ITEM,  "pas",   transfer},
+  {SpvOpWritePipe,                    "write_pipe",          PIPE_WRITE, PER_ITEM,  "pas",   transfer},
+  {SpvOpReadPipeBlockingINTEL,        "read_pipe",           PIPE_READ,  BLOCKING,  "pas",   try_transfer},
+  {SpvOpWritePipeBlockingINTEL,       "write_pipe",          PIPE_WRITE, BLOCKING,  "pas",   try_transfer},
+  {SpvOpReservedReadPipe,             "read_pipe",           PIPE_READ,  PER_ITEM,  "prnas", transfer_reserved},
+  {SpvOpReservedWritePipe,            "write_pipe",          PIPE_WRITE, PER_ITEM,  "prnas", transfer_reserved},
+  {SpvOpReserveReadPipePackets,       "reserve_read_pipe",   PIPE_READ,  PER_ITEM,  "pn",    reserve},
+  {SpvOpReserveWritePipePackets,      "reserve_write_pipe",  PIPE_WRITE, PER_ITEM,  "pn",    reserve},
+  {SpvOpGroupReserveReadPipePackets,  "reserve_read_pipe",   PIPE_READ,  PER_GROUP, "pn",    reserve},
+  {SpvOpGroupReserveWritePipePackets, "reserve_write_pipe",  PIPE_WRITE, PER_GROUP, "pn",    reserve},
+  {SpvOpCommitReadPipe,               "commit_read_pipe",    PIPE_READ,  PER_ITEM,  "pr",    commit},
+  {SpvOpCommitWritePipe,              "commit_write_pipe",   PIPE_WRITE, PER_ITEM,  "pr",    commit},
+  {SpvOpGroupCommitReadPipe,          "commit_read_pipe",    PIPE_READ,  PER_GROUP, "pr",    commit},
+  {SpvOpGroupCommitWritePipe,         "commit_write_pipe",   PIPE_WRITE, PER_GROUP, "pr",    commit},
+  {SpvOpGetNumPipePackets,            "get_pipe_num_packets", PIPE_READ, PER_ITEM,  "p",     count_packets},
+  {SpvOpGetMaxPipePackets,            "get_pipe_max_packets", PIPE_READ, PER_ITEM,  "p",     count_room},
+};
+// clang-format on
+
+static struct pipe *find_pipe(const struct worker *worker, uint64_t handle) {
+  if (handle / PIPE_IN_STORAGE == 1)
+    return pipe_storage_find(interp_pipe_storage(worker->run->program), handle % PIPE_IN_STORAGE);
+  const struct argument *argument = worker_argument(worker, handle, PARAMETER_PIPE);
+  return argument ? argument->pipe : NULL;
+}
+
+// All ones is at once a failed transfer, no reservation, and the end of a wait.
+static uint32_t serve(const struct pipe_instruction *instruction, const struct operand *operands,
+                      struct batch *batch, uint32_t lane, const struct place *place) {
+  const struct run *run = batch->worker->run;
+  const struct request request = {
+      .batch = batch,
+      .lane = lane,
+      .end = instruction->end,
+      .pipe = find_pipe(batch->worker, operand_get(batch, operands[PIPE], lane)),
+      .reservation = (uint32_t)operand_get(batch, operands[RESERVATION], lane),
+      .number = (uint32_t)operand_get(batch, operands[NUMBER], lane),
+      .pointer = operand_get(batch, operands[POINTER], lane),
+      .packet_size = (uint32_t)operand_get(batch, operands[PACKET_SIZE], lane),
+      .user = {run->launch, run->signature, place, batch_work_item(batch, lane)},
+  };
+  if (request.pipe)
+    return instruction->serve(&request);
+  batch_report(batch, lane, place, FINDING_PIPE_MISUSE, NULL, "%s on a value that is not a pipe",
+               instruction->name);
+  return UINT32_MAX;
+}
+
+static void run_for_items(const struct call *call) {
+  LANES_FOR_EACH (lane, &call->batch->active)
+    operand_set(call->batch, call->result, lane,
+                serve(call->data, call->operands, call->batch, lane, call->place));
+}
+
+static bool passes_the_same(const struct meeting *meeting, const struct member *member) {
+  const struct member *first = &meeting->members[0];
+  for (size_t i = 0; i < OPERAND_COUNT; i++)
+    if (operand_get(member->batch, meeting->operands[i], member->lane) !=
+        operand_get(first->batch, meeting->operands[i], first->lane))
+      return false;
+  return true;
+}
+
+static void run_for_group(const struct meeting *meeting) {
+  const struct pipe_instruction *instruction = meeting->data;
+  const struct member *first = meeting->members, *end = first + meeting->member_count;
+  for (const struct member *member = first; member < end; member++)
+    if (!passes_the_same(meeting, member))
+      batch_report(member->batch, member->lane, meeting->place, FINDING_PIPE_MISUSE, NULL,
+                   "the work-items of a group pass different arguments to its %s",
+                   instruction->name);
+  const uint32_t result =
+      serve(instruction, meeting->operands, first->batch, first->lane, meeting->place);
+  for (const struct member *member = first; member < end; member++)
+    operand_set(member->batch, meeting->result, member->lane, result);
+}
+
+static void lower_operands(struct lowering *lowering, const struct pipe_instruction *instruction,
+                           struct ir_value **operands) {
+  static const char letters[] = "prnas";
+  size_t index = instruction->form == PER_GROUP; // after the scope
+  for (size_t role = 0; role < OPERAND_COUNT; role++) {
+    if (!strchr(instruction->operands, letters[role])) {
+      operands[role] = ir_constant(lowering->function, IR_32, 0);
+      continue;
+    }
+    operands[role] = lower_scalar(lowering, index++);
+  }
+}
+
+// A valid reservation is positive, so its sign extends it as well as the invalid one.
+static void define_result(struct lowering *lowering, struct ir_value *result) {
+  const spirv_id type = lowering->instruction.type;
+  if (type == 0)
+    return;
+  const unsigned bits = spirv_scalar_bits(lowering->module, type);
+  lower_define_scalar(lowering, ir_resize(lowering->function, result, 32,
+                                          bits ? bits : lowering->module->address_bits, true));
+}
+
+static struct ir_value *lower_for_group(struct lowering *lowering,
+                                        const struct pipe_instruction *instruction,
+                                        struct ir_value *const *operands) {
+  struct ir_collective *collective = ARENA_NEW(lowering->function->arena, struct ir_collective);
+  *collective = (struct ir_collective){.name = instruction->name,
+                                       .run = run_for_group,
+                                       .data = instruction,
+                                       .scope = lower_execution_scope(lowering, 0)};
+  return ir_meet(lowering->function, collective, IR_32, operands, OPERAND_COUNT);
+}
+
+static struct ir_value *lower_for_items(struct lowering *lowering,
+                                        const struct pipe_instruction *instruction,
+                                        struct ir_value *const *operands) {
+  struct ir_call *call = ARENA_NEW(lowering->function->arena, struct ir_call);
+  *call = (struct ir_call){
+      .name = instruction->name, .run = run_for_items, .data = instruction, .polls = true};
+  return ir_call(lowering->function, call, IR_32, operands, OPERAND_COUNT);
+}
+
+// A loop that polls, so that it yields and deadlocks as one in the source would.
+static void lower_blocking(struct lowering *lowering, const struct pipe_instruction *instruction,
+                           struct ir_value *const *operands) {
+  struct ir_function *function = lowering->function;
+  struct ir_block *again = ir_block(function), *done = ir_block(function);
+  ir_jump(function, again);
+  ir_insert_at_end(function, again);
+  ir_branch(function, lower_for_items(lowering, instruction, operands), done, again);
+  ir_insert_at_end(function, done);
+}
+
+static void lower_pipe_instruction(struct lowering *lowering,
+                                   const struct pipe_instruction *instruction) {
+  struct ir_value *operands[OPERAND_COUNT];
+  lower_operands(lowering, instruction, operands);
+  if (instruction->form == BLOCKING)
+    lower_blocking(lowering, instruction, operands);
+  else if (instruction->form == PER_GROUP)
+    define_result(lowering, lower_for_group(lowering, instruction, operands));
+  else
+    define_result(lowering, lower_for_items(lowering, instruction, operands));
+}
+
+static struct ir_value *lower_is_valid(struct lowering *lowering) {
+  struct ir_function *function = lowering->function;
+  struct ir_value *top_bits = ir_with(function, IR_LSHR, lower_scalar(lowering, 0), 30);
+  return ir_with(function, IR_EQ, top_bits, 1); // as pipe_reservation_is_valid
+}
+
+bool lower_pipes(struct lowering *lowering) {
+  const struct spirv_instruction current = lowering->instruction;
+  switch (current.opcode) {
+  case SpvOpIsValidReserveId: lower_define_scalar(lowering, lower_is_valid(lowering)); return true;
+  case SpvOpCreatePipeFromPipeStorage:
+    lower_define_scalar(lowering, lower_scalar(lowering, 0));
+    return true;
+  case SpvOpConstantPipeStorage:
+    lower_define_scalar(lowering,
+                        ir_constant(lowering->function, ir_type_for(lowering->module->address_bits),
+                                    PIPE_IN_STORAGE | current.result));
+    return true;
+  default: break;
+  }
+  for (size_t i = 0; i < COUNT_OF(instructions); i++)
+    if (instructions[i].opcode == current.opcode) {
+      lower_pipe_instruction(lowering, &instructions[i]);
+      return true;
+    }
+  return false;
+}
