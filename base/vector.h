@@ -29,7 +29,7 @@
 
 // `item` points at each item in turn. The body must not add to the vector.
 #define VECTOR_FOR_EACH(item, vector)                                                              \
-  for (__typeof__((vector)->items) item = (vector)->items;                                         \
+  for (__typeof__(*(vector)->items) *item = (vector)->items;                                       \
        item && item < (vector)->items + (vector)->count; item++)
 
 bool vector_grow(struct arena *arena, void *items, size_t *capacity, size_t total, size_t size);

@@ -41,7 +41,6 @@ struct spirv_target {
   uint32_t max_version;
   bool (*allows_extension)(const void *context, const char *name); // NULL allows all
   const void *context;
-  bool renumber; // ids follow their first appearance in the binary, not the order of their making
 };
 
 struct spirv_builder;
@@ -50,8 +49,11 @@ struct spirv_builder *spirv_builder_create(struct arena *arena, const struct spi
 
 // Appends the binary, in host order. It fails if something needs a version or an extension that
 // the target does not allow. To get the text forms, spirv_adopt the binary and spirv_write it.
+// Entry points should list every global that they use; below 1.4 only inputs and outputs are kept.
 void spirv_builder_finish(struct spirv_builder *builder, struct text *binary);
 
+// Ids count up from 1, so a writer that asks for each when it first needs it gets them in that
+// order.
 spirv_id spirv_new_id(struct spirv_builder *builder);
 
 // Adds an instruction to the section that its opcode belongs in. OpVariable goes by its storage
@@ -87,6 +89,11 @@ spirv_id spirv_intern_pushed(struct spirv_builder *builder, SpvOp opcode, spirv_
 
 // Takes the words pushed since `mark` off the stack. They stay valid until the next push.
 const uint32_t *spirv_pop(struct spirv_builder *builder, size_t mark, size_t *count);
+
+// For operands that are known only later, as a phi's may be. The size is the position of the next
+// word of the open function, and any earlier position can be patched until its OpFunctionEnd.
+size_t spirv_code_size(const struct spirv_builder *builder);
+void spirv_patch_code(struct spirv_builder *builder, size_t position, uint32_t word);
 
 // What has been built. The operands are valid until the next addition. Only instructions outside
 // functions can be looked up (others are absent); every value has its type.

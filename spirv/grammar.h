@@ -43,6 +43,7 @@ enum spirv_set {
   SPIRV_SET_DEBUG_SHADER_200, // NonSemantic.Shader.DebugInfo.200
   SPIRV_SET_AUXILIARY,        // NonSemantic.AuxData
   SPIRV_SET_NON_SEMANTIC,     // any other set named NonSemantic.*: its operands are all ids
+  SPIRV_SET_COUNT,
 };
 
 struct spirv_operand_rule {
@@ -52,7 +53,8 @@ struct spirv_operand_rule {
 
 // An instruction, an extended instruction or an enumerant.
 struct spirv_entry {
-  const char *name; // "OpIAdd", "fma", "CrossWorkgroup"
+  const char *name;      // "OpIAdd", "fma", "CrossWorkgroup"
+  const char *text_name; // in llvm-spirv's text form
   uint32_t value;
   uint32_t version;                          // the first that has it without an extension
   const struct spirv_operand_rule *operands; // those after the result type and the result
@@ -83,6 +85,7 @@ enum spirv_category spirv_kind_category(enum spirv_kind kind);
 enum spirv_set spirv_set_named(const char *name);
 const char *spirv_set_name(enum spirv_set set); // as OpExtInstImport spells it
 bool spirv_set_is_debug(enum spirv_set set);
+bool spirv_set_is_non_semantic(enum spirv_set set); // its name starts with "NonSemantic."
 
 // Every extension that the grammar mentions, sorted. NULL past the end.
 const char *spirv_extension_name(size_t index);

@@ -4,8 +4,11 @@
 // Loading checks form, not meaning. After it:
 //   - every instruction is in the grammar and has the operands that the grammar asks for;
 //   - every string ends within its instruction;
-//   - every id operand is defined exactly once, and every result type is a type;
-//   - functions and blocks are closed, and each block ends in one terminator;
+//   - every id operand is defined exactly once, and not in another function (but the targets of
+//     names and decorations, and the operands of debug instructions, may be anything);
+//   - every result type is a type, and types are made of types;
+//   - functions and blocks are closed, each block ends in one terminator, and branches and phis
+//     name blocks;
 //   - types and constants are built from earlier ones, at most SPIRV_NESTING_LIMIT deep, so any
 //     walk that does not go through a pointer ends. (A pointer may lead back to its own struct.)
 // Operand types and dominance are for spirv_validate. Every function here accepts any id, and
@@ -68,6 +71,7 @@ struct spirv_decoration {
   uint32_t member;          // or SPIRV_NO_MEMBER
   const uint32_t *operands; // the words after the kind
   uint32_t operand_count;
+  spirv_id target;
 };
 
 struct spirv_decorations {

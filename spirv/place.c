@@ -1,0 +1,95 @@
+// Says where an instruction is. It also serves a module that is only partly loaded.
+#include "spirv/index.h"
+
+#include <stdio.h>
+
+enum { PLACE_CAPACITY = 1024 };
+
+static const struct spirv_function *enclosing_function(const struct spirv_module *module,
+                                                       uint32_t offset) {
+  for (size_t index = 0; index < module->function_count; index++) {
+    const struct spirv_function *function = &module->functions[index];
+    if (offset >= function->range.begin && offset < function->range.end)
+      return function;
+  }
+  return NULL;
+}
+
+static void append_line(struct text *place, const struct spirv_module *module,
+                        const struct spirv_function *function, uint32_t offset) {
+  const uint32_t *line = NULL;
+  const struct spirv_range before = {function->range.begin, offset};
+  SPIRV_FOR_EACH (instruction, module, before) {
+    if (instruction.opcode == SpvOpLine)
+      line = instruction.operands;
+    if (instruction.opcode == SpvOpNoLine || spirv_is_terminator(instruction.opcode))
+      line = NULL;
+  }
+  if (line && line[1] && spirv_string(module, line[0]))
+    text_format(place, "%s:%u:%u: ", spirv_string(module, line[0]), line[1], line[2]);
+}
+
+static void append_function(struct text *place, const struct spirv_module *module, spirv_id id) {
+  const struct spirv_entry_point *entry_point = spirv_entry_point_of(module, id);
+  const char *name = entry_point ? entry_point->name : spirv_linkage(module, id, NULL);
+  if (!name)
+    name = spirv_name(module, id);
+  if (name)
+    text_format(place, "in function %s, ", name);
+  else
+    text_format(place, "in function %%%u, ", id);
+}
+
+static void append_instruction(struct text *place, const struct spirv_module *module,
+                               struct spirv_instruction instruction) {
+  if (instruction.result)
+    text_format(place, "%%%u = ", instruction.result);
+  text_append_string(place, spirv_opcode_name(instruction.opcode));
+  if (instruction.opcode == SpvOpExtInst) {
+    const enum spirv_set set = spirv_set_of(module, instruction.operands[0]);
+    text_format(place, " %s", spirv_extended_name(set, instruction.operands[1]));
+  }
+  if (!instruction.result)
+    text_format(place, " at word %u", instruction.offset);
+}
+
+void spirv_place(const struct spirv_module *module, struct spirv_instruction instruction,
+                 char *place, size_t size) {
+  struct text text = {0};
+  const struct spirv_function *function = enclosing_function(module, instruction.offset);
+  if (function) {
+    append_line(&text, module, function, instruction.offset);
+    append_function(&text, module, function->id);
+  }
+  if (instruction.offset)
+    append_instruction(&text, module, instruction);
+  snprintf(place, size, "%s%s%s", module->name, text.size ? ": " : "", text_string(&text));
+  text_free(&text);
+}
+
+static void describe(const struct spirv_module *module, struct spirv_instruction instruction,
+                     struct error *error, const char *format, va_list arguments) {
+  char place[PLACE_CAPACITY];
+  spirv_place(module, instruction, place, sizeof place);
+  error_set_list(error, format, arguments);
+  error_prefix(error, "%s", place);
+}
+
+bool spirv_error(const struct spirv_module *module, struct spirv_instruction instruction,
+                 struct error *error, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  describe(module, instruction, error, format, arguments);
+  va_end(arguments);
+  return false;
+}
+
+void spirv_fail(struct arena *arena, const struct spirv_module *module,
+                struct spirv_instruction instruction, const char *format, ...) {
+  struct error error;
+  va_list arguments;
+  va_start(arguments, format);
+  describe(module, instruction, &error, format, arguments);
+  va_end(arguments);
+  arena_fail(arena, "%s", error.message);
+}

@@ -1,0 +1,110 @@
+// What SPIRV-Tools does for us: assembly in both directions, and validation.
+#include "spirv/forms.h"
+#include "spirv/validate.h"
+
+#include <spirv-tools/libspirv.h>
+#include <string.h>
+
+// Puts the diagnostic in `error` if the call failed, and frees it.
+static bool conclude(spv_result_t result, spv_diagnostic diagnostic, struct error *error) {
+  if (result != SPV_SUCCESS) {
+    const char *message = diagnostic ? diagnostic->error : "SPIRV-Tools gave no reason";
+    size_t length = strlen(message);
+    while (length && message[length - 1] == '\n')
+      length--;
+    error_set(error, "%.*s", (int)length, message);
+  }
+  spvDiagnosticDestroy(diagnostic);
+  return result == SPV_SUCCESS;
+}
+
+static spv_result_t validate(const uint32_t *words, size_t count, bool has_friendly_names,
+                             spv_diagnostic *diagnostic) {
+  spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+  spv_validator_options options = spvValidatorOptionsCreate();
+  spvValidatorOptionsSetFriendlyNames(options, has_friendly_names);
+  const spv_result_t result =
+      spvValidateWithOptions(context, options, &(spv_const_binary_t){words, count}, diagnostic);
+  spvValidatorOptionsDestroy(options);
+  spvContextDestroy(context);
+  return result;
+}
+
+static bool is_valid(const uint32_t *words, size_t count) {
+  spv_diagnostic diagnostic = NULL;
+  const spv_result_t result = validate(words, count, false, &diagnostic);
+  spvDiagnosticDestroy(diagnostic);
+  return result == SPV_SUCCESS;
+}
+
+bool spirv_validate(const struct spirv_module *module, struct error *error) {
+  // Naming every id takes time that only a message needs.
+  if (is_valid(module->words, module->word_count))
+    return true;
+  spv_diagnostic diagnostic = NULL;
+  const spv_result_t result = validate(module->words, module->word_count, true, &diagnostic);
+  return conclude(result, diagnostic, error) ||
+         error_prefix(error, "%s: invalid SPIR-V", module->name);
+}
+
+// The version in the comment that a disassembler puts first, or 0.
+static uint32_t stated_version(const char *source) {
+  static const char comment[] = "; Version: 1.";
+  const char *found = strstr(source, comment);
+  const unsigned minor = found ? (unsigned)(found[sizeof comment - 1] - '0') : UINT32_MAX;
+  return minor <= SPIRV_VERSION_MINOR(SPIRV_VERSION_LATEST) ? SPIRV_VERSION(1, minor) : 0;
+}
+
+// Assembly states no version, and 1.4 made some modules invalid by asking entry points to list
+// every global that they use. Such a module is taken for 1.3.
+static void choose_version(const char *name, struct text *binary) {
+  struct error ignored;
+  struct spirv_module *module =
+      spirv_read(SPIRV_FORM_BINARY, name, binary->data, binary->size, &ignored);
+  uint32_t *words = (uint32_t *)binary->data;
+  if (module && !is_valid(words, module->word_count)) {
+    words[1] = SPIRV_VERSION(1, 3);
+    if (!is_valid(words, module->word_count))
+      words[1] = SPIRV_VERSION_LATEST;
+  }
+  spirv_module_destroy(module);
+}
+
+bool spirv_assemble(const char *name, const struct text *source, struct text *binary,
+                    struct error *error) {
+  const uint32_t version = stated_version(text_string(source));
+  spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+  spv_binary words = NULL;
+  spv_diagnostic diagnostic = NULL;
+  const spv_result_t result = spvTextToBinaryWithOptions(
+      context, text_string(source), source->size, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS,
+      &words, &diagnostic);
+  spvContextDestroy(context);
+  const spv_position_t place = diagnostic ? diagnostic->position : (spv_position_t){0};
+  if (!conclude(result, diagnostic, error))
+    return error_prefix(error, "%s:%zu:%zu", name, place.line + 1, place.column + 1);
+  if (version)
+    words->code[1] = version;
+  text_append(binary, words->code, words->wordCount * sizeof *words->code);
+  spvBinaryDestroy(words);
+  if (!version && !binary->failed)
+    choose_version(name, binary);
+  return true;
+}
+
+bool spirv_disassemble(const struct spirv_module *module, struct text *output,
+                       struct error *error) {
+  spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+  spv_text text = NULL;
+  spv_diagnostic diagnostic = NULL;
+  const spv_result_t result =
+      spvBinaryToText(context, module->words, module->word_count,
+                      SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES,
+                      &text, &diagnostic);
+  spvContextDestroy(context);
+  if (!conclude(result, diagnostic, error))
+    return error_prefix(error, "%s: cannot be written as assembly", module->name);
+  text_append(output, text->str, text->length);
+  spvTextDestroy(text);
+  return true;
+}
