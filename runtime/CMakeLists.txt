@@ -1,4 +1,5 @@
-lockstep_library(runtime LINKS lockstep_base PkgConfig::JANSSON PkgConfig::SLEEF)
+lockstep_library(runtime EXCLUDE "^math/routines" LINKS lockstep_base PkgConfig::JANSSON)
+add_subdirectory(math)
 
 if(TARGET lockstep_spirv)
   target_link_libraries(lockstep_runtime PUBLIC lockstep_spirv)

@@ -35,12 +35,9 @@
   X(NEXTAFTER, nextafter, "fff")
 // clang-format on
 
-enum math_function {
-#define X(NAME, name, shape) MATH_##NAME,
-  MATH_FUNCTIONS(X)
-#undef X
-      MATH_FUNCTION_COUNT
-};
+#define MATH_ENUMERATOR(NAME, name, shape) MATH_##NAME,
+enum math_function { MATH_FUNCTIONS(MATH_ENUMERATOR) MATH_FUNCTION_COUNT };
+#undef MATH_ENUMERATOR
 
 const char *math_name(enum math_function function);
 const char *math_shape(enum math_function function);
@@ -51,6 +48,5 @@ uint64_t math_scalar(enum math_function function, enum scalar_type precision, ui
                      uint64_t y, uint64_t z);
 
 // Works on packed arrays of `count` values. The result may be an operand of the same type.
-typedef void math_lanes(void *result, const void *x, const void *y, const void *z, size_t count);
-
-math_lanes *math_lanes_for(enum isa isa, enum math_function function, enum scalar_type precision);
+void math_lanes(enum isa isa, enum math_function function, enum scalar_type precision, void *result,
+                const void *const operands[], size_t count);

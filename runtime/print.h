@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { PRINT_BUFFER_LIMIT = 64 << 20 }; // bytes of text; calls past it fail
+enum { PRINT_BUFFER_LIMIT = 64 << 20 }; // bytes of text, plus 16 a call; calls past it fail
 
 // A scalar or a vector, as it was passed. The format says whether an integer is signed.
 struct print_argument {
