@@ -32,10 +32,16 @@ struct frontend_options {
   bool without_lines;
   bool without_cache;
   const char *const *translator; // a program with llvm-spirv's flags, or NULL for Lockstep's own
+  unsigned llvm_version;         // whose clang and llvm-as to use; 0 for the one built against
+  double timeout_seconds;        // for each program; 0 for ten minutes
   const struct source *headers;  // files that #include finds first, by their names
   size_t header_count;
   struct text *log; // takes clang's warnings and errors in full, or NULL
 };
+
+// The cl_ and __opencl_c_ macros that OpenCL C is compiled with. Each list ends with NULL.
+extern const char *const frontend_extensions[];
+extern const char *const frontend_features[];
 
 // Reads the file into `contents`, which `source` then points into.
 bool frontend_read(const char *path, struct text *contents, struct source *source,
@@ -53,6 +59,17 @@ bool frontend_compile(const struct source *source, const struct frontend_options
 bool frontend_link(const struct source *sources, size_t count,
                    const struct frontend_options *options, struct text *bitcode,
                    struct error *error);
+
+enum frontend_failure { FRONTEND_OK, FRONTEND_REFUSED, FRONTEND_CRASHED, FRONTEND_HUNG };
+
+// One run of the translator: OpenCL C or LLVM IR to binary SPIR-V that has not been validated, or
+// SPIR-V to bitcode with OpenCL C 2.0's builtins. If it fails and `failure` is FRONTEND_OK, the
+// translator was not the cause.
+bool frontend_translate(const struct source *source, const struct frontend_options *options,
+                        struct text *output, enum frontend_failure *failure, struct error *error);
+
+// The LLVM that a translator's --version names, if its clang is installed. Otherwise 0.
+unsigned frontend_translator_version(const char *const *translator);
 
 // Any format to binary SPIR-V.
 bool frontend_to_spirv(const struct source *source, const struct frontend_options *options,

@@ -48,3 +48,6 @@ struct signature {
 // One signature for each entry point, in the module's order.
 bool signatures_from_module(struct arena *arena, const struct spirv_module *module,
                             struct signature **signatures, size_t *count, struct error *error);
+
+// Appends the declaration in OpenCL C: "global const float4* restrict in".
+void parameter_format(struct text *text, const struct parameter *parameter);

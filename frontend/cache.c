@@ -1,0 +1,168 @@
+#include "frontend/cache.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/vector.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+  FOLDER_LIMIT = 256 << 20,
+  ENTRY_LIMIT = 32 << 20,
+  BLOCK_SIZE = 4096,
+  BYTES_BETWEEN_TRIMS = 4 << 20, // on average
+  NAME_LENGTH = 16,
+};
+
+// An entry is this, then the key, the output and the log.
+struct entry_header {
+  uint64_t checksum; // of all that follows it
+  uint64_t key_size, output_size, log_size;
+};
+
+struct entry_file {
+  char name[NAME_LENGTH + 1];
+  time_t used;
+  size_t size;
+};
+
+void cache_key_add(struct text *key, const void *bytes, size_t size) {
+  text_append(key, &size, sizeof size);
+  text_append(key, bytes, size);
+}
+
+void cache_key_add_program(struct text *key, const char *path) {
+  struct stat status = {0};
+  stat(path, &status);
+  const int64_t identity[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                              status.st_ctim.tv_nsec};
+  cache_key_add(key, identity, sizeof identity);
+}
+
+static bool find_folder(char folder[PATH_MAX]) {
+  const char *setting = getenv("LOCKSTEP_CACHE");
+  const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+  if (setting && strcmp(setting, "0") == 0)
+    return false;
+  if (caches && caches[0] == '/')
+    return snprintf(folder, PATH_MAX, "%s/lockstep", caches) < PATH_MAX;
+  return home && home[0] == '/' &&
+         snprintf(folder, PATH_MAX, "%s/.cache/lockstep", home) < PATH_MAX;
+}
+
+static bool find_entry(const struct text *key, char folder[PATH_MAX], char path[PATH_MAX]) {
+  return !key->failed && key->size < ENTRY_LIMIT && find_folder(folder) &&
+         snprintf(path, PATH_MAX, "%s/%016" PRIx64, folder, hash_bytes(0, key->data, key->size)) <
+             PATH_MAX;
+}
+
+static uint64_t checksum_of(const struct text *entry) {
+  return hash_bytes(1, entry->data + sizeof(uint64_t), entry->size - sizeof(uint64_t));
+}
+
+static bool unpack(const struct text *entry, const struct text *key, struct text *output,
+                   struct text *log) {
+  struct entry_header header;
+  if (entry->size < sizeof header)
+    return false;
+  memcpy(&header, entry->data, sizeof header);
+  const char *body = entry->data + sizeof header;
+  if (header.checksum != checksum_of(entry) || header.key_size != key->size ||
+      header.output_size > ENTRY_LIMIT || header.log_size > ENTRY_LIMIT ||
+      entry->size != sizeof header + key->size + header.output_size + header.log_size ||
+      memcmp(body, key->data, key->size) != 0)
+    return false;
+  text_append(output, body + key->size, header.output_size);
+  text_append(log, body + key->size + header.output_size, header.log_size);
+  return true;
+}
+
+bool cache_find(const struct text *key, struct text *output, struct text *log) {
+  char folder[PATH_MAX], path[PATH_MAX];
+  struct text entry = {0};
+  struct error ignored;
+  const bool found = find_entry(key, folder, path) &&
+                     file_read(path, ENTRY_LIMIT, &entry, &ignored) &&
+                     unpack(&entry, key, output, log);
+  if (found)
+    utimensat(AT_FDCWD, path, NULL, 0);
+  text_free(&entry);
+  return found;
+}
+
+static void make_folders(char *path) {
+  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = 0;
+    mkdir(path, 0700);
+    *slash = '/';
+  }
+}
+
+static int newest_first(const void *left, const void *right) {
+  const struct entry_file *a = left, *b = right;
+  return (a->used < b->used) - (a->used > b->used);
+}
+
+static void trim_listed(struct arena *arena, DIR *listing) {
+  VECTOR(struct entry_file) files = {0};
+  for (const struct dirent *item; (item = readdir(listing));) {
+    struct stat status;
+    if (strlen(item->d_name) != NAME_LENGTH ||
+        strspn(item->d_name, "0123456789abcdef") != NAME_LENGTH ||
+        fstatat(dirfd(listing), item->d_name, &status, 0) != 0)
+      continue;
+    struct entry_file file = {.used = status.st_mtime, .size = (size_t)status.st_size + BLOCK_SIZE};
+    memcpy(file.name, item->d_name, NAME_LENGTH);
+    VECTOR_PUSH(arena, &files, file);
+  }
+  if (files.count)
+    qsort(files.items, files.count, sizeof *files.items, newest_first);
+  size_t total = 0;
+  VECTOR_FOR_EACH (file, &files) {
+    total += file->size;
+    if (total > FOLDER_LIMIT)
+      unlinkat(dirfd(listing), file->name, 0);
+  }
+}
+
+static void trim(const char *folder) {
+  struct arena *arena = arena_create();
+  DIR *listing = opendir(folder);
+  if (arena && listing)
+    trim_listed(arena, listing);
+  if (listing)
+    closedir(listing);
+  arena_destroy(arena);
+}
+
+void cache_store(const struct text *key, const struct text *output, const struct text *log) {
+  char folder[PATH_MAX], path[PATH_MAX];
+  struct entry_header header = {0, key->size, output->size, log->size};
+  if (sizeof header + key->size + output->size + log->size > ENTRY_LIMIT ||
+      !find_entry(key, folder, path))
+    return;
+  struct text entry = {0};
+  text_append(&entry, &header, sizeof header);
+  text_append(&entry, key->data, key->size);
+  text_append(&entry, output->data, output->size);
+  text_append(&entry, log->data, log->size);
+  if (!entry.failed) {
+    header.checksum = checksum_of(&entry);
+    memcpy(entry.data, &header, sizeof header);
+    make_folders(path);
+    struct error ignored;
+    file_write(path, entry.data, entry.size, &ignored);
+    // The checksum serves as a die, so that processes need share no count.
+    if (header.checksum % BYTES_BETWEEN_TRIMS < entry.size + BLOCK_SIZE)
+      trim(folder);
+  }
+  text_free(&entry);
+}

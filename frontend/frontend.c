@@ -1,0 +1,249 @@
+#include "frontend/frontend.h"
+
+#include "base/file.h"
+#include "frontend/clang.h"
+#include "spirv/read.h"
+#include "spirv/validate.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const char *const suffixes[] = {
+    [FORMAT_OPENCL_C] = ".cl",           [FORMAT_LLVM_TEXT] = ".ll",
+    [FORMAT_LLVM_BITCODE] = ".bc",       [FORMAT_SPIRV_BINARY] = ".spv",
+    [FORMAT_SPIRV_ASSEMBLY] = ".spvasm", [FORMAT_SPIRV_TEXT] = ".spt",
+};
+
+static bool find_format(const char *path, const struct text *contents, enum source_format *format) {
+  *format = FORMAT_SPIRV_BINARY;
+  if (spirv_is_binary(text_string(contents), contents->size))
+    return true;
+  *format = FORMAT_LLVM_BITCODE;
+  if (strncmp(text_string(contents), "BC\xc0\xde", 4) == 0)
+    return true;
+  for (*format = 0; *format < COUNT_OF(suffixes); ++*format)
+    if (strcasecmp(file_suffix(path), suffixes[*format]) == 0)
+      return true;
+  *format = FORMAT_OPENCL_C;
+  return strcmp(path, "-") == 0;
+}
+
+bool frontend_read(const char *path, struct text *contents, struct source *source,
+                   struct error *error) {
+  if (!file_read(path, SPIRV_SIZE_LIMIT, contents, error))
+    return false;
+  *source = (struct source){
+      .name = strcmp(path, "-") == 0 ? "stdin.cl" : path,
+      .bytes = text_string(contents),
+      .size = contents->size,
+  };
+  return find_format(path, contents, &source->format) ||
+         error_set(error, "%s: the name must end in .cl, .ll, .bc, .spv, .spvasm or .spt", path);
+}
+
+static bool is_spirv(const struct source *source) {
+  return source->format >= FORMAT_SPIRV_BINARY;
+}
+
+static struct spirv_module *read_module(const struct source *source, struct error *error) {
+  const enum spirv_form form = source->format == FORMAT_SPIRV_ASSEMBLY ? SPIRV_FORM_ASSEMBLY
+                               : source->format == FORMAT_SPIRV_TEXT   ? SPIRV_FORM_TEXT
+                                                                       : SPIRV_FORM_BINARY;
+  return spirv_read(form, source->name, source->bytes, source->size, error);
+}
+
+static struct source to_binary(const struct build *build, const struct source *source) {
+  if (source->format == FORMAT_SPIRV_BINARY)
+    return *source;
+  struct error error;
+  struct spirv_module *module = read_module(source, &error);
+  if (!module)
+    arena_fail(build->arena, "%s", error.message);
+  const size_t size = module->word_count * sizeof(uint32_t);
+  const void *words = arena_copy(build->arena, module->words, size);
+  spirv_module_destroy(module);
+  return (struct source){FORMAT_SPIRV_BINARY, source->name, words, size};
+}
+
+static struct source without_mark(struct source source) {
+  const size_t mark = text_byte_order_mark(source.bytes, source.size);
+  source.bytes = (const char *)source.bytes + mark;
+  source.size -= mark;
+  return source;
+}
+
+static struct source assemble(const struct build *build, const struct source *source) {
+  struct tool assembler = {.role = "llvm-as", .input = without_mark(*source), .cacheable = true};
+  WORDS_ADD(build->arena, &assembler.command, tool_llvm_program(build, "llvm-as"), "-o", "-");
+  return tool_run(build, &assembler, FORMAT_LLVM_BITCODE);
+}
+
+static const char *own_translator(struct arena *arena) {
+  struct text path = {0};
+  struct error error;
+  const bool found = file_own_path("bin/lockstep-spirv", &path, &error);
+  const char *copy = found ? arena_string(arena, path.data) : NULL;
+  text_free(&path);
+  if (!found)
+    arena_fail(arena, "%s", error.message);
+  return copy;
+}
+
+static void add_own_translator(struct arena *arena, bool reverse, struct tool *tool) {
+  tool->cacheable = true;
+  WORDS_ADD(arena, &tool->command, own_translator(arena), "-", "-o", "-");
+  if (!reverse)
+    WORDS_ADD(arena, &tool->command, "--spirv-ext=+all",
+              "--preserve-ocl-kernel-arg-type-metadata-through-string");
+}
+
+static void add_other_translator(const struct build *build, bool reverse, struct tool *tool) {
+  tool->input_file = reverse ? "input.spv" : "input.bc";
+  tool->output_file = reverse ? "output.bc" : "output.spv";
+  if (tool->input.format == FORMAT_LLVM_TEXT)
+    tool->input = assemble(build, &tool->input);
+  words_add_all(build->arena, &tool->command, build->options->translator);
+  if (!reverse)
+    words_add(build->arena, &tool->command,
+              "--spirv-ext=+SPV_INTEL_fpga_buffer_location,+SPV_INTEL_fpga_loop_controls,"
+              "+SPV_INTEL_unstructured_loop_controls");
+}
+
+static struct source translate(const struct build *build, const struct source *source,
+                               enum frontend_failure *failure) {
+  const bool reverse = is_spirv(source);
+  struct tool translator = {
+      .role = "the translator",
+      .input = reverse                             ? to_binary(build, source)
+               : source->format == FORMAT_OPENCL_C ? clang_compile(build, source)
+                                                   : without_mark(*source),
+      .failure = failure,
+  };
+  if (build->options->translator)
+    add_other_translator(build, reverse, &translator);
+  else
+    add_own_translator(build->arena, reverse, &translator);
+  if (reverse)
+    WORDS_ADD(build->arena, &translator.command, "-r", "--spirv-target-env=CL2.0");
+  return tool_run(build, &translator, reverse ? FORMAT_LLVM_BITCODE : FORMAT_SPIRV_BINARY);
+}
+
+// Text or bitcode.
+static struct source to_llvm(const struct build *build, const struct source *source) {
+  if (source->format == FORMAT_OPENCL_C)
+    return clang_compile(build, source);
+  return is_spirv(source) ? translate(build, source, NULL) : without_mark(*source);
+}
+
+// A call from outside: its arguments, and the step that gives its result.
+struct request {
+  struct source (*step)(const struct request *request);
+  const struct source *sources;
+  size_t count;
+  struct build build;
+  struct text *output;
+  enum frontend_failure *failure;
+};
+
+static struct source compile_step(const struct request *request) {
+  return clang_compile(&request->build, request->sources);
+}
+
+static struct source translate_step(const struct request *request) {
+  return translate(&request->build, request->sources, request->failure);
+}
+
+static struct source spirv_step(const struct request *request) {
+  return is_spirv(request->sources) ? to_binary(&request->build, request->sources)
+                                    : translate_step(request);
+}
+
+static struct source link_step(const struct request *request) {
+  const struct build *build = &request->build;
+  struct source *modules = ARENA_ARRAY(build->arena, struct source, request->count + 1);
+  struct tool linker = {
+      .role = "llvm-link",
+      .input = {.name = request->count ? request->sources[0].name : "program"},
+      .files = modules,
+      .file_count = request->count,
+      .cacheable = true,
+  };
+  WORDS_ADD(build->arena, &linker.command, tool_llvm_program(build, "llvm-link"), "-o", "-");
+  for (size_t i = 0; i < request->count; i++) {
+    modules[i] = to_llvm(build, &request->sources[i]);
+    words_add(build->arena, &linker.command, TOOL_FILE_MARK);
+  }
+  if (request->count == 1 && modules[0].format == FORMAT_LLVM_BITCODE)
+    return modules[0];
+  return tool_run(build, &linker, FORMAT_LLVM_BITCODE);
+}
+
+static struct source check_step(const struct request *request) {
+  struct words flags = {0};
+  clang_map_options(request->build.arena, request->build.options->build_options, request->count,
+                    &flags);
+  return (struct source){0};
+}
+
+static void take_step(void *context) {
+  const struct request *request = context;
+  const struct source result = request->step(request);
+  if (request->output)
+    text_append(request->output, result.bytes, result.size);
+}
+
+static bool serve(struct request request, const struct frontend_options *options,
+                  struct error *error) {
+  static const struct frontend_options defaults = {0};
+  request.build = (struct build){arena_create(), options ? options : &defaults};
+  if (!request.build.arena)
+    return error_out_of_memory(error);
+  const bool served = arena_guard(request.build.arena, take_step, &request, error);
+  arena_destroy(request.build.arena);
+  return served && (!request.output || !request.output->failed || error_out_of_memory(error));
+}
+
+bool frontend_check_options(const char *build_options, bool linking, struct error *error) {
+  const struct frontend_options options = {.build_options = build_options};
+  return serve((struct request){check_step, .count = linking}, &options, error);
+}
+
+bool frontend_compile(const struct source *source, const struct frontend_options *options,
+                      struct text *bitcode, struct error *error) {
+  return serve((struct request){compile_step, source, 1, .output = bitcode}, options, error);
+}
+
+bool frontend_link(const struct source *sources, size_t count,
+                   const struct frontend_options *options, struct text *bitcode,
+                   struct error *error) {
+  return serve((struct request){link_step, sources, count, .output = bitcode}, options, error);
+}
+
+bool frontend_translate(const struct source *source, const struct frontend_options *options,
+                        struct text *output, enum frontend_failure *failure, struct error *error) {
+  if (failure)
+    *failure = FRONTEND_OK;
+  return serve((struct request){translate_step, source, 1, .output = output, .failure = failure},
+               options, error);
+}
+
+bool frontend_to_spirv(const struct source *source, const struct frontend_options *options,
+                       struct text *binary, struct error *error) {
+  return serve((struct request){spirv_step, source, 1, .output = binary}, options, error);
+}
+
+struct spirv_module *frontend_load(const struct source *source,
+                                   const struct frontend_options *options, struct error *error) {
+  struct spirv_module *module = NULL;
+  struct text binary = {0};
+  if (is_spirv(source))
+    module = read_module(source, error);
+  else if (frontend_to_spirv(source, options, &binary, error))
+    module = spirv_adopt(source->name, &binary, error);
+  text_free(&binary);
+  if (module && !spirv_validate(module, error)) {
+    spirv_module_destroy(module);
+    return NULL;
+  }
+  return module;
+}
