@@ -71,6 +71,7 @@ void job_destroy(struct job *job); // accepts NULL
 
 // A .json or .sim file.
 bool job_is_launch_file(const char *path);
+bool job_is_simulation(const char *path); // a .sim file; accepts NULL
 struct job *job_read(const char *path, struct error *error);
 
 // Pointers to launches and objects last until the next one is added.
@@ -88,6 +89,11 @@ struct job_object *job_add_argument(struct job *job, const struct job_object *ob
 bool job_bind(struct job *job, const struct signature *signatures, size_t count,
               struct error *error);
 
+// Gives a copy of the module with the job's specialization constants set, and destroys `module`.
+// With none to set it gives `module` itself. NULL on failure.
+struct spirv_module *job_specialize(const struct job *job, struct spirv_module *module,
+                                    struct error *error);
+
 // By name, or by position from 0: among the arguments of a lone launch, else among the objects.
 struct job_object *job_find_object(struct job *job, const char *key, struct error *error);
 
@@ -103,6 +109,15 @@ uint8_t *job_object_scalar_at(const struct job_object *object, size_t index);
 
 // Appends those numbers, in decimal and separated by spaces.
 void job_format_values(struct text *text, const struct job_object *object);
+
+// Appends the buffers that a .sim file marks with `dump`, in the form that Oclgrind gives them.
+void job_format_dumps(struct text *text, const struct job *job);
+
+// Appends an ARG that the parameter would take.
+void job_format_example(struct text *text, const struct parameter *parameter);
+
+// Appends one word of a command, in quotes if a shell needs them.
+void job_format_word(struct text *text, const char *word);
 
 // Appends what follows the program's file in a command that makes this job again, quoted for a
 // shell: "--kernel k --global 8 u32:4=1,2,3,4". Call it on a job that has not run. For a job from

@@ -1,0 +1,197 @@
+// JSON launch files, as docs/launch-files.md describes them.
+#include "base/map.h"
+#include "runtime/job/readers.h"
+
+#include <jansson.h>
+#include <string.h>
+
+enum { FORMAT_VERSION = 1 };
+
+struct reader {
+  struct job *job;
+  struct arena *arena;
+  json_t *root;
+  const char *place;      // the path to what is being read: "launches[1]"
+  struct bytes_map names; // of objects, to their indexes plus one
+};
+
+static void allow_keys(const struct reader *reader, json_t *object, const char *keys) {
+  if (!json_is_object(object))
+    arena_fail(reader->arena, "expected an object with the keys%s", keys);
+  const char *key;
+  const json_t *value;
+  json_object_foreach(object, key, value) {
+    if (!strstr(keys, arena_format(reader->arena, " \"%s\"", key)))
+      arena_fail(reader->arena, "unknown key \"%.64s\"; the keys are%s", key, keys);
+  }
+}
+
+// NULL if the key is absent.
+static json_t *member(const struct reader *reader, const json_t *object, const char *key,
+                      json_type type) {
+  static const char *const type_names[] = {
+      [JSON_OBJECT] = "an object", [JSON_ARRAY] = "an array", [JSON_STRING] = "a string"};
+  json_t *value = json_object_get(object, key);
+  if (value && json_typeof(value) != type)
+    arena_fail(reader->arena, "\"%s\" must be %s", key, type_names[type]);
+  return value;
+}
+
+static const char *string_member(const struct reader *reader, const json_t *object,
+                                 const char *key) {
+  const json_t *value = member(reader, object, key, JSON_STRING);
+  return value ? arena_string(reader->arena, json_string_value(value)) : NULL;
+}
+
+// A number or an array of them. Returns how many there are.
+static unsigned read_sizes(const struct reader *reader, const json_t *launch, const char *key,
+                           json_int_t least, size_t sizes[3]) {
+  const json_t *value = json_object_get(launch, key);
+  const size_t count = json_is_array(value) ? json_array_size(value) : value != NULL;
+  if (value && (count < 1 || count > 3))
+    arena_fail(reader->arena, "\"%s\" must have one, two or three sizes", key);
+  for (size_t i = 0; i < count; i++) {
+    const json_t *size = json_is_array(value) ? json_array_get(value, i) : value;
+    if (!json_is_integer(size) || json_integer_value(size) < least)
+      arena_fail(reader->arena, "\"%s\" must hold whole numbers from %d", key, (int)least);
+    sizes[i] = (size_t)json_integer_value(size);
+  }
+  return (unsigned)count;
+}
+
+static struct range read_range(const struct reader *reader, const json_t *launch) {
+  struct range range = {.global = {1, 1, 1}};
+  range.dimensions = read_sizes(reader, launch, "global", 1, range.global);
+  if (!range.dimensions)
+    arena_fail(reader->arena, "\"global\" is missing");
+  const unsigned locals = read_sizes(reader, launch, "local", 1, range.local);
+  if (locals > range.dimensions ||
+      read_sizes(reader, launch, "offset", 0, range.offset) > range.dimensions)
+    arena_fail(reader->arena, "\"local\" and \"offset\" may not have more sizes than \"global\"");
+  for (unsigned i = locals; locals && i < 3; i++)
+    range.local[i] = 1;
+  return range;
+}
+
+static size_t read_argument(const struct reader *reader, const json_t *argument) {
+  const char *text = json_string_value(argument);
+  if (!text)
+    arena_fail(reader->arena, "expected a string: an object's name, or an ARG such as \"i32=5\"");
+  const size_t named = bytes_map_get(&reader->names, text, strlen(text));
+  if (named)
+    return named - 1;
+  if (!strpbrk(text, ":=.") && strcmp(text, "null") != 0 && strcmp(text, "sampler") != 0)
+    arena_fail(reader->arena, "\"objects\" has no \"%.64s\"", text);
+  return job_read_argument(reader->job, text);
+}
+
+static void read_launch(struct reader *reader, json_t *launch, bool with_previous) {
+  const char *place = reader->place;
+  allow_keys(reader, launch, " \"kernel\" \"global\" \"local\" \"offset\" \"arguments\"");
+  const size_t index = job_push_launch(
+      reader->job, (struct job_launch){
+                       .kernel = string_member(reader, launch, "kernel"),
+                       .range = read_range(reader, launch),
+                       .with_previous = with_previous,
+                       .place = arena_format(reader->arena, "%s: %s", reader->job->file, place),
+                   });
+  const json_t *arguments = member(reader, launch, "arguments", JSON_ARRAY);
+  for (size_t i = 0; i < json_array_size(arguments); i++) {
+    reader->place = arena_format(reader->arena, "%s.arguments[%zu]", place, i);
+    const size_t object = read_argument(reader, json_array_get(arguments, i));
+    VECTOR_PUSH(reader->arena, &reader->job->launches.items[index].arguments, object);
+  }
+}
+
+static void read_step(struct reader *reader, json_t *step, size_t position) {
+  reader->place = arena_format(reader->arena, "launches[%zu]", position);
+  const json_t *together = member(reader, step, "together", JSON_ARRAY);
+  if (!together) {
+    read_launch(reader, step, false);
+    return;
+  }
+  allow_keys(reader, step, " \"together\"");
+  if (!json_array_size(together))
+    arena_fail(reader->arena, "\"together\" is empty");
+  for (size_t i = 0; i < json_array_size(together); i++) {
+    reader->place = arena_format(reader->arena, "launches[%zu].together[%zu]", position, i);
+    read_launch(reader, json_array_get(together, i), i > 0);
+  }
+}
+
+static void read_objects(struct reader *reader, json_t *objects) {
+  const char *name;
+  const json_t *text;
+  json_object_foreach(objects, name, text) {
+    reader->place = arena_format(reader->arena, "objects.%.64s", name);
+    if (!json_is_string(text))
+      arena_fail(reader->arena, "expected an ARG in a string, such as \"u32:64=iota\"");
+    const size_t index = job_read_argument(reader->job, json_string_value(text));
+    reader->job->objects.items[index].name = arena_string(reader->arena, name);
+    *bytes_map_slot(reader->arena, &reader->names, name, strlen(name)) = index + 1;
+  }
+}
+
+static const char *constant_text(const struct reader *reader, const json_t *value) {
+  if (json_is_integer(value))
+    return arena_format(reader->arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+  if (json_is_real(value))
+    return arena_format(reader->arena, "%.17g", json_real_value(value));
+  if (json_is_boolean(value))
+    return json_is_true(value) ? "true" : "false";
+  if (!json_is_string(value))
+    arena_fail(reader->arena, "expected a number, true or false");
+  return arena_string(reader->arena, json_string_value(value));
+}
+
+static void read_specializations(struct reader *reader, json_t *constants) {
+  const char *key;
+  const json_t *value;
+  json_object_foreach(constants, key, value) {
+    reader->place = arena_format(reader->arena, "specializations.%.64s", key);
+    struct job_specialization constant = {.value = constant_text(reader, value)};
+    struct error error;
+    if (!scalar_parse(SCALAR_U32, key, &constant.id, &error))
+      arena_fail(reader->arena, "a key must be a constant's id: %s", error.message);
+    VECTOR_PUSH(reader->arena, &reader->job->specializations, constant);
+  }
+}
+
+static void read_root(void *context) {
+  struct reader *reader = context;
+  struct job *job = reader->job;
+  const json_t *version = json_object_get(reader->root, "version");
+  if (json_integer_value(version) > FORMAT_VERSION)
+    arena_fail(job->arena, "its version is newer than this Lockstep, which reads %d",
+               FORMAT_VERSION);
+  allow_keys(
+      reader, reader->root,
+      " \"version\" \"program\" \"build_options\" \"specializations\" \"objects\" \"launches\"");
+  if (json_integer_value(version) != FORMAT_VERSION)
+    arena_fail(job->arena, "a launch file needs \"version\": %d", FORMAT_VERSION);
+  const char *program = string_member(reader, reader->root, "program");
+  const json_t *steps = member(reader, reader->root, "launches", JSON_ARRAY);
+  json_t *constants = member(reader, reader->root, "specializations", JSON_OBJECT);
+  if (!program || !json_array_size(steps))
+    arena_fail(job->arena, "\"%s\" is missing or empty", program ? "launches" : "program");
+  job->program = job_resolve_path(job, program);
+  job->build_options = string_member(reader, reader->root, "build_options");
+  read_objects(reader, member(reader, reader->root, "objects", JSON_OBJECT));
+  read_specializations(reader, constants);
+  for (size_t i = 0; i < json_array_size(steps); i++)
+    read_step(reader, json_array_get(steps, i), i);
+}
+
+void job_read_json(struct job *job, const char *text, size_t size) {
+  json_error_t syntax;
+  struct reader reader = {job, job->arena, json_loadb(text, size, JSON_REJECT_DUPLICATES, &syntax)};
+  if (!reader.root)
+    arena_fail(job->arena, "%s:%d:%d: %s", job->file, syntax.line, syntax.column, syntax.text);
+  struct error error;
+  const bool complete = arena_guard(job->arena, read_root, &reader, &error);
+  json_decref(reader.root);
+  if (!complete && reader.place)
+    error_prefix(&error, "%s", reader.place);
+  if (!complete)
+    arena_fail(job->arena, "%s: %s", job->file, error.message);
+}
