@@ -7,9 +7,7 @@
 
 #include "frontend/frontend.h"
 #include "runtime/job/job.h"
-
-#include <jansson.h>
-#include <stdio.h>
+#include "runtime/report.h"
 
 enum status { STATUS_CLEAN, STATUS_FINDINGS, STATUS_BAD_INPUT, STATUS_CANNOT_TELL };
 
@@ -27,15 +25,16 @@ struct cli_option {
   uint64_t *number;
   const char **string;
   struct cli_words *list; // the option may be repeated
+  char letter;            // its short form, if it has one
 };
 
 // The options that several subcommands take. --help and --json are always there.
 enum cli_group {
   CLI_LAUNCH = 1,     // --kernel --global --local --offset --spec
   CLI_BUILD = 2,      // --build-options -D -I --optimize --address-bits --no-cache
-  CLI_TRANSLATOR = 4, // --translator
+  CLI_TRANSLATOR = 4, // --translator --llvm
   CLI_SCHEDULE = 8,   // --threads --seed --weak --sub-group-size --max-steps --quick
-  CLI_CHECKS = 16,    // --check --max-errors --log --inst-counts, and Oclgrind's spellings
+  CLI_CHECKS = 16,    // --check --max-errors --log --profile, and Oclgrind's flags
 };
 
 struct cli_syntax {
@@ -65,7 +64,8 @@ struct cli {
 
   uint64_t max_errors; // CLI_CHECKS; 0 if not given
   const char *log;     // where findings go in place of stderr, or NULL
-  bool instruction_counts, check_api;
+  const char *profile_page; // where the profile goes as HTML, or NULL
+  bool profile, instruction_counts, check_api;
 };
 
 // On --help it prints the help and exits.
@@ -80,8 +80,13 @@ struct job *cli_job(struct cli *cli, const char *file, const char *const *argume
 bool cli_print(struct cli *cli, const struct text *text);
 bool cli_print_json(struct cli *cli, json_t *object); // takes the reference
 
-json_t *cli_json_string(const char *string); // null for NULL; bytes that are not UTF-8 become '?'
-bool cli_use_color(FILE *stream);            // a terminal, and NO_COLOR is not set
+// The program of a job from cli_job, validated and specialized. The caller destroys it, and frees
+// `contents`, which `source` points into.
+struct spirv_module *cli_load(struct cli *cli, const struct job *job, struct text *contents,
+                              struct source *source);
+
+// "8" or "8,4,2". Returns how many sizes there are, or 0 with `error` filled.
+unsigned cli_parse_sizes(struct cli *cli, const char *option, const char *text, size_t sizes[3]);
 
 // One line on stderr that is overwritten in place. They do nothing unless it is a terminal.
 void cli_progress(const char *format, ...) PRINTF_LIKE(1);
