@@ -6,15 +6,11 @@
 #pragma once
 
 #include "frontend/frontend.h"
+#include "frontend/words.h"
 #include "runtime/job/job.h"
 #include "runtime/report.h"
 
 enum status { STATUS_CLEAN, STATUS_FINDINGS, STATUS_BAD_INPUT, STATUS_CANNOT_TELL };
-
-struct cli_words {
-  const char **items; // ends with NULL, unless it is NULL itself
-  size_t count, capacity;
-};
 
 // One of the four pointers says where the value goes.
 struct cli_option {
@@ -24,8 +20,8 @@ struct cli_option {
   bool *flag;
   uint64_t *number;
   const char **string;
-  struct cli_words *list; // the option may be repeated
-  char letter;            // its short form, if it has one
+  struct words *list; // the option may be repeated
+  char letter;        // its short form, if it has one
 };
 
 // The options that several subcommands take. --help and --json are always there.
@@ -52,18 +48,18 @@ struct cli {
   char **argv;
   struct error error;
 
-  struct cli_words words; // what is not an option
+  struct words words; // what is not an option
   bool json;
 
   const char *kernel; // CLI_LAUNCH
   struct range range; // `dimensions` is 0 without --global
-  struct cli_words specializations;
+  struct words specializations;
 
   struct frontend_options frontend; // CLI_BUILD and CLI_TRANSLATOR
   struct settings settings;         // CLI_SCHEDULE and CLI_CHECKS
 
-  uint64_t max_errors; // CLI_CHECKS; 0 if not given
-  const char *log;     // where findings go in place of stderr, or NULL
+  uint64_t max_errors;      // CLI_CHECKS; 0 if not given
+  const char *log;          // where findings go in place of stderr, or NULL
   const char *profile_page; // where the profile goes as HTML, or NULL
   bool profile, instruction_counts, check_api;
 };
@@ -89,6 +85,7 @@ struct spirv_module *cli_load(struct cli *cli, const struct job *job, struct tex
 unsigned cli_parse_sizes(struct cli *cli, const char *option, const char *text, size_t sizes[3]);
 
 // One line on stderr that is overwritten in place. They do nothing unless it is a terminal.
+bool cli_shows_progress(void);
 void cli_progress(const char *format, ...) PRINTF_LIKE(1);
 void cli_progress_clear(void);
 
