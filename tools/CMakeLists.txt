@@ -1,3 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS lockstep/*.c)
-add_executable(lockstep ${sources})
-target_link_libraries(lockstep PRIVATE lockstep_oracle lockstep_interp lockstep_frontend)
+if(TARGET lockstep_oracle AND TARGET lockstep_interp)
+  file(GLOB sources CONFIGURE_DEPENDS lockstep/*.c)
+  add_executable(lockstep ${sources})
+  target_link_libraries(lockstep PRIVATE lockstep_oracle lockstep_interp lockstep_frontend)
+endif()
