@@ -12,7 +12,6 @@ struct native_program;
 // What the language leaves open. A result that changes with these is not defined by the kernel.
 struct native_choices {
   uint8_t fill;                  // each byte of undef and of memory that was never written
-  bool displaced;                // every object is at another address
   bool split_fmuladd, split_mad; // these round twice
 };
 
@@ -25,6 +24,7 @@ struct native_operation {
 struct native_facts {
   unsigned dimensions;                  // how many it asks about, at least 1
   bool reads_local_id, reads_global_id; // a group's id counts as global
+  bool exposes_addresses;               // it turns a pointer into a number, or stores one
   const int64_t *integers;              // its constants
   const double *reals;
   size_t integer_count, real_count;

@@ -1,0 +1,110 @@
+// The calls that compiled kernels make into the engine. This file is both C and OpenCL C.
+//
+// Every operand and result is a 64-bit integer: an address, a handle, or the bits of a number.
+// So one calling convention serves 32-bit and 64-bit kernels. The symbol is __lockstep_NAME.
+#pragma once
+
+// X(name, operand count). Each is explained where it is defined.
+#define NATIVE_CALLS(X)                                                                            \
+  X(access, 5)                                                                                     \
+  X(allocate, 3)                                                                                   \
+  X(release, 1)                                                                                    \
+  X(space_of, 1)                                                                                   \
+  X(step, 1)                                                                                       \
+  X(rejoin, 1)                                                                                     \
+  X(undefined, 2)                                                                                  \
+  X(query, 2)                                                                                      \
+  X(barrier, 3)                                                                                    \
+  X(fence, 3)                                                                                      \
+  X(atomic, 5)                                                                                     \
+  X(gather, 2)                                                                                     \
+  X(gather_active, 1)                                                                              \
+  X(peer, 2)                                                                                       \
+  X(convert, 5)                                                                                    \
+  X(pipe_move, 5)                                                                                  \
+  X(pipe_move_reserved, 5)                                                                         \
+  X(pipe_reserve, 4)                                                                               \
+  X(pipe_commit, 4)                                                                                \
+  X(pipe_query, 2)                                                                                 \
+  X(image_read, 3)                                                                                 \
+  X(image_sample, 5)                                                                               \
+  X(image_write, 3)                                                                                \
+  X(image_query, 2)                                                                                \
+  X(print_argument, 3)                                                                             \
+  X(print, 1)
+
+enum native_query {
+  QUERY_DIMENSIONS,
+  QUERY_GLOBAL_SIZE,
+  QUERY_GLOBAL_ID,
+  QUERY_GLOBAL_OFFSET,
+  QUERY_LOCAL_SIZE,
+  QUERY_ENQUEUED_LOCAL_SIZE,
+  QUERY_LOCAL_ID,
+  QUERY_GROUP_COUNT,
+  QUERY_GROUP_ID,
+  QUERY_SUB_GROUP_WIDTH, // of the launch, however small the work-group is
+  QUERY_FILL,
+  QUERY_SPLIT_FMULADD,
+  QUERY_SPLIT_MAD,
+};
+
+enum native_image_query {
+  IMAGE_QUERY_WIDTH,
+  IMAGE_QUERY_HEIGHT,
+  IMAGE_QUERY_DEPTH,
+  IMAGE_QUERY_LAYERS,
+  IMAGE_QUERY_ORDER,
+  IMAGE_QUERY_TYPE,
+};
+
+// A cause is one of these, plus UNDEFINED_LIMIT times its site.
+enum native_undefined {
+  UNDEFINED_DIVISION = 1,
+  UNDEFINED_SHIFT,
+  UNDEFINED_OVERFLOW,
+  UNDEFINED_CONVERSION,
+  UNDEFINED_INDEX,
+  UNDEFINED_PROMISE,
+  UNDEFINED_UNREACHABLE,
+  UNDEFINED_BIT_FIELD,
+  UNDEFINED_LIMIT = 16,
+};
+
+// OpenCL C's memory_scope and memory_order.
+enum native_scope {
+  NATIVE_WORK_ITEM,
+  NATIVE_WORK_GROUP,
+  NATIVE_DEVICE,
+  NATIVE_ALL_DEVICES,
+  NATIVE_SUB_GROUP
+};
+
+enum native_order {
+  NATIVE_RELAXED,
+  NATIVE_ACQUIRE = 2,
+  NATIVE_RELEASE,
+  NATIVE_ACQUIRE_RELEASE,
+  NATIVE_SEQUENTIAL
+};
+
+// The first operand of `atomic` is one of these plus the size in bytes.
+enum { NATIVE_ATOMIC_LOAD = 0x100, NATIVE_ATOMIC_STORE = 0x200, NATIVE_ATOMIC_UPDATE = 0x300 };
+
+enum { NATIVE_PIPE_READ, NATIVE_PIPE_WRITE };
+enum { NATIVE_RTE, NATIVE_RTZ, NATIVE_RTP, NATIVE_RTN }; // enum rounding
+
+// enum scalar_type
+enum {
+  TYPE_char = 1,
+  TYPE_short,
+  TYPE_int,
+  TYPE_long,
+  TYPE_uchar,
+  TYPE_ushort,
+  TYPE_uint,
+  TYPE_ulong,
+  TYPE_half,
+  TYPE_float,
+  TYPE_double,
+};

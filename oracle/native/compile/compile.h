@@ -1,0 +1,183 @@
+// Turns LLVM IR for SPIR into machine code that checks itself. The passes run in the order of this
+// file, under the guard of the program's arena.
+#pragma once
+
+#include "base/map.h"
+#include "oracle/native/program.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm/Config/llvm-config.h>
+
+// Names tell the source's own definitions from those of the library.
+#define OWN_PREFIX "own."
+#define KERNEL_PREFIX "own.kernel."
+#define ENTRY_PREFIX "entry."
+#define INITIAL_PREFIX "initial."
+#define FILL_SYMBOL "engine.fill"
+
+// The same on every machine, so that results and faults are too.
+#define NATIVE_PROCESSOR "x86-64-v2"
+
+struct symbol {
+  const char *name;
+  const void *address;
+};
+
+struct compiler {
+  struct arena *arena;
+  struct native_program *program;
+  const char *only_kernel;
+
+  LLVMContextRef context;
+  LLVMModuleRef module;
+  LLVMBuilderRef builder;
+  LLVMTargetMachineRef machine;
+  LLVMTargetDataRef layout;
+  LLVMTypeRef i8, i32, i64, pointer;
+  struct error diagnostic; // LLVM's latest error
+
+  const char *library; // the builtins' bitcode, mapped
+  size_t library_size;
+  struct text edited;
+  struct map notes;              // from a function to its struct function_notes
+  struct map variable_numbers;   // from a variable to its index plus one
+  VECTOR(struct symbol) symbols; // what the code needs from outside
+};
+
+void compile_parse(struct compiler *compiler, const struct source *source);
+void compile_verify(struct compiler *compiler);
+void compile_claim_names(struct compiler *compiler);
+void compile_expand_intrinsics(struct compiler *compiler);
+void compile_bind_library(struct compiler *compiler);
+void compile_retarget(struct compiler *compiler);
+void compile_add_entries(struct compiler *compiler);
+void compile_adapt_calls(struct compiler *compiler);
+void compile_simplify(struct compiler *compiler);
+void compile_list_variables(struct compiler *compiler);
+void compile_survey(struct compiler *compiler);
+void compile_instrument(struct compiler *compiler);
+void compile_place_variables(struct compiler *compiler);
+void compile_emit(struct compiler *compiler);
+
+void jit_destroy(struct jit *jit);                                   // accepts NULL
+void compile_check(struct compiler *compiler, LLVMErrorRef failure); // fails with it, if any
+
+// What retargeting takes off an instruction, so that no backend can rely on it.
+enum promise {
+  PROMISE_NUW = 1,
+  PROMISE_NSW = 2,
+  PROMISE_EXACT = 4,
+  PROMISE_DISJOINT = 8,
+  PROMISE_NNEG = 16,
+  PROMISE_SAMESIGN = 32,
+  PROMISE_NNAN = 64,
+  PROMISE_NINF = 128,
+};
+
+unsigned instruction_promises(const struct compiler *compiler, LLVMValueRef instruction);
+enum native_scope instruction_scope(const struct compiler *compiler, LLVMValueRef instruction);
+
+// survey.c
+struct function_notes *notes_of(struct compiler *compiler, LLVMValueRef function);
+
+// calls.c
+bool is_engine_call(const char *symbol);
+bool is_printf(LLVMValueRef function);
+
+// Whether a call of this type can be made to fit the callee.
+bool call_can_be_adapted(struct compiler *compiler, LLVMTypeRef type, LLVMValueRef callee);
+
+// overload.c: a name as the Itanium ABI mangles it.
+struct mangled {
+  const char *name; // not terminated
+  size_t length;
+  const char *parameters; // "" if the name is not mangled
+};
+
+struct mangled mangled_split(const char *symbol);
+bool mangled_is(struct mangled mangled, const char *name);
+
+// How unlike two spellings of a builtin's parameters are: 0 if alike, -1 if they mean other things.
+int overload_distance(const char *parameters, const char *candidate, bool is_32_bit);
+
+// order.c: a function's reachable blocks, each after those that dominate it, loops in one piece.
+struct ordered_block {
+  LLVMBasicBlockRef block;
+  bool ends_loop; // not a block, but the end of the loop that `block` heads
+};
+
+struct block_order {
+  VECTOR(struct ordered_block) steps;
+};
+
+struct block_order order_blocks(struct arena *arena, LLVMValueRef function);
+
+// poison.c: `instructions` are those of one function, in that order.
+void poison_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
+void undef_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
+
+// build.c
+#define FOR_EACH_FUNCTION(function, module)                                                        \
+  for (LLVMValueRef function = LLVMGetFirstFunction(module), next_;                                \
+       function && (next_ = LLVMGetNextFunction(function), true); function = next_)
+#define FOR_EACH_VARIABLE(variable, module)                                                        \
+  for (LLVMValueRef variable = LLVMGetFirstGlobal(module), next_;                                  \
+       variable && (next_ = LLVMGetNextGlobal(variable), true); variable = next_)
+// The body may erase the instruction. Those that it adds next to it are not visited.
+#define FOR_EACH_INSTRUCTION(instruction, function)                                                \
+  for (LLVMValueRef instruction = first_instruction(function), following_;                         \
+       instruction && (following_ = next_instruction(instruction), true);                          \
+       instruction = following_)
+
+LLVMValueRef first_instruction(LLVMValueRef function);
+LLVMValueRef next_instruction(LLVMValueRef instruction);
+
+const char *value_name(LLVMValueRef value);
+void value_rename(LLVMValueRef value, const char *name);
+const char *source_name(LLVMValueRef value); // without the prefix
+bool has_prefix(const char *string, const char *prefix);
+bool is_own(LLVMValueRef value);
+LLVMValueRef called_function(LLVMValueRef instruction); // NULL unless it is a direct call
+LLVMValueRef instruction_metadata(const struct compiler *compiler, LLVMValueRef instruction,
+                                  const char *kind);
+LLVMValueRef *metadata_operands(struct arena *arena, LLVMValueRef node, unsigned *count);
+void function_add_attribute(struct compiler *compiler, LLVMValueRef function, const char *name);
+
+unsigned lane_count(LLVMTypeRef type); // 0 for what is no vector
+LLVMTypeRef lane_type(LLVMTypeRef type);
+LLVMTypeRef with_lanes(LLVMTypeRef type, unsigned lanes);
+bool is_real(LLVMTypeRef type);
+bool is_pointer(LLVMTypeRef type);
+bool is_integer(LLVMTypeRef type);
+
+struct place instruction_place(struct compiler *compiler, LLVMValueRef instruction);
+uint32_t site_add(struct compiler *compiler, LLVMValueRef instruction);
+
+void build_before(struct compiler *compiler, LLVMValueRef instruction);
+void build_after(struct compiler *compiler, LLVMValueRef instruction);
+LLVMValueRef build_number(struct compiler *compiler, uint64_t number);
+LLVMValueRef build_splat(struct compiler *compiler, LLVMValueRef scalar, unsigned lanes);
+LLVMValueRef build_lane(struct compiler *compiler, LLVMValueRef value, unsigned lane);
+
+// Between integers, pointers and the bits of floats, extending with zeros.
+LLVMValueRef build_cast(struct compiler *compiler, LLVMValueRef value, LLVMTypeRef type);
+
+// Declares the function if the module lacks it.
+LLVMValueRef build_call(struct compiler *compiler, const char *name, LLVMTypeRef result,
+                        LLVMValueRef *operands, unsigned count);
+LLVMValueRef build_intrinsic(struct compiler *compiler, const char *name, LLVMValueRef *operands,
+                             unsigned count); // overloaded on the type of its first operand
+
+// One of NATIVE_CALLS. The operands are cast to 64 bits.
+LLVMValueRef build_engine_call(struct compiler *compiler, const char *name, LLVMValueRef *operands,
+                               unsigned count);
+#define BUILD_ENGINE_CALL(compiler, name, ...)                                                     \
+  build_engine_call(compiler, "__lockstep_" #name, (LLVMValueRef[]){__VA_ARGS__},                  \
+                    COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
+
+// A variable of the engine's that compiled code can address.
+void *shared_storage(struct compiler *compiler, const char *name, size_t size, size_t alignment);
+LLVMValueRef shared_variable(struct compiler *compiler, const char *name);

@@ -1,0 +1,236 @@
+// Notes what each of the source's functions does, for deriving inputs and for blame.
+#include "oracle/native/compile/compile.h"
+
+#include <string.h>
+
+enum { MAX_CONSTANTS = 64 }; // of each kind, in one function
+
+// clang-format off
+static const char *const opcode_names[] = {
+    [LLVMAdd] = "add", [LLVMSub] = "sub", [LLVMMul] = "mul", [LLVMUDiv] = "udiv",
+    [LLVMSDiv] = "sdiv", [LLVMURem] = "urem", [LLVMSRem] = "srem", [LLVMShl] = "shl",
+    [LLVMLShr] = "lshr", [LLVMAShr] = "ashr", [LLVMAnd] = "and", [LLVMOr] = "or", [LLVMXor] = "xor",
+    [LLVMFAdd] = "fadd", [LLVMFSub] = "fsub", [LLVMFMul] = "fmul", [LLVMFDiv] = "fdiv",
+    [LLVMFRem] = "frem", [LLVMFNeg] = "fneg", [LLVMTrunc] = "trunc", [LLVMZExt] = "zext",
+    [LLVMSExt] = "sext", [LLVMFPToUI] = "fptoui", [LLVMFPToSI] = "fptosi", [LLVMUIToFP] = "uitofp",
+    [LLVMSIToFP] = "sitofp", [LLVMFPTrunc] = "fptrunc", [LLVMFPExt] = "fpext",
+    [LLVMSelect] = "select", [LLVMSwitch] = "switch", [LLVMStore] = "store", [LLVMFence] = "fence",
+    [LLVMAtomicRMW] = "atomicrmw", [LLVMAtomicCmpXchg] = "cmpxchg",
+};
+static const char *const integer_predicates[] = {
+    "icmp eq", "icmp ne", "icmp ugt", "icmp uge", "icmp ult", "icmp ule",
+    "icmp sgt", "icmp sge", "icmp slt", "icmp sle",
+};
+static const char *const real_predicates[] = {
+    "fcmp false", "fcmp oeq", "fcmp ogt", "fcmp oge", "fcmp olt", "fcmp ole", "fcmp one", "fcmp ord",
+    "fcmp uno", "fcmp ueq", "fcmp ugt", "fcmp uge", "fcmp ult", "fcmp ule", "fcmp une", "fcmp true",
+};
+// clang-format on
+
+static const struct {
+  const char *name;
+  bool is_global, takes_dimension;
+} id_functions[] = {
+    {"get_global_id", true, true}, {"get_group_id", true, true}, {"get_global_linear_id", true},
+    {"get_local_id", false, true}, {"get_local_linear_id"},      {"get_sub_group_id"},
+    {"get_sub_group_local_id"},
+};
+
+// What a loop's metadata may say that SPIR-V has a loop control for.
+static const char *const loop_controls[] = {
+    "llvm.loop.unroll.enable",
+    "llvm.loop.unroll.disable",
+    "llvm.loop.unroll.count",
+    "llvm.loop.ivdep.",
+    "llvm.loop.ii.count",
+    "llvm.loop.max_concurrency.count",
+    "llvm.loop.max_interleaving.count",
+    "llvm.loop.coalesce.",
+    "llvm.loop.fusion.disable",
+    "llvm.loop.intel.",
+};
+
+struct survey {
+  struct compiler *compiler;
+  struct function_notes *notes;
+  LLVMValueRef instruction;
+  struct map seen; // constants, operations and loops
+};
+
+static bool first_sight(struct survey *survey, const void *thing) {
+  uint64_t *seen = map_slot(survey->compiler->arena, &survey->seen, (uintptr_t)thing);
+  return (*seen)++ == 0;
+}
+
+struct function_notes *notes_of(struct compiler *compiler, LLVMValueRef function) {
+  uint64_t *slot = map_slot(compiler->arena, &compiler->notes, (uintptr_t)function);
+  if (!*slot)
+    *slot = (uintptr_t)ARENA_NEW(compiler->arena, struct function_notes);
+  return (struct function_notes *)(uintptr_t)*slot;
+}
+
+static void refuse(struct survey *survey, const char *format, const char *name) {
+  struct arena *arena = survey->compiler->arena;
+  const struct place place = instruction_place(survey->compiler, survey->instruction);
+  const char *line = place.line ? arena_format(arena, ":%u:%u", place.line, place.column) : "";
+  if (!survey->notes->refusal)
+    survey->notes->refusal = arena_format(arena, "%s%s: in function %s: %s %s", place.file, line,
+                                          place.function, format, name);
+}
+
+static void note_function(struct survey *survey, LLVMValueRef function) {
+  struct compiler *compiler = survey->compiler;
+  const char *name = value_name(function);
+  if (is_own(function))
+    VECTOR_PUSH(compiler->arena, &survey->notes->callees, notes_of(compiler, function));
+  else if (LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) && !is_printf(function))
+    refuse(survey, "the native engine has no function", name);
+}
+
+static void note_variable(struct survey *survey, LLVMValueRef global) {
+  struct compiler *compiler = survey->compiler;
+  const size_t index = map_get(&compiler->variable_numbers, (uintptr_t)global) - 1;
+  if (compiler->program->variables.items[index].space == SPACE_LOCAL)
+    VECTOR_PUSH(compiler->arena, &survey->notes->local_variables, index);
+  else if (LLVMIsDeclaration(global))
+    refuse(survey, "nothing defines the variable", value_name(global));
+}
+
+static void note_constant(struct survey *survey, LLVMValueRef constant) {
+  struct arena *arena = survey->compiler->arena;
+  struct function_notes *notes = survey->notes;
+  LLVMTypeRef type = LLVMTypeOf(constant);
+  if (!first_sight(survey, constant))
+    return;
+  if (LLVMIsAFunction(constant)) {
+    note_function(survey, constant);
+  } else if (LLVMIsAGlobalVariable(constant)) {
+    note_variable(survey, constant);
+    if (LLVMGetInitializer(constant))
+      note_constant(survey, LLVMGetInitializer(constant));
+  } else if (LLVMIsAConstantExpr(constant) || LLVMIsAConstantStruct(constant) ||
+             LLVMIsAConstantArray(constant)) {
+    notes->exposes_addresses |=
+        LLVMIsAConstantExpr(constant) && LLVMGetConstOpcode(constant) == LLVMPtrToInt;
+    for (int i = 0; i < LLVMGetNumOperands(constant); i++)
+      note_constant(survey, LLVMGetOperand(constant, i));
+  } else if (lane_count(type)) {
+    for (unsigned lane = 0; lane < lane_count(type); lane++)
+      note_constant(survey, LLVMGetAggregateElement(constant, lane));
+  } else if (LLVMIsAConstantInt(constant)) {
+    if (LLVMGetIntTypeWidth(type) <= 64 && notes->integers.count < MAX_CONSTANTS)
+      VECTOR_PUSH(arena, &notes->integers, LLVMConstIntGetSExtValue(constant));
+  } else if (LLVMIsAConstantFP(constant) && notes->reals.count < MAX_CONSTANTS) {
+    LLVMBool inexact;
+    VECTOR_PUSH(arena, &notes->reals, LLVMConstRealGetDouble(constant, &inexact));
+  }
+}
+
+static void note_operation(struct survey *survey, const char *name) {
+  struct arena *arena = survey->compiler->arena;
+  struct place *place = ARENA_NEW(arena, struct place);
+  *place = instruction_place(survey->compiler, survey->instruction);
+  VECTOR_PUSH(arena, &survey->notes->operations, (struct native_operation){name, place});
+}
+
+static void note_id(struct survey *survey, struct mangled callee) {
+  struct function_notes *notes = survey->notes;
+  // A collective mixes the values of work-items, as if it had read their ids.
+  notes->reads_local_id |=
+      has_prefix(callee.name, "work_group_scan") || has_prefix(callee.name, "work_group_reduce") ||
+      (has_prefix(callee.name, "sub_group_") && !mangled_is(callee, "sub_group_barrier"));
+  for (size_t i = 0; i < COUNT_OF(id_functions); i++) {
+    if (!mangled_is(callee, id_functions[i].name))
+      continue;
+    notes->reads_global_id |= id_functions[i].is_global;
+    notes->reads_local_id |= !id_functions[i].is_global;
+    LLVMValueRef asked = LLVMGetOperand(survey->instruction, 0);
+    if (id_functions[i].takes_dimension && LLVMIsAConstantInt(asked) &&
+        LLVMConstIntGetZExtValue(asked) < 3 && LLVMConstIntGetZExtValue(asked) >= notes->dimensions)
+      notes->dimensions = LLVMConstIntGetZExtValue(asked) + 1;
+  }
+}
+
+static void note_call(struct survey *survey) {
+  LLVMValueRef call = survey->instruction, callee = called_function(call);
+  if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
+    refuse(survey, "the native engine cannot run", "inline assembly");
+  if (!callee || is_own(callee) || LLVMIsADbgInfoIntrinsic(call))
+    return;
+  const struct mangled name = mangled_split(value_name(callee));
+  if (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee))
+    refuse(survey, "the types of a call are not those of the builtin", value_name(callee));
+  note_id(survey, name);
+  if (!has_prefix(name.name, "llvm.lifetime"))
+    note_operation(survey, arena_copy(survey->compiler->arena, name.name, name.length));
+}
+
+static void note_loop_control(struct survey *survey, LLVMValueRef node) {
+  struct arena *arena = survey->compiler->arena;
+  unsigned count, length;
+  LLVMValueRef *operands = metadata_operands(arena, node, &count);
+  const char *name = count && operands[0] ? LLVMGetMDString(operands[0], &length) : NULL;
+  if (!name)
+    return;
+  const char *control = arena_copy(arena, name, length);
+  if (count > 1 && LLVMIsAConstantInt(operands[1]))
+    control = arena_format(arena, "%s %lld", control, LLVMConstIntGetSExtValue(operands[1]));
+  if (strcmp(control, "llvm.loop.unroll.count 1") == 0) // SPIR-V has one word for both
+    control = "llvm.loop.unroll.disable";
+  for (size_t i = 0; i < COUNT_OF(loop_controls); i++)
+    if (has_prefix(control, loop_controls[i]))
+      VECTOR_PUSH(arena, &survey->notes->loop_controls, control);
+}
+
+static void note_loop(struct survey *survey) {
+  LLVMValueRef loop = instruction_metadata(survey->compiler, survey->instruction, "llvm.loop");
+  if (!loop || !first_sight(survey, loop))
+    return;
+  unsigned count;
+  LLVMValueRef *operands = metadata_operands(survey->compiler->arena, loop, &count);
+  for (unsigned i = 1; i < count; i++)
+    if (LLVMIsAMDNode(operands[i]))
+      note_loop_control(survey, operands[i]);
+}
+
+static void note_instruction(struct survey *survey) {
+  LLVMValueRef instruction = survey->instruction;
+  const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+  for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+    if (LLVMIsAConstant(LLVMGetOperand(instruction, i)))
+      note_constant(survey, LLVMGetOperand(instruction, i));
+#if LLVM_VERSION_MAJOR >= 22
+  for (unsigned i = 1; opcode == LLVMSwitch && i < LLVMGetNumSuccessors(instruction); i++)
+    note_constant(survey, LLVMGetSwitchCaseValue(instruction, i));
+#endif
+  survey->notes->exposes_addresses |=
+      opcode == LLVMPtrToInt ||
+      (opcode == LLVMStore && is_pointer(lane_type(LLVMTypeOf(LLVMGetOperand(instruction, 0)))));
+
+  if (opcode == LLVMCall)
+    note_call(survey);
+  else if (opcode == LLVMICmp)
+    note_operation(survey, integer_predicates[LLVMGetICmpPredicate(instruction) - LLVMIntEQ]);
+  else if (opcode == LLVMFCmp)
+    note_operation(survey, real_predicates[LLVMGetFCmpPredicate(instruction)]);
+  else if (opcode < COUNT_OF(opcode_names) && opcode_names[opcode])
+    note_operation(survey, opcode_names[opcode]);
+  if (LLVMIsATerminatorInst(instruction))
+    note_loop(survey);
+}
+
+void compile_survey(struct compiler *compiler) {
+  FOR_EACH_FUNCTION (function, compiler->module) {
+    if (!is_own(function))
+      continue;
+    struct survey survey = {compiler, notes_of(compiler, function)};
+    FOR_EACH_INSTRUCTION (instruction, function) {
+      survey.instruction = instruction;
+      note_instruction(&survey);
+    }
+  }
+  VECTOR_FOR_EACH (entry, &compiler->program->entries) {
+    const char *name = arena_format(compiler->arena, KERNEL_PREFIX "%s", entry->name);
+    entry->notes = notes_of(compiler, LLVMGetNamedFunction(compiler->module, name));
+  }
+}

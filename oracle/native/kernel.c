@@ -1,0 +1,138 @@
+// Joins a compiled entry with its signature, and sums up what its functions do.
+#include "oracle/native/program.h"
+
+#include "base/map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct opening {
+  struct native_program *program;
+  const struct signature *signature;
+  struct native_kernel *kernel;
+};
+
+static const struct entry *find_entry(const struct native_program *program, const char *name) {
+  VECTOR_FOR_EACH (entry, &program->entries) {
+    if (strcmp(entry->name, name) == 0)
+      return entry;
+  }
+  arena_fail(program->arena, "%s: there is no kernel %s", program->file, name);
+}
+
+static void check_parameters(const struct native_program *program, const struct entry *entry,
+                             const struct signature *signature) {
+  if (entry->parameter_count != signature->parameter_count)
+    arena_fail(program->arena, "%s: kernel %s has %zu parameters, and %zu in SPIR-V", program->file,
+               entry->name, entry->parameter_count, signature->parameter_count);
+  for (size_t i = 0; i < entry->parameter_count; i++) {
+    const struct parameter *parameter = &signature->parameters[i];
+    const bool fits = parameter->kind == PARAMETER_VALUE
+                          ? !entry->slots[i].is_pointer
+                          : entry->slots[i].is_pointer || parameter->kind == PARAMETER_SAMPLER;
+    if (!fits)
+      arena_fail(program->arena, "%s: parameter %zu of kernel %s has another type in SPIR-V",
+                 program->file, i, entry->name);
+  }
+}
+
+static void list_functions(struct arena *arena, struct native_kernel *kernel) {
+  struct map listed = {0};
+  VECTOR_PUSH(arena, &kernel->functions, kernel->entry->notes);
+  *map_slot(arena, &listed, (uintptr_t)kernel->entry->notes) = true;
+  for (size_t i = 0; i < kernel->functions.count; i++) {
+    const struct function_notes *notes = kernel->functions.items[i];
+    if (notes->refusal)
+      arena_fail(arena, "%s", notes->refusal);
+    VECTOR_FOR_EACH (callee, &notes->callees) {
+      if (!(*map_slot(arena, &listed, (uintptr_t)*callee))++)
+        VECTOR_PUSH(arena, &kernel->functions, *callee);
+    }
+  }
+}
+
+static void sum_memory(struct arena *arena, struct native_kernel *kernel) {
+  struct map listed = {0};
+  VECTOR_FOR_EACH (notes, &kernel->functions) {
+    kernel->kernel.private_bytes += (*notes)->private_bytes;
+    VECTOR_FOR_EACH (index, &(*notes)->local_variables) {
+      if ((*map_slot(arena, &listed, *index))++)
+        continue;
+      VECTOR_PUSH(arena, &kernel->local_variables, *index);
+      kernel->kernel.local_bytes += kernel->program->variables.items[*index].size;
+    }
+  }
+}
+
+static int compare_strings(const void *first, const void *second) {
+  return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+#define APPEND_ALL(arena, to, from)                                                                \
+  VECTOR_FOR_EACH (item, from)                                                                     \
+  VECTOR_PUSH(arena, to, *item)
+
+static void sum_facts(struct arena *arena, struct native_kernel *kernel) {
+  struct native_facts *facts = &kernel->facts;
+  struct function_notes all = {0};
+  facts->dimensions = 1;
+  VECTOR_FOR_EACH (function, &kernel->functions) {
+    const struct function_notes *notes = *function;
+    APPEND_ALL(arena, &all.integers, &notes->integers);
+    APPEND_ALL(arena, &all.reals, &notes->reals);
+    APPEND_ALL(arena, &all.loop_controls, &notes->loop_controls);
+    APPEND_ALL(arena, &all.operations, &notes->operations);
+    if (notes->dimensions > facts->dimensions)
+      facts->dimensions = notes->dimensions;
+    facts->reads_local_id |= notes->reads_local_id;
+    facts->reads_global_id |= notes->reads_global_id;
+    facts->exposes_addresses |= notes->exposes_addresses;
+    facts->block_count += notes->block_count;
+  }
+  if (all.loop_controls.count)
+    qsort((void *)all.loop_controls.items, all.loop_controls.count, sizeof(const char *),
+          compare_strings);
+  facts->integers = all.integers.items;
+  facts->integer_count = all.integers.count;
+  facts->reals = all.reals.items;
+  facts->real_count = all.reals.count;
+  facts->loop_controls = all.loop_controls.items;
+  facts->loop_control_count = all.loop_controls.count;
+  facts->operations = all.operations.items;
+  facts->operation_count = all.operations.count;
+  facts->buffer_locations = kernel->entry->buffer_locations;
+  facts->parameter_count = kernel->entry->parameter_count;
+}
+
+static void open_kernel(void *context) {
+  struct opening *opening = context;
+  struct native_program *program = opening->program;
+  struct native_kernel *kernel = opening->kernel = ARENA_NEW(program->arena, struct native_kernel);
+  kernel->kernel = (struct kernel){&native_engine, opening->signature};
+  kernel->program = program;
+  kernel->entry = find_entry(program, opening->signature->name);
+  check_parameters(program, kernel->entry, opening->signature);
+  list_functions(program->arena, kernel);
+  sum_memory(program->arena, kernel);
+  sum_facts(program->arena, kernel);
+}
+
+struct kernel *kernel_open(struct native_program *program, const struct signature *signature,
+                           struct error *error) {
+  struct opening opening = {program, signature};
+  return arena_guard(program->arena, open_kernel, &opening, error) ? &opening.kernel->kernel : NULL;
+}
+
+const struct native_facts *kernel_facts(const struct kernel *kernel) {
+  return &((const struct native_kernel *)kernel)->facts;
+}
+
+unsigned kernel_blocks_covered(const struct kernel *kernel) {
+  const struct native_kernel *native = (const struct native_kernel *)kernel;
+  unsigned count = 0;
+  VECTOR_FOR_EACH (notes, &native->functions) {
+    for (size_t i = 0; i < (*notes)->block_count; i++)
+      count += native->program->coverage[(*notes)->first_block + i];
+  }
+  return count;
+}

@@ -1,0 +1,103 @@
+// A compiled module: what the compiler leaves for the workers. Its arena owns all of it.
+#pragma once
+
+#include "base/vector.h"
+#include "oracle/native.h"
+#include "oracle/native/calls.h"
+#include "oracle/native/pages.h"
+
+#include <pthread.h>
+
+// An instruction that calls the engine. Within a function, sites are numbered in an order in which
+// work-items that have parted meet again. Site 0 is that of the call into the library.
+struct site {
+  struct place place;
+  const char *name; // of the variable that it allocates, or NULL
+};
+
+struct variable {
+  const char *name;
+  enum memory_space space;
+  bool is_constant;
+  uint8_t *storage;
+  size_t size;
+  const void *initial; // its first value, or NULL if it has none
+};
+
+// What one function does by itself.
+struct function_notes {
+  VECTOR(const struct function_notes *) callees;
+  VECTOR(size_t) local_variables; // indexes of variables
+  VECTOR(int64_t) integers;
+  VECTOR(double) reals;
+  VECTOR(const char *) loop_controls;
+  VECTOR(struct native_operation) operations;
+  unsigned dimensions;
+  bool reads_local_id, reads_global_id, exposes_addresses;
+  size_t first_block, block_count; // in the program's coverage
+  size_t private_bytes;
+  const char *refusal; // why it cannot run, or NULL
+};
+
+// Where a parameter goes in the block that a kernel's entry reads.
+struct slot {
+  size_t offset, size;
+  bool is_pointer;
+};
+
+struct entry {
+  const char *name;
+  const struct function_notes *notes;
+  struct slot *slots;
+  int32_t *buffer_locations;
+  size_t parameter_count, block_size;
+  void (*code)(uint64_t block);
+};
+
+enum { FILL_BYTES = 1024 };
+
+struct low_copy;
+struct strand;
+struct worker;
+
+struct native_program {
+  struct arena *arena;
+  const char *file;
+  unsigned address_bits;
+  VECTOR(struct entry) entries;
+  VECTOR(const struct site *) sites;
+  VECTOR(struct variable) variables;
+
+  // Compiled code uses these three.
+  uint8_t *fill; // what undefined values are read from
+  uint32_t *current_site;
+  uint8_t *coverage; // a byte for each block
+  size_t block_count;
+
+  struct pages pages;
+  struct jit *jit;
+  struct native_probe probe;
+
+  // Local variables have one address, so one work-group runs at a time.
+  pthread_mutex_t lock;
+  struct worker *resident; // the one whose local memory is in place
+  struct strand *idle_strands;
+  struct low_copy *low_copies;
+};
+
+struct native_kernel {
+  struct kernel kernel;
+  struct native_program *program;
+  const struct entry *entry;
+  VECTOR(const struct function_notes *) functions; // it, and all that it may call
+  VECTOR(size_t) local_variables;
+  struct native_facts facts;
+};
+
+extern const struct engine native_engine;
+
+// kernel.c
+struct kernel *kernel_open(struct native_program *program, const struct signature *signature,
+                           struct error *error);
+const struct native_facts *kernel_facts(const struct kernel *kernel);
+unsigned kernel_blocks_covered(const struct kernel *kernel);

@@ -1,0 +1,89 @@
+// Ids and sizes, math, conversions, and arithmetic that is not defined.
+#include "oracle/native/run/run.h"
+
+#include "runtime/convert.h"
+#include "runtime/math.h"
+
+#include <math.h>
+
+_Static_assert((int)TYPE_char == SCALAR_I8 && (int)TYPE_uchar == SCALAR_U8 &&
+                   (int)TYPE_double == SCALAR_F64 && (int)NATIVE_RTN == ROUND_DOWN,
+               "the library's numbers are the runtime's");
+
+static const char *const undefined_names[] = {
+    [UNDEFINED_DIVISION] = "a division by zero, or one that overflows",
+    [UNDEFINED_SHIFT] = "a shift by the operand's width or more",
+    [UNDEFINED_OVERFLOW] = "an integer overflow that the code rules out",
+    [UNDEFINED_CONVERSION] = "a conversion of a float that the integer type cannot hold",
+    [UNDEFINED_INDEX] = "an index past the end of a vector",
+    [UNDEFINED_PROMISE] = "an operand that the instruction rules out",
+    [UNDEFINED_UNREACHABLE] = "reaching code that is marked unreachable",
+    [UNDEFINED_BIT_FIELD] = "a bit field past the end of its operand",
+};
+
+// Poison that is frozen is no fault. A cause of 0 is none.
+uint64_t call_undefined(uint64_t cause, uint64_t is_frozen) {
+  if (!cause)
+    return 0;
+  struct item *item = item_current();
+  struct native_probe *probe = &item->worker->run->program->probe;
+  const uint64_t kind = cause % UNDEFINED_LIMIT, site = cause / UNDEFINED_LIMIT;
+  probe->froze_poison |= is_frozen;
+  if (!is_frozen && !probe->undefined) {
+    probe->undefined = undefined_names[kind];
+    probe->undefined_place = item_place(item, site);
+  }
+  if (kind == UNDEFINED_UNREACHABLE) {
+    item_report(item, FINDING_INVALID_ACCESS, site, NULL, "this code is marked unreachable");
+    item_halt(item, TASK_STOPPED);
+  }
+  return 0;
+}
+
+uint64_t call_query(uint64_t query, uint64_t dimension) {
+  const struct item *item = item_current();
+  const struct run *run = item->worker->run;
+  const struct range *range = &run->launch->range;
+  const struct group *group = &item->worker->group;
+  const struct native_choices *choices = &run->program->probe.choices;
+  const bool exists = dimension < 3;
+  switch (query) {
+  case QUERY_DIMENSIONS: return range->dimensions;
+  case QUERY_GLOBAL_SIZE: return exists ? range->global[dimension] : 1;
+  case QUERY_GLOBAL_ID:
+    return exists ? group->first_item[dimension] + item->local_id[dimension] : 0;
+  case QUERY_GLOBAL_OFFSET: return exists ? range->offset[dimension] : 0;
+  case QUERY_LOCAL_SIZE: return exists ? group->size[dimension] : 1;
+  case QUERY_ENQUEUED_LOCAL_SIZE: return exists ? range->local[dimension] : 1;
+  case QUERY_LOCAL_ID: return exists ? item->local_id[dimension] : 0;
+  case QUERY_GROUP_COUNT: return exists ? range_groups_in(range, dimension) : 1;
+  case QUERY_GROUP_ID: return exists ? group->id[dimension] : 0;
+  case QUERY_SUB_GROUP_WIDTH: return run->sub_group_width;
+  case QUERY_FILL: return choices->fill * 0x0101010101010101U;
+  case QUERY_SPLIT_FMULADD: return choices->split_fmuladd;
+  default: return choices->split_mad;
+  }
+}
+
+uint64_t call_math(uint64_t type, uint64_t x, uint64_t y, uint64_t z, uint64_t unused,
+                   uint64_t function) {
+  (void)unused;
+  return math_scalar(function, type, x, y, z);
+}
+
+static bool fits_integer(struct conversion conversion, uint64_t bits) {
+  static double (*const rounded[])(double) = {
+      [ROUND_TO_EVEN] = rint, [ROUND_TO_ZERO] = trunc, [ROUND_UP] = ceil, [ROUND_DOWN] = floor};
+  const double value = rounded[conversion.rounding](scalar_to_double(conversion.from, &bits));
+  const bool is_signed = scalar_is_signed(conversion.to);
+  const double end = ldexp(1, 8 * (int)scalar_size(conversion.to) - is_signed);
+  return value >= (is_signed ? -end : 0) && value < end;
+}
+
+uint64_t call_convert(uint64_t from, uint64_t to, uint64_t rounding, uint64_t saturate,
+                      uint64_t bits) {
+  const struct conversion conversion = {from, to, rounding, saturate};
+  if (!saturate && scalar_is_float(from) && !scalar_is_float(to) && !fits_integer(conversion, bits))
+    call_undefined(UNDEFINED_CONVERSION, false);
+  return convert_scalar(conversion, bits);
+}
