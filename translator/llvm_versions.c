@@ -215,3 +215,57 @@ bool llvm_parameter_is_not_captured(LLVMValueRef function, unsigned index) {
   return captures ? !LLVMGetEnumAttributeValue(captures)
                   : llvm_attribute(function, index + 1, "nocapture") != NULL;
 }
+
+static LLVMAttributeRef make_attribute(LLVMContextRef context, const char *name, uint64_t value) {
+  return LLVMCreateEnumAttribute(context, LLVMGetEnumAttributeKindForName(name, strlen(name)),
+                                 value);
+}
+
+LLVMAttributeRef llvm_memory_attribute(LLVMContextRef context, enum llvm_memory memory) {
+  const bool reads = memory == LLVM_MEMORY_READ;
+  if (LLVM_VERSION_MAJOR < 16)
+    return make_attribute(context, reads ? "readonly" : "readnone", 0);
+  // LLVM 21 and 22 each added kinds of memory.
+  const uint64_t everywhere = LLVM_VERSION_MAJOR < 21   ? 0x15
+                              : LLVM_VERSION_MAJOR < 22 ? 0x55
+                                                        : 0x555;
+  return make_attribute(context, "memory", reads ? everywhere : 0);
+}
+
+LLVMAttributeRef llvm_not_captured(LLVMContextRef context) {
+  return make_attribute(context, LLVM_VERSION_MAJOR < 21 ? "nocapture" : "captures", 0);
+}
+
+void llvm_add_fast_math_flags(LLVMValueRef instruction, unsigned flags) {
+#if LLVM_VERSION_MAJOR >= 18
+  if (LLVMCanValueUseFastMathFlags(instruction))
+    LLVMSetFastMathFlags(instruction, flags);
+#else
+  (void)instruction, (void)flags;
+#endif
+}
+
+LLVMValueRef llvm_build_wrapping(LLVMBuilderRef builder, LLVMOpcode opcode, LLVMValueRef left,
+                                 LLVMValueRef right, unsigned flags) {
+  const bool is_signed = flags & LLVM_FLAG_NO_SIGNED_WRAP;
+#if LLVM_VERSION_MAJOR >= 18
+  LLVMValueRef result = LLVMBuildBinOp(builder, opcode, left, right, "");
+  if (flags && LLVMIsAInstruction(result) &&
+      (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl)) {
+    LLVMSetNSW(result, is_signed);
+    LLVMSetNUW(result, (flags & LLVM_FLAG_NO_UNSIGNED_WRAP) != 0);
+  }
+  return result;
+#else
+  switch (flags ? opcode : 0) {
+  case LLVMAdd: return (is_signed ? LLVMBuildNSWAdd : LLVMBuildNUWAdd)(builder, left, right, "");
+  case LLVMSub: return (is_signed ? LLVMBuildNSWSub : LLVMBuildNUWSub)(builder, left, right, "");
+  case LLVMMul: return (is_signed ? LLVMBuildNSWMul : LLVMBuildNUWMul)(builder, left, right, "");
+  default: return LLVMBuildBinOp(builder, opcode, left, right, "");
+  }
+#endif
+}
+
+bool llvm_annotations_take_any_string(void) {
+  return LLVM_VERSION_MAJOR >= 16;
+}

@@ -65,3 +65,16 @@ bool llvm_parameter_is_not_captured(LLVMValueRef function, unsigned index); // f
 
 // An enum attribute by its name, or NULL. `index` is an LLVMAttributeIndex.
 LLVMAttributeRef llvm_attribute(LLVMValueRef function, unsigned index, const char *name);
+
+// Writing.
+
+LLVMAttributeRef llvm_memory_attribute(LLVMContextRef context, enum llvm_memory memory); // not ANY
+LLVMAttributeRef llvm_not_captured(LLVMContextRef context);
+
+// Before LLVM 18 the C API cannot set fast-math flags, nor both wrap flags; they are left out.
+void llvm_add_fast_math_flags(LLVMValueRef instruction, unsigned flags);
+LLVMValueRef llvm_build_wrapping(LLVMBuilderRef builder, LLVMOpcode opcode, LLVMValueRef left,
+                                 LLVMValueRef right, unsigned flags);
+
+// Whether llvm.var.annotation and llvm.ptr.annotation are overloaded on the type of their strings.
+bool llvm_annotations_take_any_string(void);

@@ -1,0 +1,114 @@
+// The attributes of functions, parameters and calls.
+#include "translator/to_llvm/reader.h"
+
+#include <string.h>
+
+enum { ATTRIBUTE_LIMIT = 32 }; // on one parameter; more than are ever added
+
+static unsigned kind_of(const char *name) {
+  return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef reader_attribute(struct reader *reader, const char *name, uint64_t value) {
+  return LLVMCreateEnumAttribute(reader->context, kind_of(name), value);
+}
+
+LLVMAttributeRef reader_type_attribute(struct reader *reader, const char *name, LLVMTypeRef type) {
+  return LLVMCreateTypeAttribute(reader->context, kind_of(name), type);
+}
+
+LLVMAttributeRef reader_parameter_attribute(struct reader *reader, uint32_t attribute,
+                                            spirv_id type) {
+  const SpvOp opcode = spirv_opcode_of(reader->module, type);
+  if (opcode == SpvOpTypeInt || opcode == SpvOpTypeBool) {
+    switch (attribute) {
+    case SpvFunctionParameterAttributeZext: return reader_attribute(reader, "zeroext", 0);
+    case SpvFunctionParameterAttributeSext: return reader_attribute(reader, "signext", 0);
+    }
+  } else if (opcode == SpvOpTypePointer) {
+    switch (attribute) {
+    case SpvFunctionParameterAttributeByVal:
+      return reader_type_attribute(reader, "byval",
+                                   reader_sized_type(reader, reader_pointee(reader, type)));
+    case SpvFunctionParameterAttributeSret:
+      return reader_type_attribute(reader, "sret",
+                                   reader_sized_type(reader, reader_pointee(reader, type)));
+    case SpvFunctionParameterAttributeNoAlias: return reader_attribute(reader, "noalias", 0);
+    case SpvFunctionParameterAttributeNoCapture: return llvm_not_captured(reader->context);
+    case SpvFunctionParameterAttributeNoWrite: return reader_attribute(reader, "readonly", 0);
+    case SpvFunctionParameterAttributeNoReadWrite: return reader_attribute(reader, "readnone", 0);
+    }
+  }
+  return NULL;
+}
+
+static void add_parameter_attributes(struct reader *reader, LLVMValueRef function, unsigned index,
+                                     spirv_id id, spirv_id type) {
+  const struct spirv_decorations decorations = spirv_decorations(reader->module, id);
+  if (!decorations.count)
+    return;
+  for (size_t i = 0; i < decorations.count; i++) {
+    if (decorations.items[i].kind != SpvDecorationFuncParamAttr)
+      continue;
+    const uint32_t kind = decorations.items[i].operands[0];
+    const bool fits = index != LLVMAttributeReturnIndex ||
+                      kind <= SpvFunctionParameterAttributeSext ||
+                      kind == SpvFunctionParameterAttributeNoAlias;
+    LLVMAttributeRef attribute = fits ? reader_parameter_attribute(reader, kind, type) : NULL;
+    if (attribute)
+      LLVMAddAttributeAtIndex(function, index, attribute);
+  }
+  if (spirv_opcode_of(reader->module, type) != SpvOpTypePointer)
+    return;
+  uint64_t bytes = 0;
+  if (reader_decoration_number(reader, id, SpvDecorationAlignment, SpvDecorationAlignmentId,
+                               &bytes) &&
+      bytes)
+    LLVMAddAttributeAtIndex(function, index,
+                            reader_attribute(reader, "align", reader_alignment(reader, bytes)));
+  if (reader_decoration_number(reader, id, SpvDecorationMaxByteOffset, SpvDecorationMaxByteOffsetId,
+                               &bytes) &&
+      bytes)
+    LLVMAddAttributeAtIndex(function, index, reader_attribute(reader, "dereferenceable", bytes));
+}
+
+static void add_control_attributes(struct reader *reader, uint32_t control, LLVMValueRef function) {
+  LLVMAttributeRef attributes[4];
+  size_t count = 0;
+  attributes[count++] = reader_attribute(reader, "nounwind", 0);
+  if (control & SpvFunctionControlOptNoneINTELMask)
+    attributes[count++] = reader_attribute(reader, "optnone", 0);
+  if (control & (SpvFunctionControlDontInlineMask | SpvFunctionControlOptNoneINTELMask))
+    attributes[count++] = reader_attribute(reader, "noinline", 0);
+  else if (control & SpvFunctionControlInlineMask)
+    attributes[count++] = reader_attribute(reader, "alwaysinline", 0);
+  if (control & (SpvFunctionControlConstMask | SpvFunctionControlPureMask))
+    attributes[count++] = llvm_memory_attribute(
+        reader->context,
+        control & SpvFunctionControlPureMask ? LLVM_MEMORY_READ : LLVM_MEMORY_NONE);
+  for (size_t i = 0; i < count; i++)
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attributes[i]);
+}
+
+void reader_add_attributes(struct reader *reader, const struct spirv_function *source,
+                           LLVMValueRef function) {
+  const uint32_t *types = spirv_definition(reader->module, source->type).operands;
+  add_control_attributes(reader, source->control, function);
+  add_parameter_attributes(reader, function, LLVMAttributeReturnIndex, source->id, types[0]);
+  for (uint32_t i = 0; i < source->parameter_count; i++)
+    add_parameter_attributes(reader, function, i + 1, source->parameters[i], types[i + 1]);
+}
+
+void reader_copy_attributes(LLVMValueRef function, LLVMValueRef call) {
+  const unsigned parameter_count = LLVMCountParams(function);
+  for (unsigned slot = 0; slot < parameter_count + 2; slot++) {
+    const unsigned index = slot - 1; // the function's own index is the one before 0
+    LLVMAttributeRef attributes[ATTRIBUTE_LIMIT];
+    const unsigned count = LLVMGetAttributeCountAtIndex(function, index);
+    if (!count || count > ATTRIBUTE_LIMIT)
+      continue;
+    LLVMGetAttributesAtIndex(function, index, attributes);
+    for (unsigned i = 0; i < count; i++)
+      LLVMAddCallSiteAttribute(call, index, attributes[i]);
+  }
+}

@@ -1,0 +1,157 @@
+// Constants. A specialization constant takes its default, which spirv_specialize may have set.
+#include "translator/to_llvm/calls.h"
+
+#include <string.h>
+
+static LLVMValueRef read_bool(struct reader *reader, int truth) {
+  return LLVMConstInt(reader->i1, truth, false);
+}
+
+LLVMValueRef reader_integer(struct reader *reader, LLVMTypeRef type, const uint32_t *words,
+                            size_t count) {
+  uint64_t *pairs = ARENA_ARRAY(reader->arena, uint64_t, count / 2 + 1);
+  for (size_t i = 0; i < count; i++)
+    pairs[i / 2] |= (uint64_t)words[i] << i % 2 * 32;
+  return LLVMConstIntOfArbitraryPrecision(type, count / 2 + 1, pairs);
+}
+
+static LLVMValueRef read_number(struct reader *reader, int detail) {
+  (void)detail;
+  LLVMTypeRef type = reader_result_of(reader, SORT_INTEGER | SORT_FLOAT | SORT_SCALAR);
+  // A float goes by way of its bits, which keeps the payload of a NaN.
+  LLVMTypeRef bits = LLVMIntTypeInContext(reader->context, type_scalar_bits(type));
+  return LLVMConstBitCast(
+      reader_integer(reader, bits, reader->at.operands, reader->at.operand_count), type);
+}
+
+static LLVMValueRef read_undefined(struct reader *reader, int detail) {
+  (void)detail;
+  return LLVMGetUndef(reader_sized_type(reader, reader->at.type));
+}
+
+static LLVMValueRef read_null(struct reader *reader, int detail) {
+  // LLVM has no null image.
+  if (spirv_opcode_of(reader->module, reader->at.type) == SpvOpTypeImage)
+    return read_undefined(reader, detail);
+  return LLVMConstNull(reader_sized_type(reader, reader->at.type));
+}
+
+static LLVMValueRef read_composite(struct reader *reader, int continuation) {
+  LLVMTypeRef type = reader_sized_type(reader, reader->at.type);
+  const uint64_t expected = type_member_count(type);
+  VECTOR(LLVMValueRef) members = {0};
+  bool is_constant = true;
+  struct spirv_instruction part = reader->at;
+  do {
+    for (uint32_t i = 0; i < part.operand_count; i++) {
+      if (members.count == expected)
+        reader_fail(reader, "the type has only %zu members", members.count);
+      LLVMValueRef member =
+          reader_value_as(reader, part.operands[i], type_member(type, members.count));
+      is_constant &= LLVMIsConstant(member);
+      VECTOR_PUSH(reader->arena, &members, member);
+    }
+    part = spirv_at(reader->module, part.end);
+  } while (part.opcode == (SpvOp)continuation);
+  if (members.count != expected)
+    reader_fail(reader, "the type has more than these %zu members", members.count);
+
+  if (!is_constant) {
+    LLVMValueRef composite = LLVMGetPoison(type);
+    for (size_t i = 0; i < members.count; i++)
+      composite = reader_insert(reader, composite, members.items[i], i);
+    return composite;
+  }
+  switch (LLVMGetTypeKind(type)) {
+  case LLVMStructTypeKind: return LLVMConstNamedStruct(type, members.items, members.count);
+  case LLVMArrayTypeKind: return LLVMConstArray(type_member(type, 0), members.items, members.count);
+  case LLVMVectorTypeKind: return LLVMConstVector(members.items, members.count);
+  default: reader_fail(reader, "the type is not a composite");
+  }
+}
+
+// As clang does, with the bits of OpenCL C's CLK_ constants.
+static LLVMValueRef read_sampler(struct reader *reader, int detail) {
+  (void)detail;
+  const uint32_t *modes = reader->at.operands;
+  struct builtin_call call = {.name = "__translate_sampler_initializer",
+                              .result = reader_result_type(reader),
+                              .traits = CALL_UNMANGLED | CALL_C_CONVENTION};
+  call_add(reader, &call, reader_i32(reader, modes[0] << 1 | modes[1] | (modes[2] + 1) << 4), NULL);
+  return call_emit(reader, &call);
+}
+
+static LLVMValueRef read_pipe_storage(struct reader *reader, int detail) {
+  (void)detail;
+  LLVMTypeRef handle = reader_result_of(reader, SORT_POINTER | SORT_SCALAR);
+  LLVMTypeRef fields[] = {reader->i32, reader->i32, reader->i32};
+  LLVMValueRef values[COUNT_OF(fields)];
+  for (size_t i = 0; i < COUNT_OF(fields); i++)
+    values[i] = reader_i32(reader, reader->at.operands[i]);
+  LLVMTypeRef type = reader_named_struct(reader, "spirv.ConstantPipeStorage");
+  if (LLVMIsOpaqueStruct(type))
+    LLVMStructSetBody(type, fields, COUNT_OF(fields), false);
+  LLVMValueRef contents =
+      LLVMConstStructInContext(reader->context, values, COUNT_OF(fields), false);
+  if (!LLVMIsPackedStruct(type) && type_member_count(type) == COUNT_OF(fields) &&
+      type_member(type, 0) == reader->i32 && type_member(type, 1) == reader->i32 &&
+      type_member(type, 2) == reader->i32)
+    contents = LLVMConstNamedStruct(type, values, COUNT_OF(fields));
+
+  const char *name = reader_symbol_name(reader, reader->at.result);
+  LLVMValueRef storage =
+      LLVMAddGlobalInAddressSpace(reader->output, LLVMTypeOf(contents), name, SPACE_GLOBAL);
+  LLVMSetLinkage(storage, *name ? LLVMLinkOnceODRLinkage : LLVMInternalLinkage);
+  LLVMSetInitializer(storage, contents);
+  LLVMSetAlignment(storage, 4);
+  return LLVMConstPointerCast(storage, handle);
+}
+
+static bool may_be_specialized(SpvOp opcode) {
+  return (opcode >= SpvOpAccessChain && opcode <= SpvOpPtrAccessChain) ||
+         opcode == SpvOpInBoundsPtrAccessChain ||
+         (opcode >= SpvOpVectorExtractDynamic && opcode <= SpvOpCompositeInsert) ||
+         (opcode >= SpvOpConvertFToU && opcode <= SpvOpFMod) ||
+         (opcode >= SpvOpLogicalEqual && opcode <= SpvOpNot) ||
+         opcode == SpvOpPtrCastToCrossWorkgroupINTEL || opcode == SpvOpCrossWorkgroupCastToPtrINTEL;
+}
+
+static LLVMValueRef read_operation(struct reader *reader, int detail) {
+  (void)detail;
+  const struct spirv_instruction whole = reader->at;
+  const SpvOp opcode = reader_word(reader, 0);
+  if (!may_be_specialized(opcode))
+    reader_fail(reader, "%s cannot make a constant", spirv_opcode_name(opcode));
+  reader->at.opcode = opcode;
+  reader->at.operands++;
+  reader->at.operand_count--;
+  LLVMValueRef value = reader_apply_rule(reader);
+  reader->at = whole;
+  return value;
+}
+
+static LLVMValueRef read_size(struct reader *reader, int detail) {
+  (void)detail;
+  const spirv_id type = reader_pointee(reader, reader_operand_type(reader, 0));
+  reader_sized_type(reader, type);
+  return LLVMConstInt(reader_result_of(reader, SORT_INTEGER | SORT_SCALAR),
+                      spirv_layout_of(reader->module, type).size, false);
+}
+
+const struct reader_rule reader_constant_rules[] = {
+    {SpvOpUndef, read_undefined},
+    {SpvOpConstantTrue, read_bool, true},
+    {SpvOpConstantFalse, read_bool, false},
+    {SpvOpSpecConstantTrue, read_bool, true},
+    {SpvOpSpecConstantFalse, read_bool, false},
+    {SpvOpConstant, read_number},
+    {SpvOpSpecConstant, read_number},
+    {SpvOpConstantNull, read_null},
+    {SpvOpConstantComposite, read_composite, SpvOpConstantCompositeContinuedINTEL},
+    {SpvOpSpecConstantComposite, read_composite, SpvOpSpecConstantCompositeContinuedINTEL},
+    {SpvOpConstantSampler, read_sampler},
+    {SpvOpConstantPipeStorage, read_pipe_storage},
+    {SpvOpSpecConstantOp, read_operation},
+    {SpvOpSizeOf, read_size},
+    {0},
+};

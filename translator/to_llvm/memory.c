@@ -1,0 +1,241 @@
+// Variables in functions, loads, stores, copies and addresses.
+#include "translator/extensions/extensions.h"
+#include "translator/to_llvm/calls.h"
+
+#include <llvm-c/Target.h>
+
+LLVMValueRef reader_temporary(struct reader *reader, LLVMTypeRef type) {
+  if (!LLVMTypeIsSized(type))
+    reader_fail(reader, "a value's type has no size");
+  // In the entry block, so that a loop does not grow the stack.
+  LLVMBasicBlockRef block = LLVMGetInsertBlock(reader->builder);
+  LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(block));
+  if (block == entry)
+    return LLVMBuildAlloca(reader->builder, type, "");
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(reader->context);
+  LLVMPositionBuilder(builder, entry, LLVMGetBasicBlockTerminator(entry));
+  LLVMValueRef temporary = LLVMBuildAlloca(builder, type, "");
+  LLVMDisposeBuilder(builder);
+  return temporary;
+}
+
+LLVMValueRef reader_spill(struct reader *reader, LLVMValueRef value) {
+  LLVMValueRef temporary = reader_temporary(reader, LLVMTypeOf(value));
+  LLVMSetAlignment(LLVMBuildStore(reader->builder, value, temporary), LLVMGetAlignment(temporary));
+  return temporary;
+}
+
+LLVMValueRef reader_reinterpret(struct reader *reader, LLVMValueRef value, LLVMTypeRef type) {
+  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(reader->output);
+  LLVMValueRef temporary = reader_spill(reader, value);
+  if (!LLVMTypeIsSized(type) ||
+      LLVMStoreSizeOfType(layout, type) > LLVMStoreSizeOfType(layout, LLVMTypeOf(value)))
+    reader_fail(reader, "the result is larger than the operand");
+  LLVMValueRef address =
+      LLVMBuildBitCast(reader->builder, temporary, LLVMPointerType(type, SPACE_PRIVATE), "");
+  LLVMValueRef load = LLVMBuildLoad2(reader->builder, type, address, "");
+  LLVMSetAlignment(load, LLVMGetAlignment(temporary));
+  return load;
+}
+
+// One list of memory operands.
+struct access {
+  uint32_t mask, alignment;
+  size_t extension_operand; // where the operands of the bits from extensions start
+  size_t end;
+};
+
+static struct access access_at(struct reader *reader, size_t index) {
+  struct access access = {.mask = spirv_operand_or(reader->at, index, 0), .end = index + 1};
+  if (access.mask & SpvMemoryAccessAlignedMask)
+    access.alignment = reader_alignment(reader, reader_word(reader, access.end++));
+  access.end += __builtin_popcount(access.mask & (SpvMemoryAccessMakePointerAvailableMask |
+                                                  SpvMemoryAccessMakePointerVisibleMask));
+  access.extension_operand = access.end;
+  access.end += __builtin_popcount(
+      access.mask & (SpvMemoryAccessAliasScopeINTELMaskMask | SpvMemoryAccessNoAliasINTELMaskMask));
+  return access;
+}
+
+static bool is_volatile(struct reader *reader, struct access access, size_t pointer) {
+  const struct spirv_instruction source =
+      spirv_definition(reader->module, reader->at.operands[pointer]);
+  return access.mask & SpvMemoryAccessVolatileMask ||
+         (source.opcode == SpvOpVariable &&
+          spirv_decoration(reader->module, source.result, SpvDecorationVolatile));
+}
+
+static LLVMValueRef apply_access(struct reader *reader, LLVMValueRef instruction, size_t index) {
+  const struct access access = access_at(reader, index);
+  if (access.alignment)
+    LLVMSetAlignment(instruction, access.alignment);
+  if (is_volatile(reader, access, 0))
+    LLVMSetVolatile(instruction, true);
+  if (access.mask & SpvMemoryAccessNontemporalMask)
+    reader_attach(reader, instruction, "nontemporal",
+                  READER_NODE(reader, reader_metadata_i32(reader, 1)));
+  if (access.end > access.extension_operand)
+    extensions_read_memory_operands(reader, instruction, access.mask, access.extension_operand);
+  return instruction;
+}
+
+static LLVMValueRef pointer_operand(struct reader *reader, size_t index) {
+  return reader_operand_of(reader, index, SORT_POINTER | SORT_SCALAR);
+}
+
+static LLVMValueRef pointer_to(struct reader *reader, LLVMTypeRef pointee) {
+  LLVMValueRef pointer = pointer_operand(reader, 0);
+  if (!LLVMTypeIsSized(pointee))
+    reader_fail(reader, "the value's type has no size");
+  if (!reader->typed_pointers)
+    return pointer;
+  return reader_operand_as(
+      reader, 0, LLVMPointerType(pointee, LLVMGetPointerAddressSpace(LLVMTypeOf(pointer))));
+}
+
+static LLVMValueRef read_load(struct reader *reader, int detail) {
+  (void)detail;
+  LLVMTypeRef type = reader_result_type(reader);
+  LLVMValueRef pointer = pointer_to(reader, type);
+  return apply_access(reader, LLVMBuildLoad2(reader->builder, type, pointer, ""), 1);
+}
+
+static LLVMValueRef read_store(struct reader *reader, int detail) {
+  (void)detail;
+  LLVMValueRef value = reader_operand(reader, 1);
+  LLVMValueRef pointer = pointer_to(reader, LLVMTypeOf(value));
+  return apply_access(reader, LLVMBuildStore(reader->builder, value, pointer), 2);
+}
+
+static LLVMValueRef read_variable(struct reader *reader, int detail) {
+  (void)detail;
+  LLVMTypeRef type = reader_sized_type(reader, reader_pointee(reader, reader->at.type));
+  LLVMValueRef variable = LLVMBuildAlloca(reader->builder, type, "");
+  uint64_t alignment = 0;
+  if (reader_decoration_number(reader, reader->at.result, SpvDecorationAlignment,
+                               SpvDecorationAlignmentId, &alignment) &&
+      alignment)
+    LLVMSetAlignment(variable, reader_alignment(reader, alignment));
+  if (reader->at.operand_count > 1) {
+    LLVMValueRef store =
+        LLVMBuildStore(reader->builder, reader_operand_as(reader, 1, type), variable);
+    LLVMSetAlignment(store, LLVMGetAlignment(variable));
+  }
+  return variable;
+}
+
+static LLVMValueRef read_copy(struct reader *reader, int is_sized) {
+  LLVMValueRef target = pointer_operand(reader, 0);
+  LLVMValueRef source = pointer_operand(reader, 1);
+  LLVMValueRef size = NULL;
+  if (is_sized) {
+    size = reader_operand_of(reader, 2, SORT_INTEGER | SORT_SCALAR);
+    if (LLVMTypeOf(size) != reader->i32)
+      size = reader_resize(reader, size, reader->i64);
+  } else {
+    const spirv_id type = reader_pointee(reader, reader_operand_type(reader, 0));
+    size = LLVMConstInt(
+        reader->i64,
+        LLVMABISizeOfType(LLVMGetModuleDataLayout(reader->output), reader_sized_type(reader, type)),
+        false);
+  }
+  const struct access to = access_at(reader, is_sized ? 3 : 2);
+  const struct access from = to.end < reader->at.operand_count ? access_at(reader, to.end) : to;
+  LLVMValueRef copy =
+      LLVMBuildMemCpy(reader->builder, target, to.alignment, source, from.alignment, size);
+  if (is_volatile(reader, to, 0) || is_volatile(reader, from, 1))
+    LLVMSetOperand(copy, 3, LLVMConstInt(reader->i1, true, false));
+  return NULL;
+}
+
+enum { CHAIN_IN_BOUNDS = 1, CHAIN_HAS_ELEMENT = 2 };
+
+static LLVMValueRef read_access_chain(struct reader *reader, int kind) {
+  const spirv_id base_type = reader_operand_type(reader, 0);
+  LLVMValueRef base = pointer_operand(reader, 0);
+  LLVMTypeRef pointee = reader_pointee_type(reader, base_type);
+  if (!LLVMTypeIsSized(pointee))
+    reader_fail(reader, "the base points to a type that has no size");
+  LLVMValueRef *indexes = reader_list(reader, reader->at.operand_count);
+  size_t next = 1;
+  unsigned count = 0;
+  indexes[count++] = kind & CHAIN_HAS_ELEMENT
+                         ? reader_operand_of(reader, next++, SORT_INTEGER | SORT_SCALAR)
+                         : reader_i32(reader, 0);
+  for (LLVMTypeRef type = pointee; next < reader->at.operand_count; next++) {
+    const LLVMTypeKind type_kind = LLVMGetTypeKind(type);
+    uint64_t member = 0;
+    if (type_kind == LLVMStructTypeKind) {
+      member = reader_known_integer(reader, reader->at.operands[next]);
+      if (member >= type_member_count(type))
+        reader_fail(reader, "there is no member %llu", (unsigned long long)member);
+      indexes[count++] = reader_i32(reader, member);
+    } else if (type_kind == LLVMArrayTypeKind || type_kind == LLVMVectorTypeKind) {
+      indexes[count++] = reader_operand_of(reader, next, SORT_INTEGER | SORT_SCALAR);
+    } else {
+      reader_fail(reader, "there are more indexes than levels of composites");
+    }
+    type = type_member(type, member);
+  }
+  LLVMValueRef address = (kind & CHAIN_IN_BOUNDS ? LLVMBuildInBoundsGEP2 : LLVMBuildGEP2)(
+      reader->builder, pointee, reader_disguise(reader, base), indexes, count, "");
+  address = reader_unmask(address, base);
+  LLVMTypeRef result = reader_result_of(reader, SORT_POINTER | SORT_SCALAR);
+  return reader->typed_pointers ? LLVMBuildPointerCast(reader->builder, address, result, "")
+                                : address;
+}
+
+static LLVMValueRef read_pointer_difference(struct reader *reader, int detail) {
+  (void)detail;
+  LLVMValueRef left = pointer_operand(reader, 0);
+  LLVMValueRef right = reader_operand_as(reader, 1, LLVMTypeOf(left));
+  LLVMTypeRef element = reader_pointee_type(reader, reader_operand_type(reader, 0));
+  LLVMTypeRef result = reader_result_of(reader, SORT_INTEGER | SORT_SCALAR);
+  if (!LLVMTypeIsSized(element))
+    reader_fail(reader, "the operands point to a type that has no size");
+  LLVMBuilderRef builder = reader->builder;
+  left = LLVMBuildPtrToInt(builder, left, reader->size_type, "");
+  right = LLVMBuildPtrToInt(builder, right, reader->size_type, "");
+  const uint64_t stride = LLVMABISizeOfType(LLVMGetModuleDataLayout(reader->output), element);
+  LLVMValueRef elements = LLVMBuildSDiv(builder, LLVMBuildSub(builder, left, right, ""),
+                                        LLVMConstInt(reader->size_type, stride, false), "");
+  return LLVMBuildIntCast2(builder, elements, result, true, "");
+}
+
+// LLVM marks the lifetimes of variables only, so a mark on anything else is left out.
+static LLVMValueRef read_lifetime(struct reader *reader, int starts) {
+  LLVMValueRef pointer = pointer_operand(reader, 0);
+  while (LLVMIsABitCastInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
+    pointer = LLVMGetOperand(pointer, 0);
+  if (!LLVMIsAAllocaInst(pointer))
+    return NULL;
+  const uint64_t whole =
+      LLVMABISizeOfType(LLVMGetModuleDataLayout(reader->output), LLVMGetAllocatedType(pointer));
+  const uint32_t size = reader->at.operands[1];
+  if (size && size < whole)
+    return NULL;
+  pointer = reader_byte_pointer(reader, pointer, SPACE_PRIVATE);
+  LLVMValueRef function =
+      reader_declare_intrinsic(reader, starts ? "llvm.lifetime.start" : "llvm.lifetime.end",
+                               INTRINSIC_TYPES(LLVMTypeOf(pointer)));
+  LLVMValueRef arguments[] = {LLVMConstInt(reader->i64, size ? size : whole, false), pointer};
+  const unsigned count = LLVMCountParams(function); // later versions take no size
+  return LLVMBuildCall2(reader->builder, LLVMGlobalGetValueType(function), function,
+                        arguments + COUNT_OF(arguments) - count, count, "");
+}
+
+const struct reader_rule reader_memory_rules[] = {
+    {SpvOpVariable, read_variable},
+    {SpvOpLoad, read_load},
+    {SpvOpStore, read_store},
+    {SpvOpCopyMemory, read_copy, false},
+    {SpvOpCopyMemorySized, read_copy, true},
+    {SpvOpAccessChain, read_access_chain, 0},
+    {SpvOpInBoundsAccessChain, read_access_chain, CHAIN_IN_BOUNDS},
+    {SpvOpPtrAccessChain, read_access_chain, CHAIN_HAS_ELEMENT},
+    {SpvOpInBoundsPtrAccessChain, read_access_chain, CHAIN_HAS_ELEMENT | CHAIN_IN_BOUNDS},
+    {SpvOpPtrDiff, read_pointer_difference},
+    {SpvOpLifetimeStart, read_lifetime, true},
+    {SpvOpLifetimeStop, read_lifetime, false},
+    {0},
+};

@@ -1,0 +1,129 @@
+// The names and linkage of what a module defines, and its variables.
+#include "translator/extensions/extensions.h"
+#include "translator/to_llvm/reader.h"
+
+#include <string.h>
+
+LLVMLinkage reader_linkage(struct reader *reader, spirv_id id) {
+  SpvLinkageType type = SpvLinkageTypeExport;
+  if (!spirv_linkage(reader->module, id, &type))
+    return LLVMInternalLinkage;
+  return type == SpvLinkageTypeLinkOnceODR ? LLVMLinkOnceODRLinkage : LLVMExternalLinkage;
+}
+
+const char *reader_symbol_name(struct reader *reader, spirv_id id) {
+  const char *name = spirv_linkage(reader->module, id, NULL);
+  if (!name)
+    name = spirv_name(reader->module, id);
+  return name ? name : "";
+}
+
+// LLVM adds a number to a name that is taken. That must happen to the symbol that nothing links to.
+void reader_name_symbol(struct reader *reader, LLVMValueRef symbol, const char *name) {
+  LLVMValueRef holder = LLVMGetNamedFunction(reader->output, name);
+  if (!holder)
+    holder = LLVMGetNamedGlobal(reader->output, name);
+  const bool displaces = holder && LLVMGetLinkage(symbol) != LLVMInternalLinkage &&
+                         LLVMGetLinkage(holder) == LLVMInternalLinkage;
+  if (displaces)
+    LLVMSetValueName2(holder, "", 0);
+  LLVMSetValueName2(symbol, name, strlen(name));
+  if (displaces)
+    LLVMSetValueName2(holder, name, strlen(name));
+}
+
+static bool is_imported(struct reader *reader, struct spirv_instruction variable) {
+  SpvLinkageType type = SpvLinkageTypeExport;
+  spirv_linkage(reader->module, variable.result, &type);
+  return variable.operand_count < 2 &&
+         (type == SpvLinkageTypeImport || variable.operands[0] == SpvStorageClassInput ||
+          spirv_decoration(reader->module, variable.result, SpvDecorationBuiltIn));
+}
+
+static bool is_appended_to(const char *name) {
+  static const char *const names[] = {"llvm.used", "llvm.compiler.used", "llvm.global_ctors",
+                                      "llvm.global_dtors"};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (strcmp(name, names[i]) == 0)
+      return true;
+  return false;
+}
+
+static void declare_variable(struct reader *reader) {
+  const struct spirv_module *module = reader->module;
+  const spirv_id id = reader->at.result;
+  const bool imported = is_imported(reader, reader->at);
+  LLVMTypeRef type = reader_pointee_type(reader, reader->at.type);
+  if (!LLVMTypeIsSized(type) && (!imported || LLVMGetTypeKind(type) != LLVMStructTypeKind))
+    reader_fail(reader, "the variable's type has no size");
+  const unsigned space = LLVMGetPointerAddressSpace(reader_result_type(reader));
+  LLVMValueRef variable = LLVMAddGlobalInAddressSpace(reader->output, type, "", space);
+  reader->values[id] = variable;
+
+  const char *name = reader_symbol_name(reader, id);
+  const struct spirv_decoration *builtin = spirv_decoration(module, id, SpvDecorationBuiltIn);
+  if (builtin)
+    name = arena_format(reader->arena, "__spirv_BuiltIn%s",
+                        spirv_enumerant_name(SPIRV_KIND_BUILT_IN, builtin->operands[0]));
+  if (is_appended_to(name) && LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
+    LLVMSetLinkage(variable, LLVMAppendingLinkage);
+    if (strstr(name, "used"))
+      LLVMSetSection(variable, "llvm.metadata");
+  } else if (!imported) {
+    LLVMSetLinkage(variable, reader_linkage(reader, id));
+  }
+  reader_name_symbol(reader, variable, name);
+
+  const bool is_constant =
+      space == SPACE_CONSTANT || builtin || spirv_decoration(module, id, SpvDecorationConstant);
+  LLVMSetGlobalConstant(variable, is_constant);
+  if (is_constant && LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
+      type_member(type, 0) == reader->i8)
+    LLVMSetUnnamedAddress(variable, LLVMGlobalUnnamedAddr);
+  uint64_t alignment = 0;
+  if (reader_decoration_number(reader, id, SpvDecorationAlignment, SpvDecorationAlignmentId,
+                               &alignment))
+    LLVMSetAlignment(variable, reader_alignment(reader, alignment));
+}
+
+// OpenCL starts global memory at zero, and local memory at nothing in particular.
+static void give_default_contents(LLVMValueRef variable) {
+  LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+  const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(variable));
+  if (space == SPACE_LOCAL) {
+    LLVMSetInitializer(variable, LLVMGetPoison(type));
+  } else if (space == SPACE_PRIVATE || LLVMIsGlobalConstant(variable)) {
+    LLVMSetInitializer(variable, LLVMGetUndef(type));
+  } else {
+    LLVMSetInitializer(variable, LLVMConstNull(type));
+    if (LLVMGetLinkage(variable) == LLVMExternalLinkage)
+      LLVMSetLinkage(variable, LLVMCommonLinkage);
+  }
+}
+
+static void define_variable(struct reader *reader) {
+  const spirv_id id = reader->at.result;
+  LLVMValueRef variable = reader->values[id];
+  if (reader->at.operand_count > 1)
+    LLVMSetInitializer(variable, reader_operand_as(reader, 1, LLVMGlobalGetValueType(variable)));
+  else if (!is_imported(reader, reader->at))
+    give_default_contents(variable);
+  if (!spirv_decorations(reader->module, id).count)
+    return;
+  if (reader->options->environment == ENVIRONMENT_SPV_IR)
+    reader_attach(reader, variable, "spirv.Decorations", reader_metadata_decorations(reader, id));
+  extensions_read_decorations(reader, id, variable);
+}
+
+static void for_each_variable(struct reader *reader, void (*step)(struct reader *)) {
+  SPIRV_FOR_EACH (instruction, reader->module, reader->module->globals) {
+    reader->at = instruction;
+    if (instruction.opcode == SpvOpVariable)
+      step(reader);
+  }
+}
+
+void reader_read_variables(struct reader *reader) {
+  for_each_variable(reader, declare_variable);
+  for_each_variable(reader, define_variable);
+}
