@@ -144,7 +144,9 @@ static bool format_call(struct text *text, const char *format,
       return false;
     if (specifier.letter == '%')
       text_append_string(text, "%");
-    else if (used == argument_count || !format_argument(text, &specifier, arguments[used++]))
+    else if (used < argument_count && format_argument(text, &specifier, arguments[used]))
+      used++;
+    else
       return false;
   }
   return false;

@@ -66,7 +66,7 @@ TEST(a_pixel_of_any_format_survives_reading_and_writing) {
 
 // Two rows, or layers, of four floats with one of padding.
 static float pixels[] = {10, 20, 30, 40, NAN, 50, 60, 70, 80, NAN};
-static struct buffer buffer = {(uint8_t *)pixels, sizeof pixels};
+static struct buffer buffer = {(uint8_t *)pixels, sizeof pixels, ACCESS_READ_WRITE};
 static const struct image plane = {&buffer, IMAGE_2D, {CL_R, CL_FLOAT}, 4, 2, 1, 1, 20, 40};
 static const struct image rows = {&buffer, IMAGE_1D_ARRAY, {CL_R, CL_FLOAT}, 4, 1, 1, 2, 16, 20};
 
