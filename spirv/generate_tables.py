@@ -126,8 +126,8 @@ class Writer:
                        for (element, items), name in self.arrays.items())
 
 
-def read_instructions(core: Json, amendments: Json) -> list[Entry]:
-    instructions = read_entries(core["instructions"])
+def read_instructions(items: list[Json], amendments: Json) -> list[Entry]:
+    instructions = read_entries(items)
     for pattern, operands in amendments["operands"].items():
         for entry in instructions:
             if any(re.fullmatch(pattern, name) for name in entry.names):
@@ -140,7 +140,7 @@ def read_sets(grammars: dict[str, Json], amendments: Json) -> dict[str, list[Ent
     for name, numbers in amendments["extended"].items():
         sets.setdefault(name, []).extend({"opname": opname, "opcode": number, "operands": ["IdRef*"]}
                                          for opname, number in numbers.items())
-    return {name: read_entries(items) for name, items in sets.items()}
+    return {name: read_instructions(items, amendments) for name, items in sets.items()}
 
 
 def tables_source(instructions: list[Entry], kinds: dict[str, Json], sets: dict[str, list[Entry]],
@@ -193,7 +193,7 @@ def main() -> None:
                 for name, stem in SET_FILES.items()}
     kinds = {kind["kind"]: kind
              for kind in core["operand_kinds"] + grammars["DEBUG_OPENCL"]["operand_kinds"]}
-    instructions = read_instructions(core, amendments)
+    instructions = read_instructions(core["instructions"], amendments)
     output.mkdir(parents=True, exist_ok=True)
     write_if_changed(output / "kinds.h", kinds_header(instructions, kinds, amendments))
     write_if_changed(output / "tables.c", tables_source(

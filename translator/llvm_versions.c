@@ -269,3 +269,52 @@ LLVMValueRef llvm_build_wrapping(LLVMBuilderRef builder, LLVMOpcode opcode, LLVM
 bool llvm_annotations_take_any_string(void) {
   return LLVM_VERSION_MAJOR >= 16;
 }
+
+void llvm_use_debug_intrinsics(LLVMModuleRef module) {
+#if LLVM_VERSION_MAJOR == 19 || LLVM_VERSION_MAJOR == 20
+  LLVMSetIsNewDbgInfoFormat(module, false);
+#else
+  (void)module;
+#endif
+}
+
+bool llvm_next_debug_record(LLVMValueRef instruction, struct llvm_debug_record *record) {
+#if LLVM_VERSION_MAJOR >= 22
+  LLVMDbgRecordRef next =
+      record->record ? LLVMGetNextDbgRecord(record->record) : LLVMGetFirstDbgRecord(instruction);
+  while (next && LLVMDbgRecordGetKind(next) == LLVMDbgRecordLabel)
+    next = LLVMGetNextDbgRecord(next);
+  if (next)
+    *record = (struct llvm_debug_record){LLVMDbgRecordGetKind(next) == LLVMDbgRecordDeclare,
+                                         LLVMDbgVariableRecordGetVariable(next),
+                                         LLVMDbgVariableRecordGetExpression(next),
+                                         LLVMDbgRecordGetDebugLoc(next),
+                                         NULL,
+                                         next};
+  return next;
+#else
+  (void)instruction, (void)record;
+  return false;
+#endif
+}
+
+LLVMValueRef llvm_debug_record_value(const struct llvm_debug_record *record, unsigned index) {
+#if LLVM_VERSION_MAJOR >= 22
+  if (record->record)
+    return LLVMDbgVariableRecordGetValue(record->record, index);
+#endif
+  return index ? NULL : record->value;
+}
+
+bool llvm_knows_language(const char *keyword) {
+  return LLVM_VERSION_MAJOR >= 16 || (strcmp(keyword, "DW_LANG_C_plus_plus_17") != 0 &&
+                                      strcmp(keyword, "DW_LANG_C_plus_plus_20") != 0);
+}
+
+bool llvm_wants_source_in_every_file(void) {
+  return LLVM_VERSION_MAJOR < 18;
+}
+
+bool llvm_keeps_imports_in_functions(void) {
+  return LLVM_VERSION_MAJOR >= 17;
+}

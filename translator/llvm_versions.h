@@ -78,3 +78,27 @@ LLVMValueRef llvm_build_wrapping(LLVMBuilderRef builder, LLVMOpcode opcode, LLVM
 
 // Whether llvm.var.annotation and llvm.ptr.annotation are overloaded on the type of their strings.
 bool llvm_annotations_take_any_string(void);
+
+// Debug information.
+
+// What #dbg_declare or #dbg_value says, or the call of llvm.dbg.* that older versions have.
+struct llvm_debug_record {
+  bool is_address;
+  LLVMMetadataRef variable, expression, location;
+  LLVMValueRef value; // of a call, or NULL
+  void *record;
+};
+
+// Turns records into calls in the versions that have both forms.
+void llvm_use_debug_intrinsics(LLVMModuleRef module);
+
+// Steps through the records before an instruction, starting from all zeros. LLVM 21 has records
+// but no way to read them, so there it finds none.
+bool llvm_next_debug_record(LLVMValueRef instruction, struct llvm_debug_record *record);
+
+// One of the values that the record's expression reads, or NULL.
+LLVMValueRef llvm_debug_record_value(const struct llvm_debug_record *record, unsigned index);
+
+bool llvm_knows_language(const char *keyword); // "DW_LANG_C99"
+bool llvm_wants_source_in_every_file(void);    // if any file has it
+bool llvm_keeps_imports_in_functions(void);    // those that are local, not in the compilation unit

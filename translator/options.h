@@ -35,6 +35,7 @@ struct translator_options {
   bool function_pointer_address_space;
   bool preserve_auxiliary_data;
   bool extra_debug_expressions;
+  bool exact_debug_types; // even where SPIRV-Tools 2023.1 wrongly rejects them
   bool typed_pointers; // write LLVM IR with typed pointers, which only LLVM 15 and 16 have
 
   // Called as each pass ends, if it is not NULL.

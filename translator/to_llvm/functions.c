@@ -172,14 +172,18 @@ static void end_body(struct reader *reader) {
 
 static void read_body(struct reader *reader, const struct spirv_function *source) {
   begin_body(reader, source);
+  debug_read_function(reader->debug, source->id, reader->body.function);
   for (uint32_t i = 0; i < source->block_count; i++) {
     reader->body.label = source->blocks[i].label;
     LLVMPositionBuilderAtEnd(reader->builder, reader->blocks[reader->body.label]);
+    debug_read_block(reader->debug, &source->blocks[i]);
     SPIRV_FOR_EACH (instruction, reader->module, source->blocks[i].body) {
       reader->at = instruction;
-      reader_read_instruction(reader);
+      if (!debug_read_instruction(reader->debug, instruction, reader->builder))
+        reader_read_instruction(reader);
     }
   }
+  LLVMSetCurrentDebugLocation2(reader->builder, NULL);
   end_body(reader);
 }
 

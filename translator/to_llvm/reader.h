@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 #include "spirv/module.h"
+#include "translator/debug/debug.h"
 #include "translator/handle_type.h"
 #include "translator/llvm_versions.h"
 #include "translator/options.h"
@@ -72,6 +73,7 @@ struct reader {
   struct bytes_map builtins;
   VECTOR(LLVMValueRef) builtin_declarations;
 
+  struct debug_reader *debug;
   struct reader_body body;
   LLVMBasicBlockRef scratch; // of a function that is deleted at the end
   unsigned depth;            // of types and constants being built

@@ -79,7 +79,22 @@ static void begin_module(struct reader *reader) {
   reader_collect_rules(reader);
 }
 
+static LLVMValueRef debug_value(void *context, spirv_id id) {
+  struct reader *reader = context;
+  const SpvOp opcode = spirv_opcode_of(reader->module, id);
+  // A constant operation could need code, which debug information must not add.
+  const bool is_plain = (spirv_is_constant(opcode) && opcode != SpvOpSpecConstantOp) ||
+                        opcode == SpvOpUndef || opcode == SpvOpFunction;
+  return is_plain ? reader_value(reader, id) : reader->values[id];
+}
+
+static void begin_debug_information(struct reader *reader) {
+  reader->debug =
+      debug_reader_create(reader->arena, reader->module, reader->output, debug_value, reader);
+}
+
 static void end_module(struct reader *reader) {
+  debug_reader_finish(reader->debug);
   LLVMDeleteFunction(LLVMGetBasicBlockParent(reader->scratch));
   VECTOR_FOR_EACH (declaration, &reader->builtin_declarations)
     if (!LLVMGetFirstUse(*declaration))
@@ -111,6 +126,7 @@ static const struct {
     {"types", reader_read_types},
     {"survey functions", reader_survey_functions},
     {"variables", reader_read_variables},
+    {"debug information", begin_debug_information},
     {"functions", reader_read_functions},
     {"builtin variables", reader_replace_builtin_variables},
     {"kernel metadata", reader_write_kernel_metadata},

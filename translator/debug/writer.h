@@ -1,0 +1,121 @@
+// The state and the helpers that the files which write debug information share.
+//
+// SPIRV-Tools 2023.1 is stricter than the specification: the base of a pointer, a qualifier, a
+// typedef or a vector must be a DebugTypeBasic, a vector has at most four components, and a pointer
+// needs a storage class. Unless exact types are asked for, what breaks those rules is written as a
+// stand-in that keeps them, and an unused DebugTypePtrToMember, a link, tells the reader the truth:
+//
+//   link(type, basic)         this DebugTypeBasic stands in for that type
+//   link(array, array)        this DebugTypeArray is a vector
+//   link(pointer, pointer)    this DebugTypePointer has no address space
+#pragma once
+
+#include "translator/debug/debug.h"
+#include "translator/debug/dialect.h"
+#include "translator/debug/node.h"
+#include "translator/llvm_versions.h"
+
+// Something that is written once the current entity is done, to keep ids defined before use.
+struct debug_chore {
+  enum { CHORE_ENTITY, CHORE_TEMPLATE, CHORE_LINK } kind;
+  struct debug_node *node;
+  spirv_id stand_in;
+};
+
+struct debug_record {
+  struct llvm_debug_record parts;
+  struct debug_record *next;
+};
+
+struct debug_writer {
+  struct arena *arena;
+  struct spirv_builder *builder;
+  LLVMModuleRef module;
+  debug_id_of_value *id_of;
+  void *context;
+
+  enum spirv_set set;
+  bool is_shader;   // numbers are the ids of constants
+  bool is_extended; // NonSemantic.Shader.DebugInfo.200
+  bool has_stand_ins, has_all_operations;
+
+  struct debug_nodes nodes;
+  struct debug_list units;
+  struct debug_node *unit;      // the parent of what has none
+  struct map stand_ins;         // from a node
+  struct bytes_map expressions; // from their text
+  VECTOR(struct debug_chore) chores;
+  unsigned depth;
+  bool has_begun;
+
+  struct map records;    // from an instruction to the first of those before it
+  struct map inlined_at; // from a location to its id
+  struct {
+    spirv_id scope, inlined_at, path;
+    uint32_t line, column;
+  } current;
+};
+
+// An instruction is begun, given its operands, and ended. With no node, its id is new.
+size_t debug_begin(struct debug_writer *writer, uint32_t number);
+spirv_id debug_end(struct debug_writer *writer, size_t mark, struct debug_node *node);
+spirv_id debug_end_shared(struct debug_writer *writer, size_t mark); // interned
+void debug_end_in_code(struct debug_writer *writer, size_t mark);
+
+void debug_push(struct debug_writer *writer, spirv_id id);
+void debug_push_number(struct debug_writer *writer, uint32_t number);
+void debug_push_size(struct debug_writer *writer, uint64_t bits); // always a constant
+void debug_push_string(struct debug_writer *writer, const char *string);
+void debug_push_field_string(struct debug_writer *writer, const struct debug_node *node,
+                             const char *field);
+void debug_push_place(struct debug_writer *writer,
+                      const struct debug_node *node); // source, line, column
+void debug_push_parent(struct debug_writer *writer, const struct debug_node *node);
+
+spirv_id debug_none(struct debug_writer *writer);
+spirv_id debug_value_id(struct debug_writer *writer, LLVMValueRef value); // 0 if it has none
+uint32_t debug_flags_of(const struct debug_writer *writer, const struct debug_node *node);
+uint32_t debug_word_of(const struct debug_writer *writer, enum debug_vocabulary vocabulary,
+                       const struct debug_node *node, const char *field, uint32_t otherwise);
+
+// The id of any node, or DebugInfoNone for NULL and for what SPIR-V cannot describe.
+spirv_id debug_entity(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_scope(struct debug_writer *writer, struct debug_node *node); // the unit for NULL
+spirv_id debug_field_entity(struct debug_writer *writer, const struct debug_node *node,
+                            const char *field);
+spirv_id debug_reserve(struct debug_writer *writer, struct debug_node *node); // written as a chore
+void debug_add_chore(struct debug_writer *writer, struct debug_chore chore);
+void debug_do_chores(struct debug_writer *writer);
+
+// write_scopes.c
+void debug_write_units(struct debug_writer *writer);
+spirv_id debug_path(struct debug_writer *writer, struct debug_node *file); // an OpString
+spirv_id debug_source(struct debug_writer *writer, struct debug_node *file);
+spirv_id debug_write_unit(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_file(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_subprogram(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_lexical_block(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_block_file(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_namespace(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_module(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_import(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_local(struct debug_writer *writer, struct debug_node *node);
+bool debug_has_modules(const struct debug_writer *writer);
+
+// write_types.c
+spirv_id debug_write_basic(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_derived(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_composite(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_function_type(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_string_type(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_subrange(struct debug_writer *writer, struct debug_node *node);
+spirv_id debug_write_template_parameter(struct debug_writer *writer, struct debug_node *node);
+void debug_write_template(struct debug_writer *writer, struct debug_node *target);
+void debug_write_link(struct debug_writer *writer, spirv_id type, spirv_id stand_in);
+
+// write_expressions.c. The id is 0 if the set cannot express the operations.
+spirv_id debug_expression(struct debug_writer *writer, const char *operations);
+
+// write_code.c
+void debug_collect_records(struct debug_writer *writer);
