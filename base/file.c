@@ -66,15 +66,22 @@ static bool write_all(int file, const char *bytes, size_t size) {
   return true;
 }
 
-static bool write_and_close(int file, const void *bytes, size_t size) {
+static bool write_parts(int file, const struct file_part *parts, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (!write_all(file, parts[i].bytes, parts[i].size))
+      return false;
+  return true;
+}
+
+static bool write_and_close(int file, const struct file_part *parts, size_t count) {
   if (file < 0)
     return false;
-  const bool written = write_all(file, bytes, size);
+  const bool written = write_parts(file, parts, count);
   return close(file) == 0 && written;
 }
 
-static bool replace(const char *path, const struct stat *old, const void *bytes, size_t size,
-                    struct error *error) {
+static bool replace(const char *path, const struct stat *old, const struct file_part *parts,
+                    size_t count, struct error *error) {
   char resolved[PATH_MAX], temporary[PATH_MAX + 32];
   const char *target = realpath(path, resolved) ? resolved : path; // a link keeps pointing at it
   const char *slash = strrchr(target, '/');
@@ -84,7 +91,7 @@ static bool replace(const char *path, const struct stat *old, const void *bytes,
   const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file >= 0 && old)
     fchmod(file, old->st_mode & 0777);
-  if (write_and_close(file, bytes, size) && rename(temporary, target) == 0)
+  if (write_and_close(file, parts, count) && rename(temporary, target) == 0)
     return true;
   fail(path, "write", error);
   unlink(temporary);
@@ -92,22 +99,39 @@ static bool replace(const char *path, const struct stat *old, const void *bytes,
 }
 
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error) {
+  return file_write_parts(path, &(struct file_part){bytes, size}, 1, error);
+}
+
+bool file_write_parts(const char *path, const struct file_part *parts, size_t count,
+                      struct error *error) {
   if (strcmp(path, "-") == 0)
-    return (fflush(stdout) == 0 && write_all(STDOUT_FILENO, bytes, size)) ||
+    return (fflush(stdout) == 0 && write_parts(STDOUT_FILENO, parts, count)) ||
            fail("standard output", "write", error);
   struct stat old;
   const bool exists = stat(path, &old) == 0;
   if (exists && !S_ISREG(old.st_mode))
-    return write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, size) ||
+    return write_and_close(open(path, O_WRONLY | O_CLOEXEC), parts, count) ||
            fail(path, "write", error);
 
   // Signals wait until the temporary is gone.
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
-  const bool replaced = replace(path, exists ? &old : NULL, bytes, size, error);
+  const bool replaced = replace(path, exists ? &old : NULL, parts, count, error);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   return replaced;
+}
+
+bool file_make_folders(const char *path, unsigned mode, struct error *error) {
+  char above[PATH_MAX];
+  for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+    snprintf(above, sizeof above, "%.*s", (int)(slash - path), path);
+    mkdir(above, mode);
+  }
+  struct stat status;
+  return mkdir(path, mode) == 0 ||
+         (errno == EEXIST && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
+         fail(path, "make the folder", error);
 }
 
 const char *file_suffix(const char *path) {

@@ -10,6 +10,17 @@ bool file_read(const char *path, size_t limit, struct text *contents, struct err
 // temporary is left behind. A device or a pipe is written in place.
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 
+// The same, for contents in several parts.
+struct file_part {
+  const void *bytes;
+  size_t size;
+};
+bool file_write_parts(const char *path, const struct file_part *parts, size_t count,
+                      struct error *error);
+
+// Makes a folder, and those above it that are missing.
+bool file_make_folders(const char *path, unsigned mode, struct error *error);
+
 // The last suffix of the file's name with its dot, or "".
 const char *file_suffix(const char *path);
 

@@ -98,14 +98,6 @@ bool cache_find(const struct text *key, struct text *output, struct text *log) {
   return found;
 }
 
-static void make_folders(char *path) {
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = 0;
-    mkdir(path, 0700);
-    *slash = '/';
-  }
-}
-
 static int newest_first(const void *left, const void *right) {
   const struct entry_file *a = left, *b = right;
   return (a->used < b->used) - (a->used > b->used);
@@ -157,8 +149,8 @@ void cache_store(const struct text *key, const struct text *output, const struct
   if (!entry.failed) {
     header.checksum = checksum_of(&entry);
     memcpy(entry.data, &header, sizeof header);
-    make_folders(path);
     struct error ignored;
+    file_make_folders(folder, 0700, &ignored);
     file_write(path, entry.data, entry.size, &ignored);
     // The checksum serves as a die, so that processes need share no count.
     if (header.checksum % BYTES_BETWEEN_TRIMS < entry.size + BLOCK_SIZE)

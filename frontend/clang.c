@@ -113,7 +113,7 @@ static void add_language(const struct build *build, struct words *command) {
   // Under C99's rules an `inline` function has no body unless the optimiser inlines it.
   words_add(arena, command, "-fgnu89-inline");
   // Without types of their own, images and pipes can be told only by what they point to.
-  if (tool_llvm_version(build) < 17)
+  if (frontend_llvm_version(build->options) < 17)
     words_add(arena, command, "-no-opaque-pointers");
 }
 

@@ -93,7 +93,8 @@ static void add_own_translator(struct arena *arena, bool reverse, struct tool *t
   tool->cacheable = true;
   WORDS_ADD(arena, &tool->command, own_translator(arena), "-", "-o", "-");
   if (!reverse)
-    WORDS_ADD(arena, &tool->command, "--spirv-ext=+all,-SPV_INTEL_arbitrary_precision_integers,-SPV_INTEL_vector_compute",
+    WORDS_ADD(arena, &tool->command,
+              "--spirv-ext=+all,-SPV_INTEL_arbitrary_precision_integers,-SPV_INTEL_vector_compute",
               "--preserve-ocl-kernel-arg-type-metadata-through-string");
 }
 

@@ -68,6 +68,8 @@ enum frontend_failure { FRONTEND_OK, FRONTEND_REFUSED, FRONTEND_CRASHED, FRONTEN
 bool frontend_translate(const struct source *source, const struct frontend_options *options,
                         struct text *output, enum frontend_failure *failure, struct error *error);
 
+unsigned frontend_llvm_version(const struct frontend_options *options); // never 0
+
 // The LLVM that a translator's --version names, if its clang is installed. Otherwise 0.
 unsigned frontend_translator_version(const char *const *translator);
 

@@ -35,12 +35,12 @@ struct attempt {
   struct source output;
 };
 
-unsigned tool_llvm_version(const struct build *build) {
-  return build->options->llvm_version ? build->options->llvm_version : LLVM_MAJOR;
+unsigned frontend_llvm_version(const struct frontend_options *options) {
+  return options->llvm_version ? options->llvm_version : LLVM_MAJOR;
 }
 
 const char *tool_llvm_program(const struct build *build, const char *name) {
-  const unsigned version = tool_llvm_version(build);
+  const unsigned version = frontend_llvm_version(build->options);
   return version == LLVM_MAJOR ? arena_format(build->arena, LLVM_BIN_DIR "/%s", name)
                                : arena_format(build->arena, OTHER_LLVM_PROGRAM, version, name);
 }

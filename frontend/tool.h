@@ -30,7 +30,6 @@ struct tool {
 
 #define TOOL_FILE_MARK "\x01"
 
-unsigned tool_llvm_version(const struct build *build);
 const char *tool_llvm_program(const struct build *build, const char *name); // its path
 
 // Gives the program's output, under the input's name. Fails with what the program said.

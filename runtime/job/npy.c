@@ -229,13 +229,12 @@ static void write_header(struct text *header, const struct job_object *object) {
 bool npy_write(const struct job_object *object, const char *path, struct error *error) {
   struct text contents = {0};
   write_header(&contents, object);
-  if (object->element.count == 3)
-    for (size_t i = 0; i < job_object_scalar_count(object); i++)
-      text_append(&contents, job_object_scalar_at(object, i), scalar_size(object->element.scalar));
-  else
-    text_append(&contents, object->data, object->size);
+  const bool padded = object->element.count == 3;
+  for (size_t i = 0; padded && i < job_object_scalar_count(object); i++)
+    text_append(&contents, job_object_scalar_at(object, i), scalar_size(object->element.scalar));
+  const struct file_part parts[] = {{contents.data, contents.size}, {object->data, object->size}};
   const bool written = contents.failed ? error_out_of_memory(error)
-                                       : file_write(path, contents.data, contents.size, error);
+                                       : file_write_parts(path, parts, padded ? 1 : 2, error);
   text_free(&contents);
   return written;
 }

@@ -84,6 +84,9 @@ struct spirv_module *cli_load(struct cli *cli, const struct job *job, struct tex
 // "8" or "8,4,2". Returns how many sizes there are, or 0 with `error` filled.
 unsigned cli_parse_sizes(struct cli *cli, const char *option, const char *text, size_t sizes[3]);
 
+// "I/N". Shards count from 0, and shard N is shard 0, so counting from 1 works too.
+bool cli_parse_shard(struct cli *cli, const char *text, uint64_t *shard, uint64_t *count);
+
 // One line on stderr that is overwritten in place. They do nothing unless it is a terminal.
 bool cli_shows_progress(void);
 void cli_progress(const char *format, ...) PRINTF_LIKE(1);

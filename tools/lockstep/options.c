@@ -178,6 +178,17 @@ unsigned cli_parse_sizes(struct cli *cli, const char *option, const char *text, 
   return count;
 }
 
+bool cli_parse_shard(struct cli *cli, const char *text, uint64_t *shard, uint64_t *count) {
+  char *rest = arena_string(cli->arena, text);
+  const char *first = strsep(&rest, "/");
+  if (!rest || !scalar_parse(SCALAR_U64, first, shard, &cli->error) ||
+      !scalar_parse(SCALAR_U64, rest, count, &cli->error) || !*count || *shard > *count)
+    return error_set(&cli->error, "--shard takes I/N with I from 0 to N, such as 0/4, not '%s'",
+                     text);
+  *shard %= *count;
+  return true;
+}
+
 static unsigned read_sizes(struct cli *cli, const char *option, const char *text, size_t least,
                            size_t sizes[3]) {
   const unsigned count = text ? cli_parse_sizes(cli, option, text, sizes) : 0;

@@ -1,0 +1,190 @@
+#include "oracle/fuzz/trial.h"
+
+#include "base/random.h"
+#include "frontend/words.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MODULE_NAME "generated"
+
+enum { FIRST_OPAQUE_LLVM = 17, KEY_LINES = 2, KEY_LENGTH = 200 };
+
+// Edges of the common widths, among numbers with no pattern. Each work-item starts one further on.
+static const char *const arguments[] = {
+    ("u64:64=0,1,0x9e3779b97f4a7c15,0xffffffffffffffff,5,0x80,0xbf58476d1ce4e5b9,0x7fffffff,2,"
+     "0x8000,"
+     "0xfffffffffffffff9,0x80000000,31,0x94d049bb133111eb,0x7fffffffffffffff,0xff,0x800000,1000,"
+     "0x8000000000000000,0xffffffffffff7fff,0x12345678,64,0xd1b54a32d192ed03"),
+    "u64:6144=random",
+    "u32:32=iota",
+    "pipe:u32:64=iota",
+    "pipe:u32:64",
+};
+
+enum { PIPE_ARGUMENTS = 2 };
+_Static_assert(PROGRAM_ITEMS *PROGRAM_ROW_WORDS == 6144, "`out` has a row for each work-item");
+
+static uint64_t seed_of(const struct fuzz_request *request, uint64_t number) {
+  return random_mix(random_mix(request->seed + 1) + number);
+}
+
+unsigned trial_kind(const struct fuzz_request *request, uint64_t number) {
+  return random_mix(seed_of(request, number)) % PROGRAM_KINDS;
+}
+
+struct program *trial_program(struct arena *arena, const struct fuzz_request *request,
+                              uint64_t number) {
+  const unsigned kind = trial_kind(request, number);
+  const enum fuzz_language language = request->language ? request->language
+                                      : kind & 1        ? FUZZ_OPENCL
+                                                        : FUZZ_LLVM;
+  const struct dialect dialect = {
+      .language = language,
+      .optimized = language == FUZZ_OPENCL && (kind & 2),
+      .has_pipes = language == FUZZ_OPENCL && (kind & 4) && !(request->without & FEATURE_PIPES),
+      .typed_pointers = frontend_llvm_version(&request->frontend) < FIRST_OPAQUE_LLVM,
+  };
+  struct program *program =
+      program_generate(arena, dialect, ~request->without, seed_of(request, number));
+  program->number = number;
+  return program;
+}
+
+const char *trial_suffix(const struct program *program) {
+  return program->dialect.language == FUZZ_LLVM ? ".ll" : ".cl";
+}
+
+// The caller destroys it.
+static struct job *make_job(struct dialect dialect, struct error *error) {
+  const struct range range = {1, {PROGRAM_ITEMS, 1, 1}, {PROGRAM_GROUP_SIZE, 1, 1}};
+  struct job *job = job_create(NULL, error);
+  bool complete = job && job_add_launch(job, NULL, range, error);
+  for (size_t i = 0; complete && i < COUNT_OF(arguments) - (dialect.has_pipes ? 0 : PIPE_ARGUMENTS);
+       i++)
+    complete = job_parse_argument(job, arguments[i], error);
+  if (complete)
+    return job;
+  job_destroy(job);
+  return NULL;
+}
+
+static bool sort_results(const struct diff_report *report, struct program *const *programs,
+                         size_t count, struct diff_result *results) {
+  if (!report->results[0].kernel[0] || report->count != count) {
+    results[0] = report->results[0];
+    return false;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const uint64_t number = strtoull(report->results[i].kernel + 1, NULL, 10);
+    size_t position = 0;
+    while (position + 1 < count && programs[position]->number != number)
+      position++;
+    results[position] = report->results[i];
+  }
+  return true;
+}
+
+bool trial_run(struct arena *arena, const struct fuzz_request *request,
+               struct program *const *programs, size_t count, struct diff_result *results) {
+  const struct dialect dialect = programs[0]->dialect;
+  const char *text = program_write_module(arena, programs, count);
+  const struct source source = {dialect.language == FUZZ_LLVM ? FORMAT_LLVM_TEXT : FORMAT_OPENCL_C,
+                                arena_format(arena, MODULE_NAME "%s", trial_suffix(programs[0])),
+                                text, strlen(text)};
+  struct error error;
+  struct job *job = make_job(dialect, &error);
+  struct diff_request comparison = {
+      .source = &source,
+      .frontend = request->frontend,
+      .job = job,
+      .job_for_each = true,
+      .timeout_seconds = request->timeout_seconds,
+  };
+  comparison.frontend.optimize = dialect.optimized;
+  comparison.frontend.without_cache = true;
+  struct diff_report report = {0};
+  const bool compared = job && diff_run(&comparison, &report, &error);
+  const bool each = compared && sort_results(&report, programs, count, results);
+  diff_report_free(&report);
+  job_destroy(job);
+  if (!compared)
+    arena_fail(arena, "program %" PRIu64 "%s: %s", programs[0]->number,
+               count > 1 ? " and others" : "", error.message);
+  return each;
+}
+
+static void format_command(struct text *text, const struct program *program,
+                           const struct fuzz_request *request, const struct job *job,
+                           const char *file) {
+  text_append_string(text, "lockstep diff ");
+  job_format_word(text, file);
+  text_append_string(text, program->dialect.optimized ? " --optimize " : " ");
+  if (request->frontend.translator) {
+    struct text translator = {0};
+    for (const char *const *word = request->frontend.translator; *word; word++) {
+      text_append_string(&translator, translator.size ? " " : "");
+      job_format_word(&translator, *word);
+    }
+    text_append_string(text, "--translator ");
+    job_format_word(text, text_string(&translator));
+    text_append_string(text, " ");
+    if (request->frontend.llvm_version)
+      text_format(text, "--llvm %u ", request->frontend.llvm_version);
+    text_free(&translator);
+  }
+  job_format_command(text, job);
+}
+
+// Nothing in a comment may end it, or join the next line to it.
+static const char *comment(const struct program *program, const char *remark) {
+  char *line = arena_format(program->arena, "%s %s",
+                            program->dialect.language == FUZZ_LLVM ? ";" : "//", remark);
+  for (char *letter = line; *letter; letter++)
+    *letter = iscntrl((unsigned char)*letter) || (*letter == '\\' && !letter[1]) ? ' ' : *letter;
+  return line;
+}
+
+const char *trial_stand_alone(struct program *program, const struct fuzz_request *request,
+                              const char *file, const char *remark) {
+  struct error error;
+  struct job *job = make_job(program->dialect, &error);
+  if (!job)
+    arena_fail(program->arena, "%s", error.message);
+  struct text text = {0};
+  format_command(&text, program, request, job, file);
+  job_destroy(job);
+  const char *command = comment(program, text_string(&text));
+  text_free(&text);
+  return arena_format(program->arena, "%s\n%s\n%s", comment(program, remark), command,
+                      program_write_module(program->arena, &program, 1));
+}
+
+static bool is_name_part(char letter) {
+  return isalnum((unsigned char)letter) || (letter && strchr("_.-/", letter));
+}
+
+// Names and numbers differ from program to program, and so do the lines that quote its code.
+const char *trial_key(struct arena *arena, const struct diff_result *result) {
+  if (result->verdict == DIFF_DIFFER)
+    return "";
+  char *key = arena_allocate(arena, KEY_LENGTH + 1, 1);
+  size_t length = 0, lines = 0;
+  for (const char *next = result->message; *next && length < KEY_LENGTH;) {
+    size_t word = 0;
+    while (is_name_part(next[word]))
+      word++;
+    const bool varies =
+        strcspn(next, "0123456789") < word || (length && strchr("%@", key[length - 1]));
+    if (*next == '\n' && (++lines == KEY_LINES || next[1] == ' '))
+      break;
+    if (word && varies)
+      key[length++] = '#';
+    for (size_t i = 0; !(word && varies) && i < (word ? word : 1) && length < KEY_LENGTH; i++)
+      key[length++] = isprint((unsigned char)next[i]) ? next[i] : ' ';
+    next += word ? word : 1;
+  }
+  return key;
+}
