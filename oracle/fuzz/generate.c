@@ -191,7 +191,7 @@ static struct node *leaf(struct generator *generator, struct value_type type,
                          struct context context) {
   const struct program *program = generator->program;
   const size_t start = below(generator, PROGRAM_VARIABLES);
-  for (size_t i = 0; i < PROGRAM_VARIABLES && !one_in(generator, 12); i++) {
+  for (size_t i = 0, count = one_in(generator, 3) ? 0 : PROGRAM_VARIABLES; i < count; i++) {
     struct node node = {NODE_VARIABLE, type, .index = (start + i) % PROGRAM_VARIABLES};
     if (value_types_equal(program->variables[node.index], type))
       return arena_copy(program->arena, &node, sizeof node);

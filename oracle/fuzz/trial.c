@@ -105,6 +105,7 @@ bool trial_run(struct arena *arena, const struct fuzz_request *request,
   };
   comparison.frontend.optimize = dialect.optimized;
   comparison.frontend.without_cache = true;
+  comparison.frontend.build_options = "-w";
   struct diff_report report = {0};
   const bool compared = job && diff_run(&comparison, &report, &error);
   const bool each = compared && sort_results(&report, programs, count, results);
