@@ -25,3 +25,7 @@ struct variant {
   bool is_packed;           // a task is several small work-groups side by side
   bool translates_pointers; // the address of a pointer is not the pointer: 32 bits, or SVM
 };
+
+static inline bool variant_is_checked(const struct variant *variant) {
+  return variant->instruments & ~INSTRUMENT_SYNC;
+}

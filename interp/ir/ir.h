@@ -2,10 +2,11 @@
 //
 // A value is 32 or 64 bits and has no other type. A narrower integer or a half is extended with
 // zeros, a bool is 0 or all ones, and a pointer is 64 bits (operations.h draws it). Vectors and
-// structs are lists of values. The function's arena owns everything, and all of this runs under
+// structs are lists of values. The function's arenas own everything, and all of this runs under
 // arena_guard. There are no use lists: ir_replace leaves a forward, and ir_operand follows it.
 #pragma once
 
+#include "base/map.h"
 #include "base/vector.h"
 #include "runtime/launch.h"
 
@@ -64,7 +65,8 @@ enum ir_flag {
   /* Only after the checkers have seen the code. */                                                \
   X(KEEP, 0)            /* its operand, as each lane had it on leaving a divergent loop */         \
   X(SPREAD, IR_PURE)    /* a uniform value, copied to every lane */                                \
-  X(SHAPE, IR_PURE)     /* how an index varies over the lanes; `constant` is an enum ir_index */
+  X(SHAPE, IR_PURE)     /* how an index varies over the lanes; see ir_shape_constant */            \
+  X(READ, 0)  X(WRITE, IR_EFFECT)  X(UPDATE, IR_EFFECT) /* with enum ir_address for a pointer */
 // clang-format on
 
 enum ir_op {
@@ -143,6 +145,19 @@ enum {
   IR_ATOMIC_OPERAND_COUNT,
 };
 
+// The operands that stand for the pointer of a READ, WRITE or UPDATE:
+//
+//   address = root + offset + extend(bias + index) * scale
+//
+// Only the index varies, so one bounds check on its SHAPE serves all lanes. Without one, both are
+// constants. Where the root itself varies it is the index, of kind IR_INDEX_POINTER.
+enum ir_address { IR_ROOT, IR_OFFSET_BYTES, IR_BIAS, IR_INDEX, IR_INDEX_SHAPE, IR_ADDRESS_COUNT };
+enum ir_index { IR_INDEX_SIGNED_32, IR_INDEX_UNSIGNED_32, IR_INDEX_64, IR_INDEX_POINTER };
+
+static inline uint64_t ir_shape_constant(enum ir_index kind, uint32_t scale) {
+  return (uint64_t)kind << 32 | scale;
+}
+
 struct call;
 struct meeting;
 struct worker;
@@ -193,7 +208,7 @@ struct ir_value {
     const struct ir_collective *collective;
   };
   const struct place *place; // never NULL
-  struct ir_block *block;    // NULL once removed
+  struct ir_block *block;    // NULL once removed, and for a CONSTANT or an OBJECT
   struct ir_value *previous, *next;
   struct ir_value *replacement;
   bool is_varying; // set by divergence_analyze
@@ -203,7 +218,7 @@ struct ir_loop {
   struct ir_block *header, *last; // its blocks are those with an order from one to the other
   struct ir_loop *parent;
   uint32_t depth, index;
-  bool is_divergent;
+  bool is_divergent; // lanes may leave it in different iterations
 };
 
 struct ir_block {
@@ -220,7 +235,7 @@ struct ir_block {
   struct ir_loop *loop;  // the innermost, or NULL
 
   bool is_join;         // lanes that took different paths meet here
-  bool is_merged_latch; // it stands for several back edges
+  bool is_merged_latch; // it stands for several back edges, so it counts no iterations
   bool stays_in_loop;   // it is an edge out of a loop, laid out inside the loop
 };
 
@@ -230,7 +245,10 @@ struct ir_slot {
 };
 
 struct ir_function {
-  struct arena *arena;
+  struct arena *arena;   // lasts as long as the lane code: places, variables and descriptions
+  struct arena *values;  // lasts as long as the IR
+  struct arena *scratch; // lasts for one pass
+  struct map constants[2], objects;
   VECTOR(struct ir_block *) blocks; // the first is the entry
   VECTOR(struct ir_loop *) loops;   // outer before inner
   VECTOR(struct ir_slot) slots;
@@ -311,6 +329,7 @@ struct ir_value *ir_with(struct ir_function *function, enum ir_op op, struct ir_
 struct ir_value *ir_ternary(struct ir_function *function, enum ir_op op, struct ir_value *a,
                             struct ir_value *b, struct ir_value *c);
 struct ir_value *ir_not(struct ir_function *function, struct ir_value *a);
+struct ir_value *ir_object(struct ir_function *function, struct ir_variable *variable);
 struct ir_value *ir_input(struct ir_function *function, enum ir_type type, uint32_t input);
 
 // Between integer widths from 1 to 64 bits, both held with zeros above.
@@ -352,5 +371,21 @@ void ir_move(struct ir_function *function, struct ir_value *value);    // to the
 
 // The variable that a pointer surely points into, or NULL.
 struct ir_variable *ir_pointer_variable(struct ir_value *pointer);
+
+// A pure operation on constants, and on anything: the second gives NULL if it knows no simpler way.
+uint64_t ir_evaluate(enum ir_op op, enum ir_type result, enum ir_type operand,
+                     const uint64_t *bits);
+struct ir_value *ir_simplify(struct ir_function *function, enum ir_op op, enum ir_type type,
+                             struct ir_value *const *operands);
+
+static inline bool ir_is_arithmetic(enum ir_op op) {
+  return op > IR_UNDEFINED && op < IR_MAP;
+}
+
+// A zeroed table for one pass, indexed by the ids of the values that exist now or by block order.
+#define IR_VALUE_TABLE(function, type)                                                             \
+  ARENA_ARRAY((function)->scratch, type, (function)->value_count)
+#define IR_BLOCK_TABLE(function, type)                                                             \
+  ARENA_ARRAY((function)->scratch, type, (function)->blocks.count)
 
 void ir_print(const struct ir_function *function, struct text *text);

@@ -119,7 +119,7 @@ static inline u64 divide_s64(s64 a, s64 b) {
 #define FLOAT_OPERATIONS(X, F)                                                                     \
   X(FADD, F, F, a + UNLESS_NAN(a, b))              X(FSUB, F, F, a - b)                            \
   X(FMUL, F, F, a * UNLESS_NAN(a, b))              X(FDIV, F, F, a / b)                            \
-  X(FMIN, F, F, (b < a) | (a != a) ? b : a)        X(FMAX, F, F, (a < b) | (a != a) ? b : a)       \
+  X(FMIN, F, F, b < a || a != a ? b : a)        X(FMAX, F, F, a < b || a != a ? b : a)       \
   X(FEQ, u32, F, TRUTH(a == b))                    X(FLT, u32, F, TRUTH(a < b))                    \
   X(FLE, u32, F, TRUTH(a <= b))                    X(FUNO, u32, F, TRUTH(__builtin_isunordered(a, b)))
 

@@ -12,6 +12,8 @@
 #include "interp/variant.h"
 #include "spirv/module.h"
 
+struct code;
+
 struct scalars {
   struct ir_value **items;
   uint32_t count;
@@ -83,6 +85,6 @@ struct ir_value *lower_built_in(struct lowering *lowering, SpvBuiltIn built_in, 
 // An execution scope: the work-group or the sub-group.
 enum sync_scope lower_execution_scope(struct lowering *lowering, size_t index);
 
-// The whole kernel.
+// The whole kernel. It lists the pieces of arguments in the code.
 void lower_kernel(struct ir_function *function, struct interp_program *program, size_t kernel,
-                  const struct variant *variant);
+                  const struct variant *variant, struct code *code);

@@ -50,7 +50,9 @@ struct run {
   void *checker; // see check/check.h
 
   uint64_t *inputs;
-  uint64_t local_bytes, step_limit;
+  uint32_t *by_address; // the objects whose address is not their pointer, in rising order
+  size_t by_address_count;
+  uint64_t step_limit;
   uint32_t groups_per_task;
   struct arena *arena;
 };
@@ -69,13 +71,17 @@ struct worker {
   uint64_t epoch;   // moves on whenever memory is seen to change
   bool is_watching; // stores compare before they write, to keep `epoch` exact
   bool is_stopped;
+  struct shape *spare_shape;
   uint64_t extra_results[IR_CALL_MAX_EXTRA_RESULTS][MAX_LANES];
+  struct error failure; // why it stopped, if not for a finding
 };
 
 enum batch_state { BATCH_READY, BATCH_MEETING, BATCH_DONE };
 
 struct batch {
   union lane_mask active;
+  uint32_t chunks; // a bit for each chunk with an active lane
+  uint32_t first_lane, last_lane;
   uint8_t *registers;
   struct worker *worker;
   uint8_t *private_memory;
@@ -89,8 +95,10 @@ struct batch {
 
   const struct op *resume;
   enum batch_state state;
-  uint64_t cyclic_epoch; // the epoch in which it was seen to go round in circles, or 0
-  bool wants_others;     // it left off because it may be waiting for another work-item
+  const struct meet_op *meeting; // that it waits at
+  const struct loop_op *loop;    // that it left off in
+  uint64_t cyclic_epoch;         // when that loop was seen to go round in circles, or 0
+  bool wants_others;             // it may be waiting for another work-item
 };
 
 static inline uint32_t lanes_next(const union lane_mask *mask, uint32_t from) {
@@ -110,6 +118,19 @@ static inline uint32_t lanes_count(const union lane_mask *mask) {
   for (size_t word = 0; word < MAX_LANES / 64; word++)
     count += (uint32_t)__builtin_popcountll(mask->words[word]);
   return count;
+}
+
+// The mask must not be empty.
+static inline void batch_activate(struct batch *batch, const union lane_mask *mask) {
+  uint32_t chunks = 0;
+  for (uint32_t chunk = 0; chunk < MAX_CHUNKS; chunk++)
+    chunks |= (uint32_t)(mask->chunks[chunk] != 0) << chunk;
+  const uint32_t first = (uint32_t)__builtin_ctz(chunks),
+                 last = 31 - (uint32_t)__builtin_clz(chunks);
+  batch->first_lane = first * CHUNK_LANES + (uint32_t)__builtin_ctz(mask->chunks[first]);
+  batch->last_lane = last * CHUNK_LANES + 31 - (uint32_t)__builtin_clz(mask->chunks[last]);
+  batch->chunks = chunks;
+  batch->active = *mask;
 }
 
 // A register: a row with one value for each lane, or a single value that all lanes share.
@@ -180,6 +201,9 @@ void batch_report(const struct batch *batch, uint32_t lane, const struct place *
 static inline void worker_stop(struct worker *worker) {
   worker->is_stopped = true;
 }
+
+// Ends it with an error.
+void worker_fail(struct worker *worker, const char *format, ...) PRINTF_LIKE(2);
 
 // A call that changes what another work-item can see, other than through batch_write, says so.
 // Otherwise a loop around it could be taken for one that never ends.

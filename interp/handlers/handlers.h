@@ -1,0 +1,37 @@
+// The handlers of one instruction set. The sources of this folder, but for choice.c, are built once
+// for each set, and give the same bits in all.
+#pragma once
+
+#include "interp/code/code.h"
+
+// By operation, whether the result and the first operand are 64 bits, and a bit for each operand
+// that is a row. PHI copies a uniform value, SPREAD copies into a row, and KEEP obeys the mask.
+typedef handler *const arithmetic_handlers[IR_OP_COUNT][2][2][8];
+
+// A jump's distance in ops is in b, and that of a branch's false side in c.
+struct control_handlers {
+  handler *jump, *branch, *branch_together, *leave, *loop_enter, *loop_again;
+  handler *input, *lane, *map, *call, *result[2], *meet, *fence;
+};
+
+// By the logarithm of a component's size. The shared forms have one address for all lanes.
+struct memory_handlers {
+  handler *shape, *update;
+  handler *read[4], *read_shared[4], *read_uniform[4], *write[4], *write_shared[4];
+};
+
+struct handlers {
+  arithmetic_handlers *arithmetic;
+  const struct control_handlers *control;
+  const struct memory_handlers *memory;
+};
+
+struct handlers handlers_for(enum isa isa);
+
+#define HANDLERS_DECLARE(isa)                                                                      \
+  extern arithmetic_handlers arithmetic_##isa;                                                     \
+  extern const struct control_handlers control_##isa;                                              \
+  extern const struct memory_handlers memory_##isa;
+HANDLERS_DECLARE(baseline)
+HANDLERS_DECLARE(avx2)
+HANDLERS_DECLARE(avx512)

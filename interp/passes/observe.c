@@ -1,0 +1,78 @@
+// A call beside each barrier, fence and atomic tells launch.observe_sync of it.
+#include "interp/passes/passes.h"
+#include "interp/run/atomic.h"
+
+static uint32_t operand_word(const struct call *call, size_t index, uint32_t lane) {
+  return (uint32_t)operand_get(call->batch, call->operands[index], lane);
+}
+
+static void report(const struct call *call, uint32_t lane, struct sync_event *event) {
+  const struct launch *launch = call->batch->worker->run->launch;
+  event->place = call->place;
+  launch->observe_sync(launch->observer, batch_work_item(call->batch, lane), event);
+}
+
+// `data` is the barrier, or NULL for a fence.
+static void observe_ordering(const struct call *call) {
+  const struct ir_collective *barrier = call->data;
+  LANES_FOR_EACH (lane, &call->batch->active) {
+    struct sync_event event =
+        sync_decode(call->batch->worker->run, barrier ? SYNC_BARRIER : SYNC_FENCE,
+                    operand_word(call, 0, lane), operand_word(call, 1, lane));
+    if (barrier)
+      event.execution_scope = barrier->scope;
+    report(call, lane, &event);
+  }
+}
+
+// The operands are the atomic's own, and then its result.
+static void observe_atomic(const struct call *call) {
+  const struct ir_access *access = call->data;
+  const struct batch *batch = call->batch;
+  LANES_FOR_EACH (lane, &batch->active) {
+    uint64_t operands[IR_ATOMIC_OPERAND_COUNT + 1];
+    for (size_t index = 0; index < COUNT_OF(operands); index++)
+      operands[index] = operand_get(batch, call->operands[index], lane);
+    const uint64_t old = operands[IR_ATOMIC_OPERAND_COUNT];
+    const bool failed =
+        access->atomic == IR_ATOMIC_COMPARE_EXCHANGE && old != operands[IR_ATOMIC_COMPARATOR];
+    const enum sync_kind kind = failed || access->atomic == IR_ATOMIC_LOAD ? SYNC_ATOMIC_LOAD
+                                : access->atomic == IR_ATOMIC_STORE        ? SYNC_ATOMIC_STORE
+                                                                           : SYNC_ATOMIC_UPDATE;
+    struct sync_event event =
+        sync_decode(batch->worker->run, kind, (uint32_t)operands[IR_ATOMIC_SCOPE],
+                    (uint32_t)operands[failed ? IR_ATOMIC_FAILURE_SEMANTICS : IR_ATOMIC_SEMANTICS]);
+    const enum memory_space space =
+        worker_object(batch->worker, operands[IR_ATOMIC_POINTER])->space;
+    event.memory = space == SPACE_LOCAL ? SYNC_LOCAL : space == SPACE_PRIVATE ? 0 : SYNC_GLOBAL;
+    event.size = access->size;
+    event.before = old;
+    event.after = atomic_combine(access->atomic, access->size, old, operands[IR_ATOMIC_OPERAND],
+                                 operands[IR_ATOMIC_COMPARATOR]);
+    report(call, lane, &event);
+  }
+}
+
+static void add_observer(struct ir_function *function, void (*run)(const struct call *),
+                         const void *data, struct ir_value *const *operands, size_t count) {
+  struct ir_call *call = ARENA_NEW(function->arena, struct ir_call);
+  *call = (struct ir_call){"observe", run, data, .observes = true};
+  ir_call(function, call, IR_VOID, operands, count);
+}
+
+void observe_synchronization(struct ir_function *function) {
+  IR_FOR_EACH_BLOCK (block, function)
+    IR_FOR_EACH_VALUE (value, block) {
+      if (value->op == IR_FENCE || (value->op == IR_MEET && value->collective->is_barrier)) {
+        ir_insert_before(function, value);
+        add_observer(function, observe_ordering, value->detail, value->operands, 2);
+      } else if (value->op == IR_ATOMIC) {
+        struct ir_value *operands[IR_ATOMIC_OPERAND_COUNT + 1] = {[IR_ATOMIC_OPERAND_COUNT] =
+                                                                      value};
+        for (size_t index = 0; index < IR_ATOMIC_OPERAND_COUNT; index++)
+          operands[index] = ir_operand(value, index);
+        ir_insert_after(function, value);
+        add_observer(function, observe_atomic, value->access, operands, COUNT_OF(operands));
+      }
+    }
+}

@@ -1,0 +1,136 @@
+#include "interp/run/atomic.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+static uint64_t combine_floats(enum ir_op op, unsigned size, uint64_t old, uint64_t operand) {
+  if (size > 2)
+    return ir_evaluate(op, ir_type_for(size * 8), ir_type_for(size * 8),
+                       (uint64_t[3]){old, operand});
+  const uint64_t floats[3] = {ir_evaluate(IR_HALF_TO_FLOAT, IR_32, IR_32, (uint64_t[3]){old}),
+                              ir_evaluate(IR_HALF_TO_FLOAT, IR_32, IR_32, (uint64_t[3]){operand})};
+  return ir_evaluate(IR_FLOAT_TO_HALF, IR_32, IR_32,
+                     (uint64_t[3]){ir_evaluate(op, IR_32, IR_32, floats)});
+}
+
+INLINE uint64_t combine(enum ir_atomic kind, unsigned size, uint64_t old, uint64_t operand,
+                        uint64_t comparator) {
+  const uint64_t all = ir_ones(size * 8), sign = all ^ all >> 1;
+  switch (kind) {
+  case IR_ATOMIC_STORE:
+  case IR_ATOMIC_EXCHANGE: return operand;
+  case IR_ATOMIC_COMPARE_EXCHANGE: return old == comparator ? operand : old;
+  case IR_ATOMIC_ADD: return (old + operand) & all;
+  case IR_ATOMIC_SUB: return (old - operand) & all;
+  case IR_ATOMIC_AND: return old & operand;
+  case IR_ATOMIC_OR: return old | operand;
+  case IR_ATOMIC_XOR: return old ^ operand;
+  case IR_ATOMIC_SMIN: return (operand ^ sign) < (old ^ sign) ? operand : old;
+  case IR_ATOMIC_SMAX: return (operand ^ sign) > (old ^ sign) ? operand : old;
+  case IR_ATOMIC_UMIN: return operand < old ? operand : old;
+  case IR_ATOMIC_UMAX: return operand > old ? operand : old;
+  case IR_ATOMIC_FADD: return combine_floats(IR_FADD, size, old, operand);
+  case IR_ATOMIC_FMIN: return combine_floats(IR_FMIN, size, old, operand);
+  case IR_ATOMIC_FMAX: return combine_floats(IR_FMAX, size, old, operand);
+  default: return old;
+  }
+}
+
+uint64_t atomic_combine(enum ir_atomic kind, unsigned size, uint64_t old, uint64_t operand,
+                        uint64_t comparator) {
+  return combine(kind, size, old, operand, comparator);
+}
+
+INLINE uint64_t load(const uint8_t *address, unsigned size) {
+  switch (size) {
+  case 1: return __atomic_load_n(address, __ATOMIC_SEQ_CST);
+  case 2: return __atomic_load_n((const uint16_t *)address, __ATOMIC_SEQ_CST);
+  case 4: return __atomic_load_n((const uint32_t *)address, __ATOMIC_SEQ_CST);
+  default: return __atomic_load_n((const uint64_t *)address, __ATOMIC_SEQ_CST);
+  }
+}
+
+INLINE bool replace(uint8_t *address, unsigned size, uint64_t old, uint64_t new) {
+  switch (size) {
+  case 1: return __sync_bool_compare_and_swap(address, (uint8_t)old, (uint8_t)new);
+  case 2: return __sync_bool_compare_and_swap((uint16_t *)address, (uint16_t)old, (uint16_t)new);
+  case 4: return __sync_bool_compare_and_swap((uint32_t *)address, (uint32_t)old, (uint32_t)new);
+  default: return __sync_bool_compare_and_swap((uint64_t *)address, old, new);
+  }
+}
+
+// An update that changes nothing is only a read, which keeps a spinning lane off the bus.
+INLINE bool update(const struct memory_op *memory, const struct batch *batch, uint32_t lane,
+                   uint8_t *address, enum ir_atomic kind, unsigned size, bool is_local) {
+  const uint64_t operand = operand_get(batch, memory->values[IR_ATOMIC_OPERAND - 1], lane);
+  const uint64_t comparator = operand_get(batch, memory->values[IR_ATOMIC_COMPARATOR - 1], lane);
+  uint64_t old, new;
+  do {
+    old = load(address, size);
+    new = combine(kind, size, old, operand, comparator);
+  } while (!is_local && new != old && !replace(address, size, old, new));
+  if (is_local)
+    memcpy(address, &new, size);
+  operand_set(batch, memory->result, lane, old);
+  return new != old;
+}
+
+bool atomic_update_lane(const struct memory_op *memory, struct batch *batch, uint32_t lane,
+                        uint8_t *address) {
+  const bool changed =
+      update(memory, batch, lane, address, memory->access->atomic, memory->size, false);
+  if (changed)
+    worker_note_change(batch->worker);
+  return changed;
+}
+
+void atomic_update_together(const struct memory_op *memory, struct batch *batch, uint8_t *address) {
+  const enum ir_atomic kind = memory->access->atomic;
+  uint64_t old, new;
+  bool changed;
+  do {
+    old = new = load(address, memory->size);
+    changed = false;
+    LANES_FOR_EACH (lane, &batch->active) {
+      operand_set(batch, memory->result, lane, new);
+      new = combine(kind, memory->size, new,
+                    operand_get(batch, memory->values[IR_ATOMIC_OPERAND - 1], lane),
+                    operand_get(batch, memory->values[IR_ATOMIC_COMPARATOR - 1], lane));
+      changed |= new != old;
+    }
+  } while (new != old && !replace(address, memory->size, old, new));
+  if (changed)
+    worker_note_change(batch->worker);
+}
+
+// Counting is by far the commonest use, and has a loop of its own.
+static bool add_each(const struct memory_op *memory, const struct batch *batch, uint8_t *start,
+                     const struct shape *shape, bool is_local) {
+  const struct operand operand = memory->values[IR_ATOMIC_OPERAND - 1];
+  const uint32_t *amounts = operand_lanes(batch, operand);
+  const size_t step = !operand.is_uniform;
+  uint32_t *results = operand_lanes(batch, memory->result), any = 0;
+  for (size_t word = 0; word < COUNT_OF(batch->active.words); word++)
+    for (uint64_t left = batch->active.words[word]; left; left &= left - 1) {
+      const size_t lane = word * 64 + (size_t)__builtin_ctzll(left);
+      uint32_t *counter = (uint32_t *)(start + shape_distance(shape, lane));
+      const uint32_t amount = amounts[lane * step];
+      any |= amount;
+      results[lane] = is_local ? (*counter += amount) - amount
+                               : __atomic_fetch_add(counter, amount, __ATOMIC_SEQ_CST);
+    }
+  return any;
+}
+
+void atomic_update_each(const struct memory_op *memory, struct batch *batch, uint8_t *start,
+                        const struct shape *shape, bool is_local) {
+  const enum ir_atomic kind = memory->access->atomic;
+  bool changed = false;
+  if (kind == IR_ATOMIC_ADD && memory->size == 4)
+    changed = add_each(memory, batch, start, shape, is_local);
+  else
+    LANES_FOR_EACH (lane, &batch->active)
+      changed |= update(memory, batch, lane, start + shape_distance(shape, lane), kind,
+                        memory->size, is_local);
+  if (changed)
+    worker_note_change(batch->worker);
+}

@@ -1,0 +1,191 @@
+// Chooses the variant and the batch width of a launch, and makes its workers.
+#include "interp/run/engine.h"
+
+#include "interp/builtins/builtins.h"
+#include "interp/check/check.h"
+#include "interp/program.h"
+#include "interp/run/objects.h"
+#include "interp/run/task.h"
+#include "runtime/device.h"
+
+static uint16_t instruments_for(const struct launch *launch) {
+  const struct settings *settings = &launch->settings;
+  return (uint16_t)((settings->checks & CHECK_RACES ? INSTRUMENT_RACES : 0) |
+                    (settings->checks & CHECK_UNINITIALIZED ? INSTRUMENT_UNINITIALIZED : 0) |
+                    (settings->weak ? INSTRUMENT_WEAK : 0) |
+                    (launch->profile ? INSTRUMENT_PROFILE : 0) |
+                    (launch->trace ? INSTRUMENT_TRACE : 0) |
+                    (launch->observe_sync ? INSTRUMENT_SYNC : 0));
+}
+
+static bool uses_shared_memory(const struct launch *launch) {
+  for (size_t index = 0; index < launch->argument_count; index++) {
+    const struct argument *argument = &launch->arguments[index];
+    if (argument->kind == PARAMETER_BUFFER && argument->buffer && argument->buffer->is_shared)
+      return true;
+  }
+  return launch->shared_buffer_count;
+}
+
+// Work-items run one at a time where the order between them is the point.
+static uint32_t lane_limit(const struct settings *settings) {
+  if (settings->canonical || settings->seed)
+    return 1;
+  return settings->batch_width && settings->batch_width < MAX_LANES ? settings->batch_width
+                                                                    : MAX_LANES;
+}
+
+// Small groups that share nothing can fill a batch together, if no task then wraps round a row.
+static uint32_t groups_to_pack(const struct run *run, const struct code *plain) {
+  const struct launch *launch = run->launch;
+  const struct range *range = &launch->range;
+  if (plain->uses_work_group || run->variant.instruments || launch->settings.quick)
+    return 1;
+  for (size_t index = 0; index < launch->argument_count; index++)
+    if (launch->arguments[index].kind == PARAMETER_LOCAL)
+      return 1;
+  if (range->global[0] % range->local[0])
+    return 1;
+  const size_t across = range_groups_in(range, 0), total = range_group_count(range);
+  size_t count =
+      lane_limit(&launch->settings) / (range->local[0] * range->local[1] * range->local[2]);
+  const size_t share =
+      total / (launch->settings.threads ? launch->settings.threads : device_core_count());
+  if (count > share && share * range->local[0] >= CHUNK_LANES)
+    count = share;
+  count = count < across ? count : across;
+  while (count > 1 && across != total && across % count)
+    count--;
+  return count ? (uint32_t)count : 1;
+}
+
+static bool choose_code(struct run *run, struct interp_kernel *kernel, struct error *error) {
+  const size_t *local = run->launch->range.local;
+  uint32_t lanes = lane_limit(&run->launch->settings);
+  struct variant *variant = &run->variant;
+  variant->is_packed = run->groups_per_task > 1;
+  for (size_t dimension = 0; dimension < 3; dimension++)
+    variant->varies[dimension] = local[dimension] > 1 || (dimension == 0 && variant->is_packed);
+  // Narrow rows keep the many batches of a large group small.
+  variant->max_lanes =
+      lanes <= CHUNK_LANES && !kernel->plain->uses_active_lanes ? CHUNK_LANES : MAX_LANES;
+  run->code = program_code(kernel, variant, error);
+  if (!run->code)
+    return false;
+
+  const uint32_t items = run->groups_per_task * (uint32_t)(local[0] * local[1] * local[2]);
+  lanes = lanes < run->code->lanes ? lanes : run->code->lanes;
+  if (run->code->uses_sub_groups && lanes >= run->sub_group_size)
+    lanes -= lanes % run->sub_group_size;
+  else if (run->code->uses_active_lanes && run->sub_group_size <= run->code->lanes)
+    lanes = run->sub_group_size;
+  run->lanes = lanes < items ? lanes : items;
+  return true;
+}
+
+static void end_run(void *context) {
+  struct run *run = context;
+  if (run->objects && variant_is_checked(&run->variant))
+    check_end_run(run);
+  arena_destroy(run->arena);
+}
+
+static bool prepare_run(struct run *run, struct interp_kernel *kernel, struct run_plan *plan,
+                        struct error *error) {
+  const struct launch *launch = run->launch;
+  run->variant = kernel->program->plain_variant;
+  run->variant.instruments = instruments_for(launch);
+  run->variant.translates_pointers |= uses_shared_memory(launch);
+  run->sub_group_size = launch_sub_group_size(launch, run->signature);
+  run->step_limit = launch_step_limit(launch);
+  run->groups_per_task = groups_to_pack(run, kernel->plain);
+  if (!choose_code(run, kernel, error))
+    return false;
+  if (run->variant.is_packed &&
+      run->code->uses_work_group) { // the plain variant had folded it away
+    run->groups_per_task = 1;
+    if (!choose_code(run, kernel, error))
+      return false;
+  }
+  *plan = (struct run_plan){.groups_per_task = run->groups_per_task};
+  return objects_bind(run, error) &&
+         (!variant_is_checked(&run->variant) || check_begin_run(run, plan, error));
+}
+
+static void *begin_run(struct kernel *kernel, const struct launch *launch, struct run_plan *plan,
+                       struct error *error) {
+  struct interp_kernel *own = (struct interp_kernel *)kernel;
+  struct arena *arena = arena_create();
+  struct run *run = arena ? ARENA_NEW(arena, struct run) : NULL;
+  if (!run) {
+    arena_destroy(arena);
+    error_out_of_memory(error);
+    return NULL;
+  }
+  *run = (struct run){
+      .launch = launch, .signature = kernel->signature, .program = own->program, .arena = arena};
+  if (prepare_run(run, own, plan, error))
+    return run;
+  end_run(run);
+  return NULL;
+}
+
+static void destroy_worker(void *context) {
+  struct task *task = context;
+  if (variant_is_checked(&task->worker.run->variant))
+    check_end_worker(&task->worker);
+  copies_forget(&task->worker);
+  arena_destroy(task->arena);
+}
+
+static bool fill_task(struct task *task) {
+  const struct run *run = task->worker.run;
+  const size_t *local = run->launch->range.local;
+  const size_t members = run->code->uses_work_group ? local[0] * local[1] * local[2] : 1;
+  uint8_t *shape = arena_allocate(task->arena, 1, sizeof(struct shape) + REGISTER_ALIGNMENT);
+  task->members = ARENA_ARRAY(task->arena, struct member, members);
+  if (!shape || !task->members)
+    return false;
+  task->worker.spare_shape = (struct shape *)(shape + -(uintptr_t)shape % REGISTER_ALIGNMENT);
+  return objects_copy(&task->worker, task->arena);
+}
+
+static void *create_worker(void *context, struct error *error) {
+  struct arena *arena = arena_create();
+  struct task *task = arena ? ARENA_NEW(arena, struct task) : NULL;
+  if (task) {
+    task->arena = arena;
+    task->worker.run = context;
+  }
+  if (!task || !fill_task(task)) {
+    arena_destroy(arena);
+    error_out_of_memory(error);
+    return NULL;
+  }
+  if (!variant_is_checked(&task->worker.run->variant) || check_begin_worker(&task->worker, error))
+    return task;
+  destroy_worker(task);
+  return NULL;
+}
+
+static void start_task(void *task, uint64_t first_group, uint64_t group_count) {
+  task_start(task, first_group, group_count);
+}
+
+static enum task_status resume_task(void *task, struct error *error) {
+  return task_resume(task, error);
+}
+
+static void report_stall(void *task) {
+  watch_report_stall(task);
+}
+
+const struct engine INTERP_ENGINE = {
+    .begin_run = begin_run,
+    .end_run = end_run,
+    .create_worker = create_worker,
+    .destroy_worker = destroy_worker,
+    .start_task = start_task,
+    .resume_task = resume_task,
+    .report_stall = report_stall,
+};

@@ -1,0 +1,176 @@
+// Barriers and collectives: who has arrived, and when they may go on.
+#include "interp/run/task.h"
+
+#include <stdio.h>
+
+struct span {
+  uint32_t first, count; // local linear ids
+};
+
+static struct span span_around(const struct worker *worker, enum sync_scope scope, uint32_t item) {
+  if (scope != SCOPE_SUB_GROUP)
+    return (struct span){0, worker->item_count};
+  const uint32_t size = worker->run->sub_group_size, first = item / size * size;
+  return (struct span){first,
+                       worker->item_count - first < size ? worker->item_count - first : size};
+}
+
+static void perform(struct task *task, const struct meet_op *meet, const struct member *members,
+                    uint32_t count, struct span span) {
+  if (!meet->collective->run)
+    return;
+  struct meeting meeting = meet->arguments;
+  meeting.worker = &task->worker;
+  meeting.members = members;
+  meeting.member_count = count;
+  meeting.first_item = span.first;
+  meeting.item_count = span.count;
+  meet->collective->run(&meeting);
+}
+
+// Goes through the groups that have active lanes here. Returns whether each is here in full.
+static bool visit_groups(struct batch *batch, const struct meet_op *meet, bool performs) {
+  struct task *task = task_of(batch);
+  for (uint32_t lane = batch->first_lane; lane < MAX_LANES;) {
+    const struct span span =
+        span_around(batch->worker, meet->collective->scope, batch->first_item + lane);
+    uint32_t count = 0;
+    for (; lane < MAX_LANES && batch->first_item + lane < span.first + span.count;
+         lane = lanes_next(&batch->active, lane + 1))
+      task->members[count++] = (struct member){batch, lane};
+    if (performs)
+      perform(task, meet, task->members, count, span);
+    else if (count != span.count)
+      return false;
+  }
+  return true;
+}
+
+bool meeting_arrive(struct batch *batch, const struct meet_op *meet) {
+  const struct ir_collective *collective = meet->collective;
+  if (lanes_count(&batch->active) == batch->worker->item_count || collective->active_only ||
+      (collective->scope == SCOPE_SUB_GROUP && visit_groups(batch, meet, false)))
+    return !collective->run || visit_groups(batch, meet, true);
+  batch->state = BATCH_MEETING;
+  batch->meeting = meet;
+  return false;
+}
+
+static bool is_same_instance(const struct batch *a, const struct batch *b) {
+  if (!a || !b || a->meeting != b->meeting)
+    return false;
+  for (size_t index = 0; index < a->meeting->loop_count; index++) {
+    const uint32_t record = a->meeting->loop_records[index] + offsetof(struct loop_record, count);
+    if (memcmp(a->registers + record, b->registers + record, sizeof(uint64_t)) != 0)
+      return false;
+  }
+  return true;
+}
+
+// Lists each work-item's batch by local linear id, or NULL for one that is not waiting.
+static void list_waiting(struct task *task) {
+  memset(task->members, 0, task->worker.item_count * sizeof *task->members);
+  for (size_t index = 0; index < task->batch_count; index++) {
+    struct batch *batch = task->batches.items[index];
+    if (batch->state == BATCH_MEETING)
+      LANES_FOR_EACH (lane, &batch->active)
+        task->members[batch->first_item + lane] = (struct member){batch, lane};
+  }
+}
+
+static uint32_t count_with(const struct task *task, struct span span, const struct batch *batch) {
+  uint32_t count = 0;
+  for (uint32_t item = span.first; item < span.first + span.count; item++)
+    count += is_same_instance(task->members[item].batch, batch);
+  return count;
+}
+
+static bool release_work_group(struct task *task) {
+  const struct batch *first = NULL;
+  uint32_t count = 0;
+  for (size_t index = 0; index < task->batch_count; index++) {
+    const struct batch *batch = task->batches.items[index];
+    if (batch->state != BATCH_MEETING)
+      continue;
+    first = first ? first : batch;
+    count += is_same_instance(first, batch) ? lanes_count(&batch->active) : 0;
+  }
+  if (count != task->worker.item_count || first->meeting->collective->scope == SCOPE_SUB_GROUP)
+    return false;
+  if (first->meeting->collective->run) {
+    list_waiting(task);
+    perform(task, first->meeting, task->members, count, (struct span){0, count});
+  }
+  for (size_t index = 0; index < task->batch_count; index++)
+    if (task->batches.items[index]->state == BATCH_MEETING)
+      task->batches.items[index]->state = BATCH_READY;
+  return true;
+}
+
+static bool release_sub_groups(struct task *task) {
+  bool released = false;
+  list_waiting(task);
+  for (uint32_t item = 0; item < task->worker.item_count;
+       item += task->worker.run->sub_group_size) {
+    const struct span span = span_around(&task->worker, SCOPE_SUB_GROUP, item);
+    const struct batch *first = task->members[item].batch;
+    if (!first || first->meeting->collective->scope != SCOPE_SUB_GROUP ||
+        count_with(task, span, first) != span.count)
+      continue;
+    perform(task, first->meeting, task->members + item, span.count, span);
+    memset(task->members + item, 0, span.count * sizeof *task->members);
+    released = true;
+  }
+  for (size_t index = 0, count = task->batch_count; released && index < count; index++) {
+    struct batch *batch = task->batches.items[index];
+    if (batch->state != BATCH_MEETING)
+      continue;
+    union lane_mask staying = {0};
+    LANES_FOR_EACH (lane, &batch->active)
+      staying.words[lane / 64] |= (uint64_t)(task->members[batch->first_item + lane].batch != NULL)
+                                  << lane % 64;
+    const uint32_t stay = lanes_count(&staying);
+    if (stay != lanes_count(&batch->active) && (!stay || task_split(batch, staying)))
+      batch->state = BATCH_READY;
+  }
+  return released;
+}
+
+bool meeting_release(struct task *task) {
+  return release_work_group(task) ||
+         (task->worker.run->code->uses_sub_groups && release_sub_groups(task));
+}
+
+void meeting_report_divergence(struct task *task) {
+  const struct run *run = task->worker.run;
+  list_waiting(task);
+  uint32_t item = 0;
+  while (!task->members[item].batch)
+    item++;
+  const struct member here = task->members[item];
+  const struct meet_op *meet = here.batch->meeting;
+  const struct span span = span_around(&task->worker, meet->collective->scope, item);
+  uint32_t absent = span.first;
+  while (is_same_instance(task->members[absent].batch, here.batch))
+    absent++;
+
+  char message[256];
+  snprintf(message, sizeof message, "only %u of the %s's %u work-items reach this %s",
+           count_with(task, span, here.batch),
+           meet->collective->scope == SCOPE_SUB_GROUP ? "sub-group" : "work-group", span.count,
+           meet->collective->is_barrier ? "barrier" : meet->collective->name);
+  const struct batch *other = task->members[absent].batch;
+  const char *note = !other                   ? "this work-item ended without reaching it"
+                     : other->meeting == meet ? "this work-item reaches it in another iteration"
+                                              : "this work-item waits here instead";
+  const struct range *range = &run->launch->range;
+  const struct finding finding = {
+      .kind = FINDING_BARRIER_DIVERGENCE,
+      .kernel = run->signature->name,
+      .sites = {batch_site(here.batch, here.lane, meet->arguments.place, message),
+                range_site(range, range_work_item(range, &task->worker.group, absent),
+                           (other ? other->meeting : meet)->arguments.place, note)},
+      .site_count = 2,
+  };
+  findings_add(run->launch->findings, &finding);
+}
