@@ -1,0 +1,99 @@
+#include "host/opencl/context.h"
+
+#include "host/opencl/driver.h"
+
+typedef void(CL_CALLBACK *context_destructor)(cl_context, void *);
+
+static void destroy(void *object) {
+  cl_context context = object;
+  for (struct destructor next; destructor_take(&context->destructors, &next);)
+    ((context_destructor)next.function)(context, next.data);
+}
+
+const struct object_class context_class = OBJECT_CLASS("context", CL_INVALID_CONTEXT, destroy);
+
+bool context_check_same(struct call *call, cl_context context, cl_context other, const char *what) {
+  return REQUIRE(call, context == other, CL_INVALID_CONTEXT, "%s belongs to another context", what);
+}
+
+void context_notify(cl_context context, const char *message) {
+  if (context->listener)
+    context->listener(message, NULL, 0, context->listener_data);
+}
+
+static bool read_properties(struct call *call, struct properties *properties,
+                            const cl_context_properties *list) {
+  static const cl_properties known[] = {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC, 0};
+  const cl_properties platform = (uintptr_t)&driver_get()->platform;
+  return REQUIRE(call, properties_copy(properties, list, known), CL_INVALID_PROPERTY,
+                 "a property is unknown or is given twice") &&
+         REQUIRE(call, properties_get(properties, CL_CONTEXT_PLATFORM, platform) == platform,
+                 CL_INVALID_PLATFORM, "CL_CONTEXT_PLATFORM is not Lockstep's platform") &&
+         REQUIRE(call, properties_get(properties, CL_CONTEXT_INTEROP_USER_SYNC, 0) <= CL_TRUE,
+                 CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is neither true nor false");
+}
+
+static cl_context create(struct call *call, const struct properties *properties,
+                         context_listener listener, void *data) {
+  if (!REQUIRE(call, listener || !data, CL_INVALID_VALUE, "there is user_data but no pfn_notify"))
+    return NULL;
+  cl_context context = object_create(call, &context_class, sizeof *context);
+  if (context) {
+    context->properties = *properties;
+    context->listener = listener;
+    context->listener_data = data;
+  }
+  return object_give(context);
+}
+
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_devices,
+                           const cl_device_id *devices, context_listener pfn_notify,
+                           void *user_data, cl_int *errcode_ret) {
+  struct call call = CALL(errcode_ret);
+  struct properties copy;
+  if (read_properties(&call, &copy, properties) &&
+      REQUIRE(&call, num_devices, CL_INVALID_VALUE, "num_devices is 0") &&
+      device_check_list(&call, num_devices, devices))
+    return create(&call, &copy, pfn_notify, user_data);
+  return NULL;
+}
+
+cl_context clCreateContextFromType(const cl_context_properties *properties,
+                                   cl_device_type device_type, context_listener pfn_notify,
+                                   void *user_data, cl_int *errcode_ret) {
+  struct call call = CALL(errcode_ret);
+  struct properties copy;
+  if (read_properties(&call, &copy, properties) && device_check_type(&call, device_type))
+    return create(&call, &copy, pfn_notify, user_data);
+  return NULL;
+}
+
+cl_int clRetainContext(cl_context context) {
+  return object_host_retain(CALL(NULL), &context_class, context);
+}
+
+cl_int clReleaseContext(cl_context context) {
+  return object_host_release(CALL(NULL), &context_class, context);
+}
+
+cl_int clSetContextDestructorCallback(cl_context context, context_destructor pfn_notify,
+                                      void *user_data) {
+  struct call call = CALL(NULL);
+  if (object_check(&call, &context_class, context))
+    destructor_add(&call, &context->destructors, (void (*)(void))pfn_notify, user_data);
+  return call.status;
+}
+
+cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t param_value_size,
+                        void *param_value, size_t *param_value_size_ret) {
+  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  if (!object_check(&call, &context_class, context))
+    return call.status;
+  switch (param_name) {
+  case CL_CONTEXT_REFERENCE_COUNT: return object_answer_references(&call, context);
+  case CL_CONTEXT_NUM_DEVICES: return ANSWER(&call, cl_uint, 1);
+  case CL_CONTEXT_DEVICES: return ANSWER(&call, cl_device_id, &driver_get()->device_id);
+  case CL_CONTEXT_PROPERTIES: return call_answer_properties(&call, &context->properties);
+  default: return call_unknown_query(&call, param_name);
+  }
+}

@@ -1,0 +1,301 @@
+// The entry points that run kernels: OpenCL's, and the host's own functions.
+#include "host/opencl/driver.h"
+#include "host/opencl/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A kernel's arguments as they were when it was enqueued. One block holds the three arrays.
+struct kernel_work {
+  struct work work; // holds the kernel
+  struct launch launch;
+  struct argument *arguments;
+  cl_mem *memories; // retained; one for each argument, or NULL
+  bool reaches_shared;
+};
+
+static void dispose_kernel(struct work *work) {
+  struct kernel_work *self = (struct kernel_work *)work;
+  for (size_t i = 0; i < self->launch.argument_count; i++)
+    object_release(self->memories[i]);
+  free(self->arguments);
+}
+
+static bool capture_argument(struct call *call, cl_kernel kernel, size_t index,
+                             const uint8_t *values, struct kernel_work *self) {
+  const struct kernel_argument *set = &kernel->arguments[index];
+  const struct parameter *parameter = &kernel->signature->parameters[index];
+  struct argument *argument = &self->arguments[index];
+  *argument = (struct argument){.kind = parameter->kind,
+                                .value = values + set->value_offset,
+                                .size = set->size,
+                                .sampler = set->sampler};
+  if (!REQUIRE(call, set->is_set, CL_INVALID_KERNEL_ARGS, "argument %zu (%s) of '%s' is not set",
+               index, parameter->name, kernel->signature->name) ||
+      (set->memory && !kernel_check_memory(call, kernel, index, set->memory)))
+    return false;
+  cl_mem memory = self->memories[index] =
+      set->shared_pointer ? shared_find(kernel->program->context, set->shared_pointer, 0)
+                          : object_retain(set->memory);
+  if (!memory)
+    return REQUIRE(call, !set->shared_pointer, CL_INVALID_OPERATION,
+                   "argument %zu (%s) of '%s' points to SVM that has been freed", index,
+                   parameter->name, kernel->signature->name);
+  self->reaches_shared |= memory->buffer.is_shared;
+  if (set->shared_pointer)
+    argument->offset = (const uint8_t *)set->shared_pointer - memory->buffer.data;
+  argument->buffer = parameter->kind == PARAMETER_BUFFER ? &memory->buffer : NULL;
+  argument->image = parameter->kind == PARAMETER_IMAGE ? &memory->image : NULL;
+  argument->pipe = memory->pipe;
+  return true;
+}
+
+// Once this has allocated, the work must be disposed of.
+static bool capture_arguments(struct call *call, cl_kernel kernel, struct kernel_work *self) {
+  const size_t count = kernel->signature->parameter_count;
+  self->arguments = call_allocate(
+      call, 1, count * (sizeof(struct argument) + sizeof(cl_mem)) + kernel->values_size);
+  if (!self->arguments)
+    return false;
+  self->memories = (cl_mem *)(self->arguments + count);
+  self->launch.arguments = self->arguments;
+  self->launch.argument_count = count;
+  const uint8_t *values =
+      memcpy((void *)(self->memories + count), kernel->values, kernel->values_size);
+  for (size_t i = 0; i < count; i++)
+    if (!capture_argument(call, kernel, i, values, self))
+      return false;
+  return true;
+}
+
+// What is mapped is known only when the kernel's turn has come.
+static bool see_mappings(struct kernel_work *self, struct arena **arena) {
+  for (size_t i = 0; i < self->launch.argument_count; i++) {
+    struct argument *argument = &self->arguments[i];
+    cl_mem memory = self->memories[i];
+    struct buffer *seen = memory ? mapping_snapshot(memory, arena) : NULL;
+    if (!memory || seen == &memory->buffer)
+      continue;
+    if (!seen)
+      return false;
+    if (argument->buffer)
+      argument->buffer = seen;
+    else if ((argument->image = arena_copy(*arena, &memory->image, sizeof memory->image)))
+      argument->image->buffer = seen;
+    else
+      return false;
+  }
+  return true;
+}
+
+static enum launch_outcome run_with_shared(cl_kernel kernel, struct launch *launch,
+                                           struct error *error) {
+  size_t count = 0;
+  cl_mem *allocations = shared_list(kernel->program->context, &count);
+  struct buffer **buffers = calloc(count + 1, sizeof *buffers);
+  enum launch_outcome outcome = LAUNCH_FAILED;
+  if ((allocations && buffers) || error_out_of_memory(error)) {
+    for (size_t i = 0; i < count; i++)
+      buffers[i] = &allocations[i]->buffer;
+    launch->shared_buffers = buffers;
+    launch->shared_buffer_count = count;
+    outcome = device_run(driver_get()->device, kernel->code, launch, error);
+  }
+  while (count)
+    object_release(allocations[--count]);
+  free((void *)allocations);
+  free((void *)buffers);
+  return outcome;
+}
+
+static cl_int run_kernel(struct work *work) {
+  struct kernel_work *self = (struct kernel_work *)work;
+  struct driver *driver = driver_get();
+  cl_kernel kernel = work->held[0];
+  struct arena *arena = NULL;
+  struct error error;
+  enum launch_outcome outcome = LAUNCH_FAILED;
+  if (reporter_begin_launch(&driver->reporter, &self->launch, &error) &&
+      (see_mappings(self, &arena) || error_out_of_memory(&error)))
+    outcome = self->reaches_shared
+                  ? run_with_shared(kernel, &self->launch, &error)
+                  : device_run(driver->device, kernel->code, &self->launch, &error);
+  arena_destroy(arena);
+
+  struct text news = {0};
+  reporter_end_launch(&driver->reporter, &self->launch, &kernel->program->built.binary.files,
+                      &news);
+  if (outcome == LAUNCH_FAILED) {
+    error_prefix(&error, "kernel '%s'", kernel->signature->name);
+    reporter_failure(&driver->reporter, error.message);
+    text_append_string(&news, error.message);
+  }
+  if (news.size)
+    context_notify(kernel->program->context, news.data);
+  text_free(&news);
+  return outcome == LAUNCH_FINISHED ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
+}
+
+static bool check_local_size(struct call *call, cl_kernel kernel, const struct range *range) {
+  const size_t *local = range->local, *required = kernel->signature->required_local_size;
+  for (unsigned d = 0; d < 3; d++)
+    if (!REQUIRE(call, local[d] <= LAUNCH_MAX_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE,
+                 "the local size in dimension %u is %zu, and the most is %d", d, local[d],
+                 LAUNCH_MAX_GROUP_SIZE))
+      return false;
+  const size_t size = local[0] * local[1] * local[2];
+  return REQUIRE(call, size && size <= LAUNCH_MAX_GROUP_SIZE, CL_INVALID_WORK_GROUP_SIZE,
+                 "a work-group has %zu work-items, and must have from 1 to %d", size,
+                 LAUNCH_MAX_GROUP_SIZE) &&
+         REQUIRE(call, !required[0] || memcmp(local, required, sizeof range->local) == 0,
+                 CL_INVALID_WORK_GROUP_SIZE, "'%s' requires a local size of %zu,%zu,%zu",
+                 kernel->signature->name, required[0], required[1], required[2]);
+}
+
+static bool check_uniform(struct call *call, cl_kernel kernel, const struct range *range) {
+  for (unsigned d = 0; kernel->program->built.binary.needs_uniform_groups && d < 3; d++)
+    if (!REQUIRE(call, range->global[d] % range->local[d] == 0, CL_INVALID_WORK_GROUP_SIZE,
+                 "in dimension %u the local size %zu does not divide the global size %zu, which "
+                 "needs -cl-std=CL2.0 or later",
+                 d, range->local[d], range->global[d]))
+      return false;
+  return true;
+}
+
+static bool read_range(struct call *call, cl_kernel kernel, cl_uint dimensions,
+                       const size_t *offset, const size_t *global, const size_t *local,
+                       struct range *range) {
+  if (!REQUIRE(call, dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION,
+               "work_dim is %u, not 1, 2 or 3", dimensions))
+    return false;
+  *range = (struct range){dimensions, .global = {1, 1, 1}, .local = {1, 1, 1}};
+  for (unsigned d = 0; d < dimensions; d++) {
+    range->global[d] = global ? global[d] : 0;
+    range->local[d] = local ? local[d] : 0;
+    range->offset[d] = offset ? offset[d] : 0;
+    if (!REQUIRE(call, range->offset[d] <= SIZE_MAX - range->global[d], CL_INVALID_GLOBAL_OFFSET,
+                 "the offset plus the global size in dimension %u does not fit in a size_t", d))
+      return false;
+  }
+  const bool is_empty = !range->global[0] || !range->global[1] || !range->global[2];
+  return !local || is_empty || check_local_size(call, kernel, range);
+}
+
+static cl_int enqueue_kernel(struct call call, struct submission submission, cl_kernel kernel,
+                             cl_uint dimensions, const size_t *offset, const size_t *global,
+                             const size_t *local) {
+  struct driver *driver = driver_get();
+  struct kernel_work self = {
+      .work = {run_kernel, dispose_kernel, {kernel}},
+      .launch = {.settings = driver->options.settings,
+                 .may_be_woken = scheduler_may_wake,
+                 .host = &driver->scheduler},
+  };
+  struct range *range = &self.launch.range;
+  if (!submission_check(&call, &submission) || !object_check(&call, &kernel_class, kernel) ||
+      !context_check_same(&call, submission.queue->context, kernel->program->context,
+                          "the kernel") ||
+      !read_range(&call, kernel, dimensions, offset, global, local, range))
+    return call.status;
+
+  self.reaches_shared = kernel->reaches_shared;
+  const bool is_empty = !range->global[0] || !range->global[1] || !range->global[2];
+  struct error error;
+  if (capture_arguments(&call, kernel, &self) && !is_empty &&
+      REQUIRE(&call, kernel_local_bytes(kernel) <= LAUNCH_MAX_LOCAL_BYTES, CL_OUT_OF_RESOURCES,
+              "the kernel needs %zu bytes of local memory, and the most is %d",
+              kernel_local_bytes(kernel), LAUNCH_MAX_LOCAL_BYTES) &&
+      REQUIRE(&call, launch_complete(&self.launch, kernel->signature, &error),
+              CL_INVALID_GLOBAL_WORK_SIZE, "%s", error.message) &&
+      check_uniform(&call, kernel, range))
+    return scheduler_submit(&call, &submission, &self.work, sizeof self);
+  dispose_kernel(&self.work);
+  return call.status == CL_SUCCESS ? scheduler_submit(&call, &submission, NULL, 0) : call.status;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event) {
+  return enqueue_kernel(CALL(NULL), SUBMISSION(CL_COMMAND_NDRANGE_KERNEL, false), kernel, work_dim,
+                        global_work_offset, global_work_size, local_work_size);
+}
+
+cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
+                     cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                     cl_event *event) {
+  const size_t one = 1;
+  return enqueue_kernel(CALL(NULL), SUBMISSION(CL_COMMAND_TASK, false), kernel, 1, NULL, &one,
+                        &one);
+}
+
+struct native_work {
+  struct work work;
+  void(CL_CALLBACK *function)(void *);
+  void *arguments;
+  cl_mem *memories; // retained
+  size_t memory_count;
+};
+
+static cl_int run_native(struct work *work) {
+  const struct native_work *self = (struct native_work *)work;
+  for (size_t i = 0; i < self->memory_count; i++) { // the function's stores are not seen
+    const struct buffer *buffer = &self->memories[i]->buffer;
+    if (buffer->undefined)
+      memset(buffer->undefined, 0, buffer->size);
+  }
+  self->function(self->arguments);
+  return CL_COMPLETE;
+}
+
+static void dispose_native(struct work *work) {
+  struct native_work *self = (struct native_work *)work;
+  while (self->memory_count)
+    object_release(self->memories[--self->memory_count]);
+  free((void *)self->memories);
+  free(self->arguments);
+}
+
+// Puts the address of a buffer's storage where the host's arguments have its handle.
+static bool pass_buffer(struct call *call, cl_context context, cl_mem memory, size_t offset,
+                        size_t size, struct native_work *self) {
+  if (!memory_check_in(call, context, memory, MEMORY_BUFFER) ||
+      !REQUIRE(call, offset < size && size - offset >= sizeof(void *), CL_INVALID_VALUE,
+               "an entry of args_mem_loc does not point into args"))
+    return false;
+  memcpy((uint8_t *)self->arguments + offset, (void *)&memory->buffer.data, sizeof(void *));
+  self->memories[self->memory_count++] = object_retain(memory);
+  return true;
+}
+
+cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK *user_func)(void *),
+                             void *args, size_t cb_args, cl_uint num_mem_objects,
+                             const cl_mem *mem_list, const void **args_mem_loc,
+                             cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                             cl_event *event) {
+  struct call call = CALL(NULL);
+  const struct submission submission = SUBMISSION(CL_COMMAND_NATIVE_KERNEL, false);
+  if (!submission_check(&call, &submission) ||
+      !REQUIRE(&call, user_func, CL_INVALID_VALUE, "user_func is NULL") ||
+      !REQUIRE(&call, !args == !cb_args && (args || !num_mem_objects), CL_INVALID_VALUE,
+               "args does not agree with cb_args and num_mem_objects") ||
+      !REQUIRE(&call, !num_mem_objects == !mem_list && !num_mem_objects == !args_mem_loc,
+               CL_INVALID_VALUE, "num_mem_objects does not agree with its lists"))
+    return call.status;
+  struct native_work self = {
+      .work = {run_native, dispose_native},
+      .function = user_func,
+      .arguments = args ? call_allocate(&call, 1, cb_args) : NULL,
+      .memories = call_allocate(&call, num_mem_objects, sizeof(cl_mem)),
+  };
+  bool ok = call.status == CL_SUCCESS;
+  if (ok && args)
+    memcpy(self.arguments, args, cb_args);
+  for (cl_uint i = 0; ok && i < num_mem_objects; i++)
+    ok = pass_buffer(&call, command_queue->context, mem_list[i],
+                     (uintptr_t)args_mem_loc[i] - (uintptr_t)args, cb_args, &self);
+  if (ok)
+    return scheduler_submit(&call, &submission, &self.work, sizeof self);
+  dispose_native(&self.work);
+  return call.status;
+}

@@ -1,0 +1,220 @@
+#include "host/opencl/reporter.h"
+
+#include "base/file.h"
+#include "runtime/print.h"
+#include "runtime/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { DEFAULT_MAX_ERRORS = 1000 };
+
+static bool open_to_append(const char *path, int *descriptor, struct error *error) {
+  return !path ||
+         (*descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) >= 0 ||
+         error_set(error, "%s: cannot write it: %m", path);
+}
+
+bool reporter_start(struct reporter *reporter, const struct driver_options *options,
+                    struct error *error) {
+  reporter->options = options;
+  reporter->process = getpid();
+  snprintf(reporter->name, sizeof reporter->name, "%d@%lld", reporter->process,
+           (long long)time(NULL));
+  reporter->output = STDERR_FILENO;
+  reporter->record = -1;
+  reporter->findings = findings_create();
+  reporter->sources = sources_create();
+  const bool profiling = options->profile || options->profile_html;
+  reporter->profile = profiling ? profile_create() : NULL;
+  if (!reporter->findings || !reporter->sources || (profiling && !reporter->profile))
+    return error_out_of_memory(error);
+  return open_to_append(options->log, &reporter->output, error) &&
+         open_to_append(options->record, &reporter->record, error);
+}
+
+// One write where it can be, so that several processes do not mix their lines. Frees the text.
+static void emit(int descriptor, struct text *text) {
+  for (size_t done = 0; done < text->size;) {
+    const ssize_t written = write(descriptor, text->data + done, text->size - done);
+    if (written < 0 && errno != EINTR)
+      break;
+    done += written < 0 ? 0 : written;
+  }
+  text_free(text);
+}
+
+// Through the host's own stream, to keep the order with what the host prints. Frees the text.
+static void emit_on_stdout(struct text *text) {
+  if (text->size) {
+    fwrite(text->data, 1, text->size, stdout);
+    fflush(stdout);
+  }
+  text_free(text);
+}
+
+static void emit_counted(struct reporter *reporter, struct text *text) {
+  const uint64_t given = reporter->options->max_errors;
+  const uint64_t limit = given ? given : DEFAULT_MAX_ERRORS;
+  if (reporter->printed++ >= limit)
+    text_clear(text);
+  if (reporter->printed - 1 == limit)
+    text_format(text, "lockstep: no more are shown after the first %" PRIu64 " (--max-errors)\n",
+                limit);
+  emit(reporter->output, text);
+}
+
+static void write_record(struct reporter *reporter, bool with_profile) {
+  if (reporter->record < 0)
+    return;
+  json_t *profile = with_profile ? profile_json(reporter->profile) : NULL;
+  json_t *record = json_pack(
+      "{ss sI sI sI so so*}", "process", reporter->name, "launches", (json_int_t)reporter->launches,
+      "failures", (json_int_t)reporter->failures, "api_errors", (json_int_t)reporter->api_errors,
+      "findings", report_findings_json(reporter->findings), "profile", profile);
+  char *json = json_dumps(record, JSON_COMPACT);
+  struct text line = {0};
+  if (json)
+    text_format(&line, "%s\n", json);
+  emit(reporter->record, &line);
+  free(json);
+  json_decref(record);
+}
+
+void reporter_failure(struct reporter *reporter, const char *message) {
+  struct text text = {0};
+  text_format(&text, "lockstep: error: %s\n", message);
+  pthread_mutex_lock(&reporter->lock);
+  emit_counted(reporter, &text);
+  if (!reporter->failures++)
+    write_record(reporter, false);
+  pthread_mutex_unlock(&reporter->lock);
+}
+
+void reporter_api_error(struct reporter *reporter, const char *function, const char *status,
+                        const char *reason) {
+  struct text text = {0};
+  text_format(&text, "%s: error: %s: %s\n", function, status, reason);
+  pthread_mutex_lock(&reporter->lock);
+  reporter->api_errors++;
+  emit_counted(reporter, &text);
+  pthread_mutex_unlock(&reporter->lock);
+}
+
+bool reporter_begin_launch(struct reporter *reporter, struct launch *launch, struct error *error) {
+  reporter->launches++;
+  reporter->running++;
+  launch->cancelled = &reporter->exiting;
+  launch->findings = findings_create();
+  launch->prints = print_buffer_create();
+  launch->profile = reporter->profile;
+  const bool counts_alone = !reporter->profile && reporter->options->instruction_counts;
+  if (counts_alone)
+    launch->profile = profile_create();
+  if (reporter->exiting)
+    return error_set(error, "a kernel was launched while the program was exiting");
+  return (launch->findings && launch->prints && (launch->profile || !counts_alone)) ||
+         error_out_of_memory(error);
+}
+
+// Sources are copied only when something will quote them. A name is never used for another text.
+static void learn_sources(struct reporter *reporter, const struct text *files) {
+  for (size_t at = 0; at < files->size;) {
+    const char *name = files->data + at, *text = name + strlen(name) + 1;
+    const size_t size = strlen(text);
+    if (!sources_line(reporter->sources, name, 1))
+      sources_add(reporter->sources, name, text, size);
+    at = text + size + 1 - files->data;
+  }
+}
+
+static void report_findings(struct reporter *reporter, struct findings *findings,
+                            struct text *news) {
+  const size_t known = findings_count(reporter->findings);
+  for (size_t i = 0; i < findings_count(findings); i++) {
+    const struct finding *finding = findings_get(findings, i);
+    const size_t before = findings_count(reporter->findings);
+    findings_add(reporter->findings, finding);
+    if (findings_count(reporter->findings) == before) {
+      reporter->repeats++;
+      continue;
+    }
+    struct text text = {0};
+    report_finding(&text, finding, reporter->sources, report_wants_colour(reporter->output));
+    emit_counted(reporter, &text);
+    report_finding(news, finding, reporter->sources, false);
+  }
+  if (findings_count(reporter->findings) != known)
+    write_record(reporter, false);
+}
+
+void reporter_end_launch(struct reporter *reporter, struct launch *launch, const struct text *files,
+                         struct text *news) {
+  struct text printed = {0};
+  const bool printed_all = !launch->prints || print_buffer_take(launch->prints, &printed);
+  if (launch->profile != reporter->profile) {
+    profile_write_instruction_counts(launch->profile, &printed);
+    profile_destroy(launch->profile);
+  }
+  emit_on_stdout(&printed);
+  if (!printed_all)
+    reporter_failure(reporter, "a kernel printed more than the printf buffer holds");
+  print_buffer_destroy(launch->prints);
+
+  if (launch->findings && (reporter->profile || findings_count(launch->findings))) {
+    pthread_mutex_lock(&reporter->lock);
+    learn_sources(reporter, files);
+    report_findings(reporter, launch->findings, news);
+    pthread_mutex_unlock(&reporter->lock);
+  }
+  if (launch->findings)
+    findings_destroy(launch->findings);
+  reporter->running--;
+}
+
+static void write_profile(struct reporter *reporter) {
+  const struct driver_options *options = reporter->options;
+  struct text text = {0};
+  if (options->instruction_counts) {
+    profile_write_instruction_counts(reporter->profile, &text);
+    emit_on_stdout(&text);
+  }
+  if (options->profile) {
+    profile_write_table(reporter->profile, reporter->sources, &text);
+    emit(reporter->output, &text);
+  }
+  if (options->profile_html) {
+    struct error error;
+    profile_write_html(reporter->profile, reporter->sources, &text);
+    if (text.failed ? !error_out_of_memory(&error)
+                    : !file_write(options->profile_html, text.data, text.size, &error))
+      reporter_failure(reporter, error.message);
+    text_free(&text);
+  }
+}
+
+void reporter_finish(struct reporter *reporter) {
+  if (getpid() != reporter->process)
+    return; // a forked child has none of the threads, and nothing of its own to tell
+  const bool has_profile = reporter->profile && reporter->launches;
+  if (has_profile) {
+    reporter->exiting = true;
+    while (reporter->running)
+      usleep(1000);
+    write_profile(reporter);
+  }
+  pthread_mutex_lock(&reporter->lock);
+  struct text text = {0};
+  if (reporter->repeats)
+    text_format(&text, "lockstep: later launches repeated these findings %" PRIu64 " time%s\n",
+                reporter->repeats, reporter->repeats == 1 ? "" : "s");
+  emit(reporter->output, &text);
+  write_record(reporter, has_profile);
+  pthread_mutex_unlock(&reporter->lock);
+}

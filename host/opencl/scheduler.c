@@ -1,0 +1,324 @@
+#include "host/opencl/scheduler.h"
+
+#include "host/opencl/driver.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_THREADS = 256 };
+
+// How long the host waits for stalled kernels, and does nothing else, before that is a deadlock.
+// Nothing tells whether another of its threads is about to launch the other end of a pipe.
+static const cl_ulong patience_nanoseconds = 5000000000;
+
+static struct scheduler *lock_scheduler(void) {
+  struct scheduler *scheduler = &driver_get()->scheduler;
+  pthread_mutex_lock(&scheduler->lock);
+  return scheduler;
+}
+
+// From here to serve(), functions are called with the lock held, and return with it held.
+
+static void unblock(struct scheduler *scheduler, cl_event event) {
+  if (--event->blockers)
+    return;
+  event->is_ready = true;
+  *(scheduler->ready++ ? &scheduler->last_ready->next_ready : &scheduler->first_ready) = event;
+  scheduler->last_ready = event;
+}
+
+static void take_ready(struct scheduler *scheduler, cl_event event) {
+  cl_event before = NULL, *link = &scheduler->first_ready;
+  for (; *link != event; link = &before->next_ready)
+    before = *link;
+  *link = event->next_ready;
+  if (scheduler->last_ready == event)
+    scheduler->last_ready = before;
+  scheduler->ready--;
+  event->is_ready = false;
+}
+
+static void call_back(cl_event event, struct event_callback *callback) {
+  const cl_int status = event->status;
+  callback->function(event, status < 0 ? status : callback->status, callback->data);
+  free(callback);
+}
+
+static void call_due_callbacks(struct scheduler *scheduler, cl_event event) {
+  for (struct event_callback **link = &event->callbacks; *link;) {
+    struct event_callback *callback = *link;
+    if (callback->status < event->status) {
+      link = &callback->next;
+      continue;
+    }
+    *link = callback->next;
+    pthread_mutex_unlock(&scheduler->lock);
+    call_back(event, callback);
+    pthread_mutex_lock(&scheduler->lock);
+    link = &event->callbacks;
+  }
+}
+
+static void advance(struct scheduler *scheduler, cl_event event, cl_int status) {
+  if (event->is_profiled && status >= 0)
+    event->times[status] = driver_nanoseconds();
+  event->status = status;
+  if (event->is_awaited && event->callbacks && status <= CL_COMPLETE)
+    pthread_cond_broadcast(&scheduler->has_progress);
+  call_due_callbacks(scheduler, event);
+}
+
+static void leave_queue(struct scheduler *scheduler, cl_event event) {
+  cl_command_queue queue = event->queue;
+  *(event->previous ? &event->previous->next : &queue->first) = event->next;
+  *(event->next ? &event->next->previous : &queue->last) = event->previous;
+  if (queue->barrier == event)
+    queue->barrier = NULL;
+  if (!event->previous && event->next && event->next->keeps_turn)
+    unblock(scheduler, event->next);
+}
+
+static void retire(struct scheduler *scheduler, cl_event event) {
+  for (struct dependency *edge = event->dependents; edge; edge = edge->next) {
+    edge->dependent->is_doomed |= edge->passes_failure && event->status < 0;
+    unblock(scheduler, edge->dependent);
+  }
+  event->dependents = NULL;
+  if (event->queue)
+    leave_queue(scheduler, event);
+  event->is_retired = true;
+  scheduler->last_activity = driver_nanoseconds();
+  if (event->is_awaited)
+    pthread_cond_broadcast(&scheduler->has_progress);
+}
+
+static void dispose(struct work *work) {
+  if (work->dispose)
+    work->dispose(work);
+  object_release(work->held[0]);
+  object_release(work->held[1]);
+}
+
+static void release_unlocked(struct scheduler *scheduler, cl_event event) {
+  pthread_mutex_unlock(&scheduler->lock); // the host's destructor callbacks may run
+  object_release(event);
+  pthread_mutex_lock(&scheduler->lock);
+}
+
+static void run(struct scheduler *scheduler, cl_event event) {
+  scheduler->running++;
+  cl_int status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  const bool is_doomed = event->is_doomed;
+  if (!is_doomed) {
+    advance(scheduler, event, CL_SUBMITTED);
+    advance(scheduler, event, CL_RUNNING);
+    status = CL_COMPLETE;
+  }
+  if (event->work) {
+    pthread_mutex_unlock(&scheduler->lock);
+    if (!is_doomed)
+      status = event->work->run(event->work);
+    dispose(event->work); // before the host can see that it is complete
+    free(event->work);
+    pthread_mutex_lock(&scheduler->lock);
+  }
+  advance(scheduler, event, status);
+  retire(scheduler, event);
+  release_unlocked(scheduler, event);
+  scheduler->running--;
+}
+
+static void *serve(void *argument);
+
+static bool start_thread(struct scheduler *scheduler) {
+  sigset_t all, previous; // the host's signals are for the host's threads
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  pthread_t thread;
+  const bool started = pthread_create(&thread, NULL, serve, scheduler) == 0;
+  pthread_sigmask(SIG_SETMASK, &previous, NULL);
+  if (started) {
+    pthread_detach(thread);
+    scheduler->threads++;
+    scheduler->idle++;
+  }
+  return started;
+}
+
+// Gets one thread going. Each that takes a command calls this again for the rest.
+static void hand_out(struct scheduler *scheduler) {
+  if (scheduler->ready && scheduler->idle)
+    pthread_cond_signal(&scheduler->has_work);
+  else if (scheduler->ready && scheduler->threads < MAX_THREADS)
+    start_thread(scheduler);
+}
+
+static void take_and_run(struct scheduler *scheduler, cl_event event) {
+  take_ready(scheduler, event);
+  hand_out(scheduler);
+  run(scheduler, event);
+}
+
+// Runs what must come before the event anyway, and otherwise sleeps.
+static void await(struct scheduler *scheduler, cl_event event, bool until_retired) {
+  event->is_awaited = true;
+  scheduler->waiting++;
+  scheduler->last_activity = driver_nanoseconds();
+  while (until_retired ? !event->is_retired : event->status > CL_COMPLETE) {
+    cl_event next = event->keeps_turn ? event->queue->first : event;
+    if (next->is_ready) {
+      take_and_run(scheduler, next);
+    } else {
+      hand_out(scheduler);
+      pthread_cond_wait(&scheduler->has_progress, &scheduler->lock);
+    }
+  }
+  scheduler->waiting--;
+  hand_out(scheduler);
+}
+
+static void depend(cl_event event, struct dependency *edge, cl_event on, bool passes_failure) {
+  if (on->status <= CL_COMPLETE) {
+    event->is_doomed |= passes_failure && on->status < 0;
+    return;
+  }
+  *edge = (struct dependency){on->dependents, event, passes_failure};
+  on->dependents = edge;
+  event->blockers++;
+}
+
+static void join_queue(struct scheduler *scheduler, cl_event event,
+                       const struct submission *submission) {
+  cl_command_queue queue = event->queue;
+  const bool is_barrier = event->type == CL_COMMAND_BARRIER;
+  event->keeps_turn = !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
+                      ((is_barrier || event->type == CL_COMMAND_MARKER) && !submission->wait_count);
+  event->blockers = 1 + (event->keeps_turn && queue->last);
+  for (cl_uint i = 0; i < submission->wait_count; i++)
+    depend(event, &event->dependencies[i], submission->wait_list[i], true);
+  if (queue->barrier)
+    depend(event, &event->dependencies[submission->wait_count], queue->barrier, false);
+  if (is_barrier)
+    queue->barrier = event;
+
+  event->position = ++queue->submitted;
+  event->previous = queue->last;
+  *(queue->last ? &queue->last->next : &queue->first) = event;
+  queue->last = event;
+  advance(scheduler, event, CL_QUEUED);
+  unblock(scheduler, event);
+}
+
+static void *serve(void *argument) {
+  struct scheduler *scheduler = argument;
+  pthread_setname_np(pthread_self(), "lockstep-queue");
+  pthread_mutex_lock(&scheduler->lock);
+  for (;;) {
+    while (!scheduler->ready)
+      pthread_cond_wait(&scheduler->has_work, &scheduler->lock);
+    scheduler->idle--;
+    take_and_run(scheduler, scheduler->first_ready);
+    scheduler->idle++;
+  }
+  return NULL;
+}
+
+cl_int scheduler_submit(struct call *call, const struct submission *submission, struct work *work,
+                        size_t size) {
+  if (work) {
+    object_retain(work->held[0]);
+    object_retain(work->held[1]);
+  }
+  struct work *copy = work ? call_allocate(call, 1, size) : NULL;
+  const size_t edges = ((size_t)submission->wait_count + 1) * sizeof(struct dependency);
+  cl_event event = work && !copy ? NULL : object_create(call, &event_class, sizeof *event + edges);
+  if (!event) {
+    if (work)
+      dispose(work);
+    free(copy);
+    return call->status;
+  }
+  event->work = work ? memcpy(copy, work, size) : NULL;
+  event->queue = object_retain(submission->queue);
+  event->context = object_retain(event->queue->context);
+  event->type = submission->type;
+  event->is_profiled = event->queue->flags & CL_QUEUE_PROFILING_ENABLE;
+  object_retain(event); // for this call
+
+  struct scheduler *scheduler = lock_scheduler();
+  join_queue(scheduler, event, submission);
+  if (submission->blocking)
+    await(scheduler, event, false);
+  else if (event->is_ready)
+    hand_out(scheduler);
+  pthread_mutex_unlock(&scheduler->lock);
+
+  if (submission->blocking && event->status < 0)
+    REFUSE(call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+           "an event in the wait list has failed");
+  if (submission->event && call->status == CL_SUCCESS)
+    *submission->event = object_give(event);
+  else
+    object_release(event);
+  return call->status;
+}
+
+void scheduler_wait(cl_event event) {
+  struct scheduler *scheduler = lock_scheduler();
+  await(scheduler, event, false);
+  pthread_mutex_unlock(&scheduler->lock);
+}
+
+void scheduler_finish(cl_command_queue queue) {
+  struct scheduler *scheduler = lock_scheduler();
+  const uint64_t last = queue->submitted;
+  while (queue->first && queue->first->position <= last) {
+    cl_event event = object_retain(queue->last->position <= last ? queue->last : queue->first);
+    await(scheduler, event, true);
+    release_unlocked(scheduler, event);
+  }
+  pthread_mutex_unlock(&scheduler->lock);
+}
+
+bool scheduler_complete_user_event(cl_event event, cl_int status) {
+  object_retain(event); // a callback may release it
+  struct scheduler *scheduler = lock_scheduler();
+  const bool is_first = event->status > CL_COMPLETE;
+  if (is_first) {
+    advance(scheduler, event, status);
+    retire(scheduler, event);
+    hand_out(scheduler);
+  }
+  pthread_mutex_unlock(&scheduler->lock);
+  object_release(event);
+  return is_first;
+}
+
+void scheduler_add_callback(cl_event event, struct event_callback *callback) {
+  struct scheduler *scheduler = lock_scheduler();
+  const bool is_due = callback->status >= event->status;
+  if (!is_due) {
+    callback->next = event->callbacks;
+    event->callbacks = callback;
+  }
+  pthread_mutex_unlock(&scheduler->lock);
+  if (is_due)
+    call_back(event, callback);
+}
+
+bool scheduler_may_wake(void *scheduler) {
+  struct scheduler *self = scheduler;
+  const size_t stalled = device_launch_count(driver_get()->device);
+  pthread_mutex_lock(&self->lock);
+  const bool may_wake = !self->waiting || self->running > stalled || (self->ready && self->idle) ||
+                        driver_nanoseconds() - self->last_activity < patience_nanoseconds;
+  pthread_mutex_unlock(&self->lock);
+  return may_wake;
+}
+
+void scheduler_note_activity(void) {
+  struct scheduler *scheduler = lock_scheduler();
+  scheduler->last_activity = driver_nanoseconds();
+  pthread_mutex_unlock(&scheduler->lock);
+}

@@ -1,0 +1,114 @@
+// Queues, events, and the threads that carry out commands.
+//
+//   submitted ──▶ blocked ──▶ ready ──▶ running ──▶ complete ──▶ callbacks ──▶ retired
+//
+// A command is blocked by each unfinished event that it waits for, and, if it keeps its turn, by
+// the commands before it in its queue. Every ready command gets a thread, so kernels can wait for
+// each other. A host thread that waits for a command runs it itself, which saves two hand-offs.
+// The scheduler holds a reference to an event until it retires. One lock guards all of this.
+#pragma once
+
+#include "host/opencl/object.h"
+
+struct scheduler {
+  pthread_mutex_t lock;
+  pthread_cond_t has_work, has_progress;
+  cl_event first_ready, last_ready;
+  size_t ready, running; // commands
+  size_t threads, idle;  // the scheduler's own
+  size_t waiting;        // the host's threads
+  cl_ulong last_activity;
+};
+
+#define SCHEDULER_INITIALIZER                                                                      \
+  {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER}
+
+struct _cl_command_queue { // NOLINT(bugprone-reserved-identifier): OpenCL names it
+  struct object object;
+  cl_context context;
+  _Atomic cl_command_queue_properties flags;
+  struct properties properties;
+
+  cl_event first, last; // the commands that have not retired
+  cl_event barrier;     // the latest of them that holds back all after it
+  uint64_t submitted;
+};
+
+// What a command does. It is the first member of a larger struct.
+struct work {
+  cl_int (*run)(struct work *work);   // gives CL_COMPLETE or an error
+  void (*dispose)(struct work *work); // optional; called once, whether or not it ran
+  void *held[2];                      // objects that must live until then
+};
+
+struct event_callback {
+  struct event_callback *next;
+  cl_int status;
+  void(CL_CALLBACK *function)(cl_event, cl_int, void *);
+  void *data;
+};
+
+// In the list of the event that is waited for, and stored in the one that waits.
+struct dependency {
+  struct dependency *next;
+  cl_event dependent;
+  bool passes_failure;
+};
+
+struct _cl_event { // NOLINT(bugprone-reserved-identifier)
+  struct object object;
+  cl_context context;
+  cl_command_queue queue; // NULL for a user event
+  cl_command_type type;
+  atomic_int status;
+  bool is_profiled;
+  cl_ulong times[CL_QUEUED + 1]; // when it reached each status
+  struct event_callback *callbacks;
+
+  struct work *work;
+  uint64_t position; // in its queue
+  size_t blockers;
+  bool keeps_turn, is_ready, is_awaited, is_doomed, is_retired;
+  cl_event previous, next, next_ready;
+  struct dependency *dependents;
+  struct dependency dependencies[];
+};
+
+extern const struct object_class queue_class, event_class;
+
+// The arguments that every clEnqueue... function has.
+struct submission {
+  cl_command_queue queue;
+  cl_command_type type;
+  cl_uint wait_count;
+  const cl_event *wait_list;
+  cl_event *event;
+  bool blocking;
+};
+
+// Gathers them by the names that the specification gives them.
+#define SUBMISSION(type, blocking)                                                                 \
+  ((struct submission){command_queue, type, num_events_in_wait_list, event_wait_list, event,       \
+                       blocking})
+
+bool submission_check(struct call *call, const struct submission *submission);
+bool events_check(struct call *call, cl_uint count, const cl_event *events); // at least one
+
+// Enqueues a copy of the `size` bytes at `work`, which may be NULL for a command that only waits.
+// The work is disposed of even if this fails. Returns the status of the call.
+cl_int scheduler_submit(struct call *call, const struct submission *submission, struct work *work,
+                        size_t size);
+
+void scheduler_wait(cl_event event);
+void scheduler_finish(cl_command_queue queue);
+
+// False if the user event has been completed before.
+bool scheduler_complete_user_event(cl_event event, cl_int status);
+
+// Takes the callback, and calls it now if the event has got that far.
+void scheduler_add_callback(cl_event event, struct event_callback *callback);
+
+// For struct launch: whether the host may still wake a kernel that has stalled. Each sign of life,
+// such as a build, gives it more time.
+bool scheduler_may_wake(void *scheduler);
+void scheduler_note_activity(void);
