@@ -1,0 +1,83 @@
+import os
+import pty
+import resource
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from support.harness import KERNELS, Case
+
+SPIN = ["lockstep", "run", KERNELS, "--kernel", "spin", "--global", "1", "i32:1", "--max-steps",
+        str(10**15)]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+def is_running(process):
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+class Interruptions(Case):
+    def start(self, words, **options):
+        process = subprocess.Popen(words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                                   **options)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def test_a_full_disk_leaves_the_old_output(self):
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+        Path("out.npy").write_text("old")
+        result = self.kernel("nothing", "u8:2000000 --save 0=out.npy", status=2, preexec_fn=limit_files)
+        self.refused(result, "out.npy: cannot write")
+        self.assertEqual((os.listdir(), Path("out.npy").read_text()), (["out.npy"], "old"))
+
+    def test_a_full_standard_output_is_an_error(self):
+        with open("/dev/full", "w") as full:
+            process = self.start(["lockstep", "inspect", KERNELS], stdout=full, stderr=subprocess.DEVNULL)
+        self.assertEqual(process.wait(60), 2)
+
+    def test_a_terminal_shows_progress_and_ctrl_c_leaves_the_old_output(self):
+        Path("out.npy").write_text("old")
+        screen, terminal = pty.openpty()
+        process = self.start(SPIN + ["--save", "0=out.npy"], stderr=terminal,
+                             env=os.environ | {"TERM": "xterm"})
+        os.close(terminal)
+        self.assertIn(b"work-groups", os.read(screen, 4096))
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(60), -signal.SIGINT)
+        self.assertEqual((os.listdir(), Path("out.npy").read_text()), (["out.npy"], "old"))
+
+    def test_ctrl_c_leaves_no_child_and_no_temporary_file(self):
+        Path("slow").write_text("#!/bin/sh\nsleep 100 &\necho $! >pid.new && mv pid.new pid\nwait\n")
+        Path("slow").chmod(0o755)
+        Path("scratch").mkdir()
+        process = self.start(["lockstep", "inspect", KERNELS, "--translator", "./slow", "--llvm", "22"],
+                             env=os.environ | {"TMPDIR": "scratch"})
+        self.assertTrue(wait_until(Path("pid").exists))
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(60), -signal.SIGINT)
+        self.assertTrue(wait_until(lambda: not is_running(Path("pid").read_text().strip())))
+        self.assertEqual(os.listdir("scratch"), [])
+
+    def test_colour_follows_no_color(self):
+        for setting, coloured in ("", True), ("1", False):
+            screen, terminal = pty.openpty()
+            self.start(["lockstep", "run", "missing.cl"], stderr=terminal,
+                       env=os.environ | {"TERM": "xterm", "NO_COLOR": setting}).wait(60)
+            self.assertEqual(b"\033[" in os.read(screen, 4096), coloured)
+
+
+unittest.main()

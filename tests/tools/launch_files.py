@@ -1,0 +1,114 @@
+import json
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+from support.harness import KERNELS, Case
+
+ADD = {"kernel": "add", "global": 2, "arguments": ["data", "i32=1"]}
+TYPES = """kernel void k(global float *a, global char *b, global uint4 *c, global int *d,
+                         local int *scratch, int2 v) { a[1] /= 3; a[2] = 1e20f; d[0] = v.y; }"""
+SIM = """# A comment.
+types.cl
+k
+1 1 1
+1 1 1
+<size=12 fill=1 dump>
+<size=2 dump hex> -1 7f # values
+<size=16 range=7:-2:1 dump>
+<size=4 noinit dump hex>
+<size=16>
+<size=8> 1 -2
+"""
+# As oclgrind-kernel 21.10 prints it.
+DUMP = """
+Argument 'a': 12 bytes
+  a[0] = 1
+  a[1] = 0.333333
+  a[2] = 1e+20
+
+
+Argument 'b': 2 bytes
+  b[0] = 0xffffffff
+  b[1] = 0x7f
+
+
+Argument 'c': 16 bytes
+  c[0] = 7
+  c[1] = 5
+  c[2] = 3
+  c[3] = 1
+
+
+Argument 'd': 4 bytes
+  d[0] = 0xfffffffe
+
+"""
+
+
+class Json(Case):
+    def launch(self, *options, status=0, **keys):
+        job = {"version": 1, "program": KERNELS, "objects": {"data": "i32:3"}, "launches": [ADD]}
+        Path("job.json").write_text(json.dumps(job | keys))
+        return self.lockstep("run", "job.json", *options, status=status)
+
+    def test_launches_share_objects_in_order(self):
+        result = self.launch("--print", "data", launches=[ADD, ADD | {"global": [1], "offset": [1]}])
+        self.assertEqual(result.stdout, "1 2 0\n")
+
+    def test_files_are_found_from_the_launch_file(self):
+        Path("a b").mkdir()
+        Path("a b/k.cl").write_text("kernel void k(global int *p) { *p += N; }")
+        np.save("a b/in.npy", np.int32([4]))
+        job = {"version": 1, "program": "k.cl", "build_options": "-D N=3",
+               "launches": [{"global": 1, "arguments": ["in.npy"]}]}
+        Path("a b/job.JSON").write_text(json.dumps(job, indent=1), "utf-8-sig", newline="\r\n")
+        self.assertEqual(self.lockstep("run", "a b/job.JSON", "--print", "p").stdout, "7\n")
+
+    def test_mistakes_name_their_place(self):
+        for keys, cause in (
+            ({"version": 2}, "newer"), ({"launches": []}, '"launches" is missing'),
+            ({"buffers": {}}, 'unknown key "buffers"'),
+            ({"objects": {"data": "i33:1"}}, "objects.data: 'i33'"),
+            ({"launches": [ADD, ADD | {"global": 1.5}]}, 'launches[1]: "global"'),
+            ({"launches": [{"together": [ADD | {"arguments": ["dta"]}]}]},
+             'launches[0].together[0].arguments[0]: "objects" has no "dta"'),
+            ({"launches": [ADD, ADD | {"kernel": "sub"}]}, "job.json: launches[1]: "),
+        ):
+            self.refused(self.launch(status=2, **keys), cause)
+        Path("job.json").write_text('{"version": 1,\n"program" "k.cl"}')
+        self.refused(self.lockstep("run", "job.json", status=2), "job.json:2:")
+
+
+class Sim(Case):
+    def simulate(self, text, *options, status=0):
+        Path("types.cl").write_text(TYPES)
+        Path("test.sim").write_bytes(text.encode())
+        return self.lockstep("run", "test.sim", *options, status=status)
+
+    def test_dumps_are_oclgrinds(self):
+        flags = "--data-races --uninitialized --check-api --quick --num-threads 1 --max-errors 5"
+        self.assertEqual(self.simulate(SIM, *flags.split()).stdout, DUMP)
+
+    def test_other_line_endings_spacing_and_case_change_nothing(self):
+        for text in ("\ufeff" + SIM.replace("\n", "\r\n"), SIM.replace("\n", "\r"), SIM.rstrip(),
+                     SIM.replace("size=", "\tSIZE = ").replace("comment", "comment in 日本語")):
+            self.assertEqual(self.simulate(text).stdout, DUMP)
+
+    def test_writing_a_read_only_buffer_is_a_finding(self):
+        self.assertIn("invalid-access", self.simulate(SIM.replace("fill=1", "fill=1 ro"), status=1).stderr)
+
+    def test_mistakes_name_their_line(self):
+        for old, new, cause in (
+            ("fill=1", "fil=1", "test.sim:6: argument 0 (a): 'fil'"),
+            ("7:-2:1", "7:-2:3", "test.sim:8: argument 2 (c): the range has 3 values"),
+            ("-1 7f", "-1", "1 values follow the header, and its size needs 2"),
+            ("size=12", "size=10", "not a whole number of float"),
+            ("<size=8> 1 -2", "", "argument 5 (v): the file ends"),
+            ("1 1 1\n1 1 1", "1 1 1\n1 1", "test.sim:6: expected a local size"),
+        ):
+            self.refused(self.simulate(SIM.replace(old, new), status=2), cause)
+
+
+unittest.main()
