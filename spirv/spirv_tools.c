@@ -8,7 +8,7 @@
 // Puts the diagnostic in `error` if the call failed, and frees it.
 static bool conclude(spv_result_t result, spv_diagnostic diagnostic, struct error *error) {
   if (result != SPV_SUCCESS) {
-    const char *message = diagnostic ? diagnostic->error : "SPIRV-Tools gave no reason";
+    const char *message = diagnostic ? diagnostic->error : "out of memory";
     size_t length = strlen(message);
     while (length && message[length - 1] == '\n')
       length--;
@@ -30,19 +30,33 @@ static spv_result_t validate(const uint32_t *words, size_t count, bool has_frien
   return result;
 }
 
-static bool is_valid(const uint32_t *words, size_t count) {
-  spv_diagnostic diagnostic = NULL;
-  const spv_result_t result = validate(words, count, false, &diagnostic);
-  spvDiagnosticDestroy(diagnostic);
-  return result == SPV_SUCCESS;
+static bool is_debug_information(const struct spirv_module *module, spirv_id id) {
+  const struct spirv_instruction definition = spirv_definition(module, id);
+  return spirv_set_is_debug(
+      spirv_set_of(module, definition.opcode == SpvOpExtInst ? definition.operands[0] : id));
+}
+
+// SPIRV-Tools 2023.1 rejects debug information as plain as a pointer to a struct.
+static void copy_without_debug_information(const struct spirv_module *module, struct text *copy) {
+  text_append(copy, module->words, SPIRV_HEADER_WORDS * sizeof *module->words);
+  SPIRV_FOR_EACH (instruction, module, module->all)
+    if (!is_debug_information(module, instruction.opcode == SpvOpName ? instruction.operands[0]
+                                                                      : instruction.result))
+      text_append(copy, module->words + instruction.offset,
+                  (instruction.end - instruction.offset) * sizeof *module->words);
 }
 
 bool spirv_validate(const struct spirv_module *module, struct error *error) {
-  // Naming every id takes time that only a message needs.
-  if (is_valid(module->words, module->word_count))
-    return true;
+  struct text copy = {0};
+  copy_without_debug_information(module, &copy);
+  const uint32_t *words = (const uint32_t *)copy.data;
+  const size_t count = copy.size / sizeof *words;
   spv_diagnostic diagnostic = NULL;
-  const spv_result_t result = validate(module->words, module->word_count, true, &diagnostic);
+  // Naming every id takes time that only a message needs.
+  spv_result_t result = copy.failed ? SPV_ERROR_OUT_OF_MEMORY : validate(words, count, false, NULL);
+  if (result != SPV_SUCCESS && !copy.failed)
+    result = validate(words, count, true, &diagnostic);
+  text_free(&copy);
   return conclude(result, diagnostic, error) ||
          error_prefix(error, "%s: invalid SPIR-V", module->name);
 }
@@ -57,17 +71,20 @@ static uint32_t stated_version(const char *source) {
 
 // Assembly states no version, and 1.4 made some modules invalid by asking entry points to list
 // every global that they use. Such a module is taken for 1.3.
-static void choose_version(const char *name, struct text *binary) {
-  struct error ignored;
-  struct spirv_module *module =
-      spirv_read(SPIRV_FORM_BINARY, name, binary->data, binary->size, &ignored);
-  uint32_t *words = (uint32_t *)binary->data;
-  if (module && !is_valid(words, module->word_count)) {
-    words[1] = SPIRV_VERSION(1, 3);
-    if (!is_valid(words, module->word_count))
-      words[1] = SPIRV_VERSION_LATEST;
+static void choose_version(struct text *binary) {
+  static const uint32_t versions[] = {SPIRV_VERSION_LATEST, SPIRV_VERSION(1, 3)};
+  uint32_t *version = (uint32_t *)binary->data + 1;
+  for (size_t index = 0; index < sizeof versions / sizeof *versions; index++) {
+    struct error ignored;
+    *version = versions[index];
+    struct spirv_module *module =
+        spirv_read(SPIRV_FORM_BINARY, "", binary->data, binary->size, &ignored);
+    const bool is_valid = module && spirv_validate(module, &ignored);
+    spirv_module_destroy(module);
+    if (is_valid)
+      return;
   }
-  spirv_module_destroy(module);
+  *version = SPIRV_VERSION_LATEST;
 }
 
 bool spirv_assemble(const char *name, const struct text *source, struct text *binary,
@@ -88,7 +105,7 @@ bool spirv_assemble(const char *name, const struct text *source, struct text *bi
   text_append(binary, words->code, words->wordCount * sizeof *words->code);
   spvBinaryDestroy(words);
   if (!version && !binary->failed)
-    choose_version(name, binary);
+    choose_version(binary);
   return true;
 }
 

@@ -1,4 +1,5 @@
-// Checks a module against the SPIR-V specification with SPIRV-Tools, as spirv-val does.
+// Checks a module against the SPIR-V specification with SPIRV-Tools, as spirv-val does,
+// but leaving out its debug instructions.
 #pragma once
 
 #include "spirv/module.h"
