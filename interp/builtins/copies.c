@@ -58,7 +58,7 @@ static struct event *add_event(struct worker *worker) {
   const size_t count = events ? events->count : 0;
   if (!events || count == events->capacity) {
     const size_t capacity = 2 * count + 8;
-    events = realloc(events, sizeof *events + capacity * sizeof *events->items);
+    events = realloc(worker->copies, sizeof *events + capacity * sizeof *events->items);
     if (!events)
       return NULL;
     events->capacity = capacity;
