@@ -40,8 +40,8 @@ struct diff_result {
   enum diff_blame blame;
   char leg[DIFF_NAME_SIZE];      // the first that differs
   char aspect[DIFF_NAME_SIZE];   // "memory", "pipe", "printf", "barrier", "out-of-bounds", ...
-  char argument[DIFF_NAME_SIZE]; // the first that differs, and
-  int64_t element;               // its first element that does, or -1
+  char argument[DIFF_NAME_SIZE]; // the name of the first that differs,
+  int64_t position, element;     // its position, and its first element that does; or -1
   char message[DIFF_TEXT_SIZE];  // what happened, in one sentence
   char place[DIFF_TEXT_SIZE];    // "file:line:column", or "file: in function"
   char clue[DIFF_TEXT_SIZE];     // the operations that the round trip has lost and gained

@@ -7,7 +7,7 @@
 const struct native_module *native_load(struct error *error) {
   struct text path = {0};
   const struct native_module *module = NULL;
-  if (file_own_path("lib/lockstep/native.so", &path, error)) {
+  if (file_own_path("lib/lockstep-native.so", &path, error)) {
     void *library = dlopen(text_string(&path), RTLD_LAZY | RTLD_LOCAL);
     module = library ? dlsym(library, "lockstep_native_module") : NULL;
     if (!module)

@@ -28,7 +28,7 @@ struct native_facts {
   const int64_t *integers;              // its constants
   const double *reals;
   size_t integer_count, real_count;
-  const char *const *loop_controls; // as in "llvm.loop.ii.count 2", sorted
+  const char *const *loop_controls; // as in "llvm.loop.ii.count 2"
   size_t loop_control_count;
   const int32_t *buffer_locations; // one for each parameter; -1 for none
   size_t parameter_count;
@@ -49,7 +49,9 @@ struct native_probe {
   // The first arithmetic that had no defined result, where that mattered.
   const char *undefined; // or NULL
   const struct place *undefined_place;
-  bool froze_poison;
+
+  bool used_open_value; // it froze poison, or looked at the bits of a NaN
+  bool stored_nan;
 };
 
 struct native_module {
@@ -69,7 +71,9 @@ struct native_module {
   struct kernel *(*kernel)(struct native_program *program, const struct signature *signature,
                            struct error *error);
   const struct native_facts *(*facts)(const struct kernel *kernel);
-  unsigned (*blocks_covered)(const struct kernel *kernel); // by all runs so far
+
+  // Adds the blocks entered since the last reset to those of earlier calls, and counts them.
+  unsigned (*cover_blocks)(struct kernel *kernel);
 
   struct native_probe *(*probe)(struct native_program *program);
 

@@ -3,3 +3,5 @@ if(TARGET lockstep_oracle AND TARGET lockstep_interp)
   add_executable(lockstep ${sources})
   target_link_libraries(lockstep PRIVATE lockstep_oracle lockstep_interp lockstep_frontend)
 endif()
+
+configure_file(lockstep-llc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lockstep-llc COPYONLY)

@@ -1,12 +1,11 @@
 # The native engine: the only module that links all of LLVM, and its library of builtins.
 
-set(destination ${PROJECT_BINARY_DIR}/lib/lockstep)
+set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lockstep-builtins.bc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(lockstep_native MODULE ${sources})
 target_link_libraries(lockstep_native PRIVATE lockstep_runtime llvm_shared)
-set_target_properties(lockstep_native PROPERTIES PREFIX "" OUTPUT_NAME native
-                                                 LIBRARY_OUTPUT_DIRECTORY ${destination})
+set_target_properties(lockstep_native PROPERTIES PREFIX "" OUTPUT_NAME lockstep-native)
 
 # FILE:PART compiles library/FILE.cl with PART defined. Small parts are quick to open.
 set(parts
@@ -32,9 +31,9 @@ foreach(entry ${parts})
   list(APPEND bitcode ${file}-${part}.bc)
 endforeach()
 
-file(MAKE_DIRECTORY ${destination})
-add_custom_command(OUTPUT ${destination}/builtins.bc
-                   COMMAND ${CMAKE_COMMAND} -E cat ${bitcode} > ${destination}/builtins.bc
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_custom_command(OUTPUT ${library}
+                   COMMAND ${CMAKE_COMMAND} -E cat ${bitcode} > ${library}
                    DEPENDS ${bitcode})
-add_custom_target(lockstep_builtins DEPENDS ${destination}/builtins.bc)
+add_custom_target(lockstep_builtins DEPENDS ${library})
 add_dependencies(lockstep_native lockstep_builtins)

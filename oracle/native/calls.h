@@ -71,6 +71,9 @@ enum native_undefined {
   UNDEFINED_LIMIT = 16,
 };
 
+// What became of a value that is not defined.
+enum native_use { USE_MATTERS, USE_LEAVES_OPEN, USE_STORES_NAN };
+
 // OpenCL C's memory_scope and memory_order.
 enum native_scope {
   NATIVE_WORK_ITEM,

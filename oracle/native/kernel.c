@@ -3,7 +3,6 @@
 
 #include "base/map.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct opening {
@@ -64,10 +63,6 @@ static void sum_memory(struct arena *arena, struct native_kernel *kernel) {
   }
 }
 
-static int compare_strings(const void *first, const void *second) {
-  return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 #define APPEND_ALL(arena, to, from)                                                                \
   VECTOR_FOR_EACH (item, from)                                                                     \
   VECTOR_PUSH(arena, to, *item)
@@ -89,9 +84,6 @@ static void sum_facts(struct arena *arena, struct native_kernel *kernel) {
     facts->exposes_addresses |= notes->exposes_addresses;
     facts->block_count += notes->block_count;
   }
-  if (all.loop_controls.count)
-    qsort((void *)all.loop_controls.items, all.loop_controls.count, sizeof(const char *),
-          compare_strings);
   facts->integers = all.integers.items;
   facts->integer_count = all.integers.count;
   facts->reals = all.reals.items;
@@ -115,6 +107,7 @@ static void open_kernel(void *context) {
   list_functions(program->arena, kernel);
   sum_memory(program->arena, kernel);
   sum_facts(program->arena, kernel);
+  kernel->covered = ARENA_ARRAY(program->arena, uint8_t, kernel->facts.block_count + 1);
 }
 
 struct kernel *kernel_open(struct native_program *program, const struct signature *signature,
@@ -127,12 +120,13 @@ const struct native_facts *kernel_facts(const struct kernel *kernel) {
   return &((const struct native_kernel *)kernel)->facts;
 }
 
-unsigned kernel_blocks_covered(const struct kernel *kernel) {
-  const struct native_kernel *native = (const struct native_kernel *)kernel;
+unsigned kernel_cover_blocks(struct kernel *kernel) {
+  const struct native_kernel *native = (struct native_kernel *)kernel;
+  uint8_t *covered = native->covered;
   unsigned count = 0;
   VECTOR_FOR_EACH (notes, &native->functions) {
     for (size_t i = 0; i < (*notes)->block_count; i++)
-      count += native->program->coverage[(*notes)->first_block + i];
+      count += *covered++ |= native->program->coverage[(*notes)->first_block + i];
   }
   return count;
 }

@@ -88,7 +88,8 @@ static void program_reset(struct native_program *program) {
   }
   program->probe.writer = NULL;
   program->probe.undefined = NULL;
-  program->probe.froze_poison = false;
+  program->probe.used_open_value = program->probe.stored_nan = false;
+  memset(program->coverage, 0, program->block_count);
 }
 
 static struct native_program *program_create(const struct source *source, const char *only_kernel,
@@ -127,7 +128,7 @@ __attribute__((visibility("default"))) const struct native_module lockstep_nativ
     .kernel_name = kernel_name,
     .kernel = kernel_open,
     .facts = kernel_facts,
-    .blocks_covered = kernel_blocks_covered,
+    .cover_blocks = kernel_cover_blocks,
     .probe = probe,
     .reset = program_reset,
 };

@@ -92,6 +92,7 @@ struct native_kernel {
   VECTOR(const struct function_notes *) functions; // it, and all that it may call
   VECTOR(size_t) local_variables;
   struct native_facts facts;
+  uint8_t *covered; // a byte for each block of those functions
 };
 
 extern const struct engine native_engine;
@@ -100,4 +101,4 @@ extern const struct engine native_engine;
 struct kernel *kernel_open(struct native_program *program, const struct signature *signature,
                            struct error *error);
 const struct native_facts *kernel_facts(const struct kernel *kernel);
-unsigned kernel_blocks_covered(const struct kernel *kernel);
+unsigned kernel_cover_blocks(struct kernel *kernel);

@@ -12,6 +12,7 @@ static const struct command {
   enum status (*run)(struct cli *cli);
 } commands[] = {
     {"run", "run a kernel, and report what it does wrong", run_command},
+    {"diff", "check by execution that translations mean the same", diff_command},
     {"inspect", "list a module's kernels, arguments and capabilities", inspect_command},
 };
 

@@ -32,7 +32,7 @@ struct binder {
 static void map_library(struct compiler *compiler) {
   struct text found = {0};
   struct error error;
-  const bool exists = file_own_path("lib/lockstep/builtins.bc", &found, &error);
+  const bool exists = file_own_path("lib/lockstep-builtins.bc", &found, &error);
   const char *path = arena_string(compiler->arena, text_string(&found));
   text_free(&found);
   if (!exists)

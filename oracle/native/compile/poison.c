@@ -78,11 +78,11 @@ static LLVMValueRef caused(struct tracker *self, LLVMValueRef instruction, LLVMV
   return LLVMBuildSelect(self->builder, condition, integer_like(self, none, cause), none, "");
 }
 
-static void report(struct tracker *self, LLVMValueRef shadow, bool is_frozen) {
+static void report(struct tracker *self, LLVMValueRef shadow, enum native_use use) {
   if (!shadow)
     return;
   LLVMValueRef cause = reshape(self, shadow, 0);
-  BUILD_ENGINE_CALL(self->compiler, undefined, cause, build_number(self->compiler, is_frozen));
+  BUILD_ENGINE_CALL(self->compiler, undefined, cause, build_number(self->compiler, use));
 }
 
 // Sources of poison. Each gives the lanes in which the result is not defined, or NULL.
@@ -351,7 +351,7 @@ static LLVMValueRef inherited_poison(struct tracker *self, LLVMValueRef instruct
 // The divisor becomes 1, so that the machine does not trap.
 static void guard_division(struct tracker *self, LLVMValueRef division, bool is_signed) {
   LLVMValueRef divisor = LLVMGetOperand(division, 1);
-  report(self, shadow_of(self, divisor), false);
+  report(self, shadow_of(self, divisor), USE_MATTERS);
   LLVMValueRef traps = compare(self, LLVMIntEQ, divisor, NULL);
   LLVMValueRef negates =
       is_signed ? compare(self, LLVMIntEQ, divisor, LLVMConstAllOnes(LLVMTypeOf(divisor))) : NULL;
@@ -361,28 +361,42 @@ static void guard_division(struct tracker *self, LLVMValueRef division, bool is_
         LLVMBuildAnd(self->builder, negates, is_least(self, LLVMGetOperand(division, 0)), ""));
   if (LLVMIsNull(traps))
     return;
-  report(self, caused(self, division, traps, UNDEFINED_DIVISION), false);
+  report(self, caused(self, division, traps, UNDEFINED_DIVISION), USE_MATTERS);
   LLVMSetOperand(
       division, 1,
       LLVMBuildSelect(self->builder, traps, integer_like(self, divisor, 1), divisor, ""));
 }
 
+// The sign and payload of a NaN are open, and these are the ways in which they can show.
+static void check_nan(struct tracker *self, LLVMValueRef instruction, const char *callee) {
+  const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+  const bool copies_sign = strstr(callee, "copysign");
+  if (opcode != LLVMStore && opcode != LLVMBitCast && !copies_sign && !strstr(callee, "signbit"))
+    return;
+  LLVMValueRef is_nan =
+      is_excluded_real(self, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN);
+  report(self, caused(self, instruction, is_nan, UNDEFINED_PROMISE),
+         opcode == LLVMStore ? USE_STORES_NAN : USE_LEAVES_OPEN);
+}
+
 static void check_before(struct tracker *self, LLVMValueRef instruction) {
   const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
   LLVMValueRef callee = called_function(instruction);
-  const char *name = callee ? value_name(callee) : "";
+  const char *name = callee && !is_own(callee) ? value_name(callee) : "";
   build_before(self->compiler, instruction);
+  check_nan(self, instruction, name);
   if (opcode == LLVMUDiv || opcode == LLVMURem || opcode == LLVMSDiv || opcode == LLVMSRem) {
     guard_division(self, instruction, opcode == LLVMSDiv || opcode == LLVMSRem);
   } else if (opcode == LLVMUnreachable || strcmp(name, "llvm.trap") == 0) {
     LLVMValueRef always = LLVMConstAllOnes(LLVMInt1TypeInContext(self->compiler->context));
-    report(self, caused(self, instruction, always, UNDEFINED_UNREACHABLE), false);
+    report(self, caused(self, instruction, always, UNDEFINED_UNREACHABLE), USE_MATTERS);
   } else if (strcmp(name, "llvm.assume") == 0) {
     LLVMValueRef fails = LLVMBuildNot(self->builder, LLVMGetOperand(instruction, 0), "");
-    report(self, caused(self, instruction, fails, UNDEFINED_PROMISE), false);
+    report(self, caused(self, instruction, fails, UNDEFINED_PROMISE), USE_MATTERS);
   } else if (!passes_poison_on(instruction)) {
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-      report(self, shadow_of(self, LLVMGetOperand(instruction, i)), opcode == LLVMFreeze);
+      report(self, shadow_of(self, LLVMGetOperand(instruction, i)),
+             opcode == LLVMFreeze ? USE_LEAVES_OPEN : USE_MATTERS);
   }
 }
 

@@ -36,20 +36,6 @@ static const struct {
     {"get_sub_group_local_id"},
 };
 
-// What a loop's metadata may say that SPIR-V has a loop control for.
-static const char *const loop_controls[] = {
-    "llvm.loop.unroll.enable",
-    "llvm.loop.unroll.disable",
-    "llvm.loop.unroll.count",
-    "llvm.loop.ivdep.",
-    "llvm.loop.ii.count",
-    "llvm.loop.max_concurrency.count",
-    "llvm.loop.max_interleaving.count",
-    "llvm.loop.coalesce.",
-    "llvm.loop.fusion.disable",
-    "llvm.loop.intel.",
-};
-
 struct survey {
   struct compiler *compiler;
   struct function_notes *notes;
@@ -175,11 +161,7 @@ static void note_loop_control(struct survey *survey, LLVMValueRef node) {
   const char *control = arena_copy(arena, name, length);
   if (count > 1 && LLVMIsAConstantInt(operands[1]))
     control = arena_format(arena, "%s %lld", control, LLVMConstIntGetSExtValue(operands[1]));
-  if (strcmp(control, "llvm.loop.unroll.count 1") == 0) // SPIR-V has one word for both
-    control = "llvm.loop.unroll.disable";
-  for (size_t i = 0; i < COUNT_OF(loop_controls); i++)
-    if (has_prefix(control, loop_controls[i]))
-      VECTOR_PUSH(arena, &survey->notes->loop_controls, control);
+  VECTOR_PUSH(arena, &survey->notes->loop_controls, control);
 }
 
 static void note_loop(struct survey *survey) {

@@ -61,7 +61,7 @@ FAST(int) FAST(uint)
 
 static ulong field_mask(uint offset, uint count, uint width) {
   if (offset > width || count > width - offset)
-    __lockstep_undefined(UNDEFINED_BIT_FIELD, false);
+    __lockstep_undefined(UNDEFINED_BIT_FIELD, USE_MATTERS);
   return count ? ~0UL >> (64 - count) : 0;
 }
 

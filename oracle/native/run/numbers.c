@@ -21,15 +21,16 @@ static const char *const undefined_names[] = {
     [UNDEFINED_BIT_FIELD] = "a bit field past the end of its operand",
 };
 
-// Poison that is frozen is no fault. A cause of 0 is none.
-uint64_t call_undefined(uint64_t cause, uint64_t is_frozen) {
+// A cause of 0 is none.
+uint64_t call_undefined(uint64_t cause, uint64_t use) {
   if (!cause)
     return 0;
   struct item *item = item_current();
   struct native_probe *probe = &item->worker->run->program->probe;
   const uint64_t kind = cause % UNDEFINED_LIMIT, site = cause / UNDEFINED_LIMIT;
-  probe->froze_poison |= is_frozen;
-  if (!is_frozen && !probe->undefined) {
+  probe->used_open_value |= use == USE_LEAVES_OPEN;
+  probe->stored_nan |= use == USE_STORES_NAN;
+  if (use == USE_MATTERS && !probe->undefined) {
     probe->undefined = undefined_names[kind];
     probe->undefined_place = item_place(item, site);
   }
@@ -84,6 +85,8 @@ uint64_t call_convert(uint64_t from, uint64_t to, uint64_t rounding, uint64_t sa
                       uint64_t bits) {
   const struct conversion conversion = {from, to, rounding, saturate};
   if (!saturate && scalar_is_float(from) && !scalar_is_float(to) && !fits_integer(conversion, bits))
-    call_undefined(UNDEFINED_CONVERSION, false);
+    call_undefined(UNDEFINED_CONVERSION, USE_MATTERS);
+  if (to == SCALAR_F16 && isnan(scalar_to_double(from, &bits))) // as vstore_half does
+    call_undefined(UNDEFINED_CONVERSION, USE_STORES_NAN);
   return convert_scalar(conversion, bits);
 }

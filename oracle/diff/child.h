@@ -1,0 +1,27 @@
+// The work of the child process, and the memory in which it leaves its results.
+#pragma once
+
+#include "oracle/diff/judge.h"
+
+struct board {
+  struct progress progress;
+  size_t next;        // the kernel in hand
+  bool is_loading;    // the whole module
+  bool one_at_a_time; // loading the whole module has failed
+  bool is_bad_input;
+  struct error error;
+  struct diff_result module;
+  struct diff_result kernels[];
+};
+
+struct session {
+  const struct diff_request *request;
+  struct legs legs;
+  struct job *job; // bound, or NULL
+  struct board *board;
+  const char **names; // of the kernels to check
+  size_t kernel_count;
+};
+
+// For isolate_run. It goes on from the board's next kernel.
+int child_work(void *session);

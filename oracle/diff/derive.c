@@ -1,0 +1,289 @@
+// First it looks for one launch that is well defined, trying shapes and mild values and growing
+// whatever is overrun. Then it varies that launch towards harsher values.
+#include "oracle/diff/derive.h"
+
+#include "base/random.h"
+#include "oracle/diff/inputs.h"
+#include "oracle/diff/result.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  STEP_LIMIT = 1 << 18,
+  PATIENT_STEP_LIMIT = 1 << 25,
+  GROWTH = 4,
+  BUFFER_LIMIT = 16 << 20, // bytes
+  LOCAL_LIMIT = 256 << 10,
+  GROWTHS_OF_A_VARIATION = 2,
+  WORK_ITEMS_TO_COMPARE = 512, // over all launches
+  FEWEST_TRIALS = 10,
+  MOST_TRIALS = 48,
+  ATTEMPTS_FOR_EACH_TRIAL = 4,
+  MAX_EDGES = 16,
+  GLOBAL_OFFSET = 3,
+};
+
+// Work-group sizes along each side, by the number of dimensions.
+static const size_t usual_edges[3][8] = {
+    {8, 64, 256, 16, 32, 128, 2}, {4, 16, 8, 2, 32}, {2, 4, 8}};
+
+static const struct mild {
+  enum value_style buffers, values;
+} mild_styles[] = {{STYLE_SMALL, STYLE_SIZE},
+                   {STYLE_IOTA, STYLE_SIZE},
+                   {STYLE_SMALL, STYLE_SMALL},
+                   {STYLE_ONE, STYLE_ONE}};
+
+struct search {
+  struct bench *bench;
+  const struct signature *signature;
+  const struct native_facts *facts;
+  struct diff_result *result; // the most telling so far
+  struct diff_result latest;
+  struct random random;
+  size_t edges[MAX_EDGES], edge_count;
+  struct input_plan base, plan;
+  bool saw_race, saw_only_step_limits;
+};
+
+static bool is_well_defined(enum diff_verdict verdict) {
+  return verdict <= DIFF_NOTHING_OBSERVABLE;
+}
+
+static bool is_final(enum diff_verdict verdict) {
+  return verdict >= DIFF_ENGINE_FAILED;
+}
+
+// One launch that agrees outweighs those that were not well defined.
+static int weight_of(enum diff_verdict verdict) {
+  static const int weights[] = {[DIFF_STEP_LIMIT] = 1,  [DIFF_UNDEFINED] = 2,
+                                [DIFF_UNSUPPORTED] = 3, [DIFF_NOTHING_OBSERVABLE] = 4,
+                                [DIFF_RACE] = 5,        [DIFF_AGREE] = 6};
+  return is_final(verdict) ? 7 : weights[verdict];
+}
+
+void count_launch(struct bench *bench, enum diff_verdict verdict, struct diff_result *result) {
+  struct leg *leg = bench_native_leg(bench);
+  const bool counts = is_well_defined(verdict) || verdict == DIFF_DIFFER;
+  result->launches++;
+  result->launches_compared += counts;
+  if (!leg)
+    return;
+  result->block_count = leg->native->facts(leg->kernels[0])->block_count;
+  if (counts)
+    result->blocks_covered = leg->native->cover_blocks(leg->kernels[0]);
+}
+
+static enum diff_verdict attempt_once(struct search *search) {
+  struct diff_result *latest = &search->latest, *result = search->result;
+  struct error error;
+  struct job *job = inputs_make(search->signature, search->facts, &search->plan, &error);
+  *latest = *result;
+  if (job)
+    judge(search->bench, job, latest);
+  else
+    result_give(latest, DIFF_ENGINE_FAILED, NULL, "engine", "%s", error.message);
+  job_destroy(job);
+  if (!result->launches || weight_of(latest->verdict) > weight_of(result->verdict))
+    *result = *latest;
+  count_launch(search->bench, latest->verdict, result);
+  search->saw_race |= latest->verdict == DIFF_RACE;
+  search->saw_only_step_limits &= latest->verdict == DIFF_STEP_LIMIT;
+  return latest->verdict;
+}
+
+static bool names_parameter(const char *name, const struct parameter *parameter, size_t position) {
+  static const char unnamed[] = "argument ";
+  if (*parameter->name)
+    return strcmp(name, parameter->name) == 0;
+  return strncmp(name, unnamed, strlen(unnamed)) == 0 &&
+         strtoul(name + strlen(unnamed), NULL, 10) == position;
+}
+
+static bool grow_overrun_argument(struct search *search) {
+  const struct diff_result *latest = &search->latest;
+  if (latest->verdict != DIFF_UNDEFINED ||
+      strcmp(latest->aspect, finding_kind_name(FINDING_OUT_OF_BOUNDS)) != 0)
+    return false;
+  for (size_t i = 0; i < search->signature->parameter_count; i++) {
+    const struct parameter *parameter = &search->signature->parameters[i];
+    size_t *scale = &search->plan.arguments[i].scale;
+    const size_t limit = parameter->kind == PARAMETER_LOCAL ? LOCAL_LIMIT : BUFFER_LIMIT;
+    if (parameter->kind != PARAMETER_VALUE && names_parameter(latest->argument, parameter, i) &&
+        inputs_bytes(parameter, &search->plan, *scale * GROWTH) <= limit) {
+      *scale *= GROWTH;
+      return true;
+    }
+  }
+  return false;
+}
+
+static enum diff_verdict attempt(struct search *search, size_t growths) {
+  search->plan.seed = random_next(&search->random);
+  enum diff_verdict verdict = attempt_once(search);
+  for (; growths && grow_overrun_argument(search); growths--)
+    verdict = attempt_once(search);
+  return verdict;
+}
+
+static bool reads_ids(const struct search *search) {
+  return !search->facts || search->facts->reads_local_id || search->facts->reads_global_id;
+}
+
+static unsigned dimensions_of(const struct search *search) {
+  const size_t *required = search->signature->required_local_size;
+  const unsigned asked = search->facts ? search->facts->dimensions : 1;
+  const unsigned needed = required[2] > 1 ? 3 : required[1] > 1 ? 2 : 1;
+  return asked > needed ? asked : needed;
+}
+
+static void add_edge(struct search *search, int64_t edge) {
+  int64_t items = 1;
+  for (unsigned d = 0; d < dimensions_of(search) && edge <= LAUNCH_MAX_GROUP_SIZE; d++)
+    items *= edge;
+  bool is_new = edge > 1 && edge <= LAUNCH_MAX_GROUP_SIZE && items <= LAUNCH_MAX_GROUP_SIZE;
+  for (size_t i = 0; i < search->edge_count; i++)
+    is_new &= search->edges[i] != (size_t)edge;
+  if (is_new && search->edge_count < MAX_EDGES - 1)
+    search->edges[search->edge_count++] = edge;
+}
+
+// A kernel that reads no id runs as one work-item. Others may need a size that their code names.
+static void list_edges(struct search *search) {
+  if (reads_ids(search) && !search->signature->required_local_size[0]) {
+    for (size_t i = 0; i < COUNT_OF(usual_edges[0]); i++)
+      add_edge(search, (int64_t)usual_edges[dimensions_of(search) - 1][i]);
+    for (size_t i = 0; search->facts && i < search->facts->integer_count; i++)
+      add_edge(search, search->facts->integers[i]);
+  }
+  search->edges[search->edge_count++] = 1;
+}
+
+// Two work-groups each way, unless they could not tell themselves apart.
+static struct range range_with(const struct search *search, size_t edge, size_t offset) {
+  const size_t *required = search->signature->required_local_size;
+  const size_t groups = !search->facts || search->facts->reads_global_id ? 2 : 1;
+  struct range range = {dimensions_of(search), {1, 1, 1}, {1, 1, 1}};
+  for (unsigned d = 0; d < range.dimensions; d++) {
+    range.local[d] = required[0] ? required[d] : edge;
+    range.global[d] = groups * range.local[d];
+    range.offset[d] = groups > 1 ? offset : 0;
+  }
+  return range;
+}
+
+static void copy_plan(const struct search *search, struct input_plan *to,
+                      const struct input_plan *from) {
+  to->range = from->range;
+  to->pipes = from->pipes;
+  memcpy(to->arguments, from->arguments,
+         search->signature->parameter_count * sizeof *to->arguments);
+}
+
+static enum diff_verdict attempt_mild(struct search *search, struct range range, struct mild mild) {
+  search->plan.range = range;
+  for (size_t i = 0; i < search->signature->parameter_count; i++) {
+    const bool is_value = search->signature->parameters[i].kind == PARAMETER_VALUE;
+    search->plan.arguments[i] = (struct argument_plan){is_value ? mild.values : mild.buffers, 1};
+  }
+  return attempt(search, SIZE_MAX);
+}
+
+// Once a race has been seen, it is not hidden by a launch too small to show it.
+static bool find_base(struct search *search) {
+  for (size_t i = 0; i <= search->edge_count; i++) {
+    const bool is_shifted = i == search->edge_count; // for a kernel that looks before its own id
+    const size_t edge = search->edges[is_shifted ? 0 : i];
+    const struct range range = range_with(search, edge, is_shifted ? GLOBAL_OFFSET : 0);
+    for (size_t style = 0; style < COUNT_OF(mild_styles); style++) {
+      if (search->saw_race && ((edge == 1 && i) || mild_styles[style].values == STYLE_ONE))
+        continue;
+      const enum diff_verdict verdict = attempt_mild(search, range, mild_styles[style]);
+      if (is_well_defined(verdict) || verdict >= DIFF_UNSUPPORTED)
+        return is_well_defined(verdict);
+    }
+  }
+  if (!search->saw_only_step_limits || search->bench->settings.step_limit != STEP_LIMIT)
+    return false;
+  search->bench->settings.step_limit = PATIENT_STEP_LIMIT;
+  return is_well_defined(
+      attempt_mild(search, range_with(search, search->edges[0], 0), mild_styles[0]));
+}
+
+static enum value_style harsh_style(uint64_t number) {
+  return STYLE_SIGNED + number % (STYLE_COUNT - STYLE_SIGNED);
+}
+
+// The first rounds give each harsh style to every buffer, and then to every argument. Later ones
+// leave more and more as it was, since some arguments are counts or indexes.
+static void vary_plan(struct search *search, unsigned round) {
+  enum { HARSH_STYLES = STYLE_COUNT - STYLE_SIGNED, SMALL_GROUP = 64 };
+  struct input_plan *plan = &search->plan;
+  struct random *random = &search->random;
+  copy_plan(search, plan, &search->base);
+  plan->pipes = round % (PIPE_FULL + 1);
+  const enum value_style common =
+      harsh_style(round < 2 * HARSH_STYLES ? round : random_next(random));
+  const uint64_t kept = random_below(random, 4); // out of 4
+  for (size_t i = 0; i < search->signature->parameter_count; i++) {
+    const bool is_value = search->signature->parameters[i].kind == PARAMETER_VALUE;
+    enum value_style *style = &plan->arguments[i].style;
+    if (round < 2 * HARSH_STYLES)
+      *style = is_value && round < HARSH_STYLES ? *style : common;
+    else if (random_below(random, 4) >= kept)
+      *style = random_below(random, 2) ? common : random_below(random, STYLE_COUNT);
+  }
+  const size_t edge = search->edges[random_below(random, search->edge_count)];
+  const struct range other = range_with(search, edge, random_below(random, 2) * GLOBAL_OFFSET);
+  if (round % 4 == 3 && round > HARSH_STYLES &&
+      other.local[0] * other.local[1] * other.local[2] <= SMALL_GROUP)
+    plan->range = other;
+}
+
+static void vary(struct search *search, unsigned asked) {
+  const size_t *global = search->base.range.global;
+  const size_t affordable = WORK_ITEMS_TO_COMPARE / (global[0] * global[1] * global[2]);
+  const unsigned trials = asked                        ? asked
+                          : affordable < FEWEST_TRIALS ? FEWEST_TRIALS
+                          : affordable > MOST_TRIALS   ? MOST_TRIALS
+                                                       : affordable;
+  const struct diff_result *result = search->result;
+  for (unsigned round = 0; round / ATTEMPTS_FOR_EACH_TRIAL < trials; round++) {
+    const bool is_covered = result->blocks_covered == result->block_count;
+    if (result->launches_compared / (is_covered || asked ? 1 : 2) >= trials)
+      break;
+    vary_plan(search, round);
+    if (is_final(attempt(search, GROWTHS_OF_A_VARIATION)))
+      break;
+  }
+}
+
+void derive_and_judge(struct bench *bench, const struct diff_request *request,
+                      struct diff_result *result) {
+  const struct leg *first = bench->legs->items, *native = bench_native_leg(bench);
+  struct search search = {
+      .bench = bench,
+      .signature = leg_signature(first, first->kernels[0]->signature->name, false),
+      .facts = native ? native->native->facts(native->kernels[0]) : NULL,
+      .result = result,
+      .random = {request->seed},
+      .saw_only_step_limits = true,
+  };
+  const size_t count = search.signature->parameter_count + 1;
+  search.base.arguments = ARENA_ARRAY(bench->legs->arena, struct argument_plan, count);
+  search.plan.arguments = ARENA_ARRAY(bench->legs->arena, struct argument_plan, count);
+  if (!search.base.arguments || !search.plan.arguments) {
+    result_give(result, DIFF_ENGINE_FAILED, NULL, "engine", "out of memory");
+    return;
+  }
+  if (!request->settings.step_limit)
+    bench->settings.step_limit = STEP_LIMIT;
+  list_edges(&search);
+  if (!find_base(&search))
+    return;
+  copy_plan(&search, &search.base, &search.plan);
+  // With nothing to vary, one launch has shown all that there is.
+  if (search.signature->parameter_count || search.edge_count > 1)
+    vary(&search, request->trials);
+}

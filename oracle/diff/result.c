@@ -1,0 +1,54 @@
+#include "oracle/diff/result.h"
+
+const char *diff_verdict_name(enum diff_verdict verdict) {
+  static const char *const names[DIFF_VERDICT_COUNT] = {
+      [DIFF_AGREE] = "agree",
+      [DIFF_NOTHING_OBSERVABLE] = "nothing-observable",
+      [DIFF_STEP_LIMIT] = "step-limit",
+      [DIFF_RACE] = "race",
+      [DIFF_UNDEFINED] = "undefined",
+      [DIFF_UNSUPPORTED] = "unsupported",
+      [DIFF_ENGINE_FAILED] = "engine-failed",
+      [DIFF_REFUSED] = "refused",
+      [DIFF_TRANSLATOR_HANG] = "translator-hang",
+      [DIFF_TRANSLATOR_CRASH] = "translator-crash",
+      [DIFF_INVALID_MODULE] = "invalid-module",
+      [DIFF_DIFFER] = "differ",
+  };
+  return names[verdict];
+}
+
+const char *diff_blame_name(enum diff_blame blame) {
+  return blame == BLAME_FORWARD ? "forward" : blame == BLAME_REVERSE ? "reverse" : "none";
+}
+
+void result_give(struct diff_result *result, enum diff_verdict verdict, const struct leg *leg,
+                 const char *aspect, const char *format, ...) {
+  result->verdict = verdict;
+  result->blame = leg && diff_verdict_is_fault(verdict) ? leg->blame : BLAME_NONE;
+  result->position = result->element = -1;
+  *result->argument = *result->place = *result->clue = *result->launch = '\0';
+  RESULT_SET(result, leg, "%s", leg ? leg->label : "");
+  RESULT_SET(result, aspect, "%s", aspect);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(result->message, sizeof result->message, format, arguments);
+  va_end(arguments);
+}
+
+static void place_format(struct text *text, const struct place *place) {
+  if (place->line)
+    text_format(text, "%s:%u:%u", place->file, place->line, place->column);
+  else if (place->function)
+    text_format(text, "%s: in function %s", place->file, place->function);
+  else
+    text_append_string(text, place->file);
+}
+
+void result_set_place(struct diff_result *result, const struct place *place) {
+  struct text text = {0};
+  if (place)
+    place_format(&text, place);
+  RESULT_SET(result, place, "%s", text_string(&text));
+  text_free(&text);
+}

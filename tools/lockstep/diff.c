@@ -1,0 +1,283 @@
+// lockstep diff: checks a file, a pair of files or a folder, and shows the verdicts.
+#include "base/file.h"
+#include "oracle/campaign.h"
+#include "tools/lockstep/verdicts.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: lockstep diff FILE [OTHER] [--kernel NAME] [--global X[,Y[,Z]] ARG...] [OPTION...]\n"
+    "       lockstep diff LAUNCH.json|LAUNCH.sim [OTHER] [OPTION...]\n"
+    "       lockstep diff FOLDER [--shard I/N] [OPTION...]\n"
+    "\n"
+    "Runs a module, its translation and the round trip, and compares memory, pipes, printf,\n"
+    "barriers, fences and atomics. With OTHER it compares the two files instead. With no\n"
+    "launch it checks every kernel, on inputs that it derives. ARGs are those of `run`.\n";
+
+static const char examples[] =
+    "examples:\n"
+    "  lockstep diff kernels.cl\n"
+    "  lockstep diff scale.ll --global 8 f32:8=iota f32=2\n"
+    "  lockstep diff kernels.ll kernels.spv\n"
+    "  lockstep diff kernels.cl --optimize --translator lockstep-llc\n"
+    "  lockstep diff tests --translator llvm-spirv --shard 0/4 --junit results.xml\n"
+    "\n"
+    "exit status: 0 all agree, 1 a difference or a failed translation, 2 bad usage or input,\n"
+    "3 it cannot tell: undefined behaviour, a race, the step limit, or nothing observable\n";
+
+struct diff {
+  struct cli *cli;
+  struct diff_request request;
+  const char *junit, *shard;
+  uint64_t trials, timeout, sub_group_size;
+
+  struct job *job;
+  const char *other;        // a path, or NULL
+  struct campaign campaign; // the files to check
+  bool is_folder;
+  size_t current;
+
+  struct verdicts verdicts; // of the current file
+  struct text contents, other_contents, scratch;
+  struct tally tally;
+  struct junit_cases cases;
+  json_t *files;
+};
+
+static bool parse(struct diff *diff) {
+  struct cli *cli = diff->cli;
+  struct diff_request *request = &diff->request;
+  const struct cli_option options[] = {
+      {"trials", "N", "launches to derive for each kernel", .number = &diff->trials},
+      {"seed", "N", "derive other inputs", .number = &request->seed},
+      {"sub-group-size", "1..64", "work-items in a sub-group", .number = &diff->sub_group_size},
+      {"max-steps", "N", "loop iterations before a work-group counts as endless",
+       .number = &request->settings.step_limit},
+      {"timeout", "SECONDS", "for one translation, or one run", .number = &diff->timeout},
+      {"shard", "I/N", "check only this share of a folder's files", .string = &diff->shard},
+      {"junit", "FILE", "write the verdicts there as JUnit XML", .string = &diff->junit},
+  };
+  const struct cli_syntax syntax = {usage, examples, CLI_LAUNCH | CLI_BUILD | CLI_TRANSLATOR,
+                                    options, COUNT_OF(options)};
+  if (!cli_parse(cli, &syntax))
+    return false;
+  if (!cli->words.count)
+    return error_set(&cli->error, "diff needs a file or a folder; see `lockstep diff --help`");
+  if (diff->sub_group_size > LAUNCH_MAX_SUB_GROUP_SIZE)
+    return error_set(&cli->error, "--sub-group-size takes 1 to %d", LAUNCH_MAX_SUB_GROUP_SIZE);
+  request->settings.sub_group_size = diff->sub_group_size;
+  request->trials = diff->trials < UINT_MAX ? diff->trials : UINT_MAX;
+  request->timeout_seconds = (double)diff->timeout;
+  return true;
+}
+
+static bool is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool list_files(struct diff *diff) {
+  struct cli *cli = diff->cli;
+  const char *const *words = cli->words.items;
+  struct shard shard = {0, 1};
+  diff->is_folder = is_folder(words[0]);
+  if (diff->is_folder) {
+    if (cli->words.count > 1 || cli->range.dimensions || cli->kernel || cli->specializations.count)
+      return error_set(&cli->error, "%s is a folder, so it takes no launch and no other file",
+                       words[0]);
+    return (!diff->shard || cli_parse_shard(cli, diff->shard, &shard.index, &shard.count)) &&
+           campaign_list(cli->arena, words[0], shard, &diff->campaign, &cli->error);
+  }
+  if (diff->shard)
+    return error_set(&cli->error, "--shard splits a folder, and %s is none", words[0]);
+  diff->other = cli->words.count > 1 && is_kernel_file(words[1]) ? words[1] : NULL;
+  if (diff->other && cli->frontend.translator)
+    return error_set(&cli->error, "two files are compared as they are, with no --translator");
+  const size_t files = diff->other ? 2 : 1;
+  diff->job = cli_job(cli, words[0], words + files, cli->words.count - files);
+  return diff->job && (VECTOR_PUSH(cli->arena, &diff->campaign.files, diff->job->program) ||
+                       error_out_of_memory(&cli->error));
+}
+
+static void format_option(struct text *text, const char *option, const char *value) {
+  if (!value)
+    return;
+  text_format(text, " %s", option);
+  job_format_word(text, value);
+}
+
+static void format_number(struct text *text, const char *option, uint64_t value) {
+  if (value)
+    text_format(text, " %s %" PRIu64, option, value);
+}
+
+static void format_translator(struct text *text, const struct frontend_options *frontend) {
+  struct text command = {0};
+  for (const char *const *word = frontend->translator; *word; word++) {
+    text_append_string(&command, command.size ? " " : "");
+    job_format_word(&command, *word);
+  }
+  format_option(text, "--translator ", text_string(&command));
+  if (frontend->llvm_version != frontend_translator_version(frontend->translator))
+    format_number(text, "--llvm", frontend->llvm_version);
+  text_free(&command);
+}
+
+// The command that checks the current file again.
+static void format_command(struct text *text, const struct diff *diff) {
+  const struct frontend_options *frontend = &diff->cli->frontend;
+  const bool has_launch_file = diff->job && diff->job->file;
+  text_append_string(text, "lockstep diff");
+  format_option(text, "", has_launch_file ? diff->job->file : diff->verdicts.file);
+  format_option(text, "", diff->other);
+  if (frontend->translator)
+    format_translator(text, frontend);
+  format_option(text, "--build-options=", frontend->build_options);
+  text_append_string(text, frontend->optimize ? " --optimize" : "");
+  format_number(text, "--address-bits", frontend->address_32 ? 32 : 0);
+  format_number(text, "--sub-group-size", diff->sub_group_size);
+  format_number(text, "--max-steps", diff->request.settings.step_limit);
+  format_number(text, "--timeout", diff->timeout);
+  format_number(text, "--trials", diff->trials);
+  format_number(text, "--seed", diff->request.seed);
+  if (diff->verdicts.has_launch && !has_launch_file) {
+    text_append_string(text, " ");
+    job_format_command(text, diff->job);
+    return;
+  }
+  VECTOR_FOR_EACH (setting, &diff->cli->specializations)
+    format_option(text, "--spec ", *setting);
+}
+
+static void show_progress(void *context, size_t done, size_t count) {
+  const struct diff *diff = context;
+  if (diff->is_folder)
+    cli_progress("file %zu of %zu: %s", diff->current + 1, diff->campaign.files.count,
+                 diff->verdicts.file);
+  else
+    cli_progress("kernel %zu of %zu", done + 1, count);
+}
+
+static bool compare_file(struct diff *diff, struct error *error) {
+  struct cli *cli = diff->cli;
+  struct diff_request request = diff->request;
+  struct source source, other;
+  text_clear(&diff->contents);
+  if (!frontend_read(diff->verdicts.file, &diff->contents, &source, error) ||
+      (diff->other && !frontend_read(diff->other, &diff->other_contents, &other, error)))
+    return false;
+  request.source = &source;
+  request.other = diff->other ? &other : NULL;
+  request.frontend = cli->frontend;
+  request.job = diff->job;
+  request.kernel = diff->verdicts.has_launch ? NULL : cli->kernel;
+  request.progress = show_progress;
+  request.context = diff;
+  struct diff_report *report = &diff->verdicts.report;
+  if (!diff_run(&request, report, error))
+    return false;
+  // What Lockstep's own translator refuses to read is bad input, as it is to `run`.
+  if (!cli->frontend.translator && report->count == 1 && report->verdict == DIFF_REFUSED) {
+    error_set(error, "%s", report->results[0].message);
+    diff_report_free(report);
+    return false;
+  }
+  return true;
+}
+
+static void add_cases(void *context) {
+  struct diff *diff = context;
+  verdicts_add_cases(diff->cli->arena, &diff->cases, &diff->verdicts);
+}
+
+static bool record(struct diff *diff) {
+  struct cli *cli = diff->cli;
+  tally_add(&diff->tally, &diff->verdicts);
+  if (diff->junit && !arena_guard(cli->arena, add_cases, diff, &cli->error))
+    return false;
+  if (cli->json)
+    return json_array_append_new(diff->files, verdicts_json(&diff->verdicts)) == 0 ||
+           error_out_of_memory(&cli->error);
+  struct text text = {0};
+  verdicts_format(&text, &diff->verdicts, diff->is_folder, report_wants_colour(STDOUT_FILENO));
+  const bool printed = cli_print(cli, &text);
+  text_free(&text);
+  return printed;
+}
+
+// In a folder, a file that cannot be read is one more result.
+static bool check_file(struct diff *diff, const char *path) {
+  struct error error;
+  diff->verdicts = (struct verdicts){path, .has_launch = diff->job && diff->job->launches.count};
+  text_clear(&diff->scratch);
+  format_command(&diff->scratch, diff);
+  diff->verdicts.command = text_string(&diff->scratch);
+  show_progress(diff, 0, 1);
+  const bool compared = compare_file(diff, &error);
+  cli_progress_clear();
+  if (!compared && !diff->is_folder) {
+    diff->cli->error = error;
+    return false;
+  }
+  diff->verdicts.error = compared ? NULL : error.message;
+  const bool recorded = record(diff);
+  diff_report_free(&diff->verdicts.report);
+  return recorded;
+}
+
+static bool write_junit(struct diff *diff) {
+  struct text *text = &diff->scratch;
+  text_clear(text);
+  junit_write(text, "lockstep diff", diff->cases.items, diff->cases.count);
+  return text->failed ? error_out_of_memory(&diff->cli->error)
+                      : file_write(diff->junit, text->data, text->size, &diff->cli->error);
+}
+
+static bool print_summary(struct diff *diff) {
+  struct cli *cli = diff->cli;
+  const struct tally *tally = &diff->tally;
+  if (cli->json && !diff->is_folder)
+    return cli_print_json(cli, json_incref(json_array_get(diff->files, 0)));
+  if (cli->json) {
+    const bool has_error = tally->errors && !diff_verdict_is_fault(tally->worst);
+    return cli_print_json(cli, json_pack("{ss so sO}", "status",
+                                         has_error ? "error" : diff_verdict_name(tally->worst),
+                                         "counts", tally_json(tally), "files", diff->files));
+  }
+  if (!diff->is_folder)
+    return true;
+  const size_t count = diff->campaign.files.count;
+  text_clear(&diff->scratch);
+  text_format(&diff->scratch, "%zu file%s%s", count, count == 1 ? "" : "s", count ? ": " : "");
+  tally_format(&diff->scratch, tally);
+  return cli_print(cli, &diff->scratch);
+}
+
+static enum status check_files(struct diff *diff) {
+  for (; diff->current < diff->campaign.files.count; diff->current++)
+    if (!check_file(diff, diff->campaign.files.items[diff->current]))
+      return STATUS_BAD_INPUT;
+  if ((diff->junit && !write_junit(diff)) || !print_summary(diff))
+    return STATUS_BAD_INPUT;
+  diff->cli->error.message[0] = '\0'; // what could not be read has been reported
+  return diff_verdict_is_fault(diff->tally.worst) ? STATUS_FINDINGS
+         : diff->tally.errors                     ? STATUS_BAD_INPUT
+         : diff->tally.worst != DIFF_AGREE        ? STATUS_CANNOT_TELL
+                                                  : STATUS_CLEAN;
+}
+
+enum status diff_command(struct cli *cli) {
+  struct diff diff = {cli, .files = json_array()};
+  const enum status status = parse(&diff) && list_files(&diff) ? check_files(&diff) : STATUS_BAD_INPUT;
+  json_decref(diff.files);
+  text_free(&diff.contents);
+  text_free(&diff.other_contents);
+  text_free(&diff.scratch);
+  job_destroy(diff.job);
+  return status;
+}

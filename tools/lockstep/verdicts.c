@@ -1,0 +1,157 @@
+#include "tools/lockstep/verdicts.h"
+
+void tally_add(struct tally *tally, const struct verdicts *verdicts) {
+  tally->errors += verdicts->error != NULL;
+  for (size_t i = 0; i < verdicts->report.count; i++)
+    tally->counts[verdicts->report.results[i].verdict]++;
+  if (verdicts->report.verdict > tally->worst)
+    tally->worst = verdicts->report.verdict;
+}
+
+void tally_format(struct text *text, const struct tally *tally) {
+  const char *before = "";
+  for (enum diff_verdict verdict = 0; verdict < DIFF_VERDICT_COUNT; verdict++) {
+    if (tally->counts[verdict]) {
+      text_format(text, "%s%zu %s", before, tally->counts[verdict], diff_verdict_name(verdict));
+      before = ", ";
+    }
+  }
+  if (tally->errors)
+    text_format(text, "%s%zu unreadable", before, tally->errors);
+  text_append_string(text, "\n");
+}
+
+json_t *tally_json(const struct tally *tally) {
+  json_t *object = json_object();
+  for (enum diff_verdict verdict = 0; verdict < DIFF_VERDICT_COUNT; verdict++)
+    json_object_set_new(object, diff_verdict_name(verdict),
+                        json_integer((json_int_t)tally->counts[verdict]));
+  json_object_set_new(object, "error", json_integer((json_int_t)tally->errors));
+  return object;
+}
+
+// A launch too long to print is derived again.
+static void format_replay(struct text *text, const struct verdicts *verdicts,
+                          const struct diff_result *result) {
+  text_append_string(text, verdicts->command);
+  if (verdicts->has_launch)
+    return;
+  if (*result->launch) {
+    text_format(text, " %s", result->launch);
+  } else if (*result->kernel) {
+    text_append_string(text, " --kernel ");
+    job_format_word(text, result->kernel);
+  }
+}
+
+static void format_details(struct text *text, const struct verdicts *verdicts,
+                           const struct diff_result *result) {
+  if (result->blame)
+    text_format(text, "  blame:  the %s translation\n", diff_blame_name(result->blame));
+  if (*result->place)
+    text_format(text, "  where:  %s\n", result->place);
+  if (*result->clue)
+    text_format(text, "  clue:   %s\n", result->clue);
+  if (result->verdict == DIFF_NOTHING_OBSERVABLE)
+    return;
+  text_append_string(text, "  replay: ");
+  format_replay(text, verdicts, result);
+  text_append_string(text, "\n");
+}
+
+static void format_coverage(struct text *text, const struct diff_result *result) {
+  text_format(text, "%u launch%s, %u of %u blocks covered", result->launches_compared,
+              result->launches_compared == 1 ? "" : "es", result->blocks_covered,
+              result->block_count);
+}
+
+static void format_result(struct text *text, const struct verdicts *verdicts,
+                          const struct diff_result *result, bool colour) {
+  const char *tint = result->verdict == DIFF_AGREE            ? "\033[32m"
+                     : diff_verdict_is_fault(result->verdict) ? "\033[1;31m"
+                                                              : "\033[33m";
+  const bool is_unsure = result->verdict != DIFF_AGREE && !diff_verdict_is_fault(result->verdict);
+  text_format(text, "%s: %s%s%s%s", *result->kernel ? result->kernel : verdicts->file,
+              colour ? tint : "", is_unsure ? "cannot tell: " : "",
+              diff_verdict_name(result->verdict), colour ? "\033[0m" : "");
+  if (result->verdict == DIFF_AGREE) {
+    text_append_string(text, " (");
+    format_coverage(text, result);
+    text_append_string(text, ")\n");
+  } else {
+    text_format(text, ": %s\n", result->message);
+    format_details(text, verdicts, result);
+  }
+}
+
+void verdicts_format(struct text *text, const struct verdicts *verdicts, bool brief, bool colour) {
+  if (verdicts->error)
+    text_format(text, "%s: unreadable: %s\n", verdicts->file, verdicts->error);
+  for (size_t i = 0; i < verdicts->report.count; i++) {
+    const struct diff_result *result = &verdicts->report.results[i];
+    if (brief && result->verdict == DIFF_AGREE)
+      continue;
+    if (brief && *result->kernel)
+      text_format(text, "%s: ", verdicts->file);
+    format_result(text, verdicts, result, colour);
+  }
+}
+
+static json_t *optional_string(const char *string) {
+  return string && *string ? report_json_string(string) : NULL;
+}
+
+static json_t *optional_index(int64_t index) {
+  return index < 0 ? NULL : json_integer(index);
+}
+
+static json_t *result_json(const struct verdicts *verdicts, const struct diff_result *result) {
+  struct text replay = {0};
+  if (result->verdict != DIFF_AGREE)
+    format_replay(&replay, verdicts, result);
+  json_t *object = json_pack(
+      "{so* ss so* so* so* so* so* so* so* so* so* so* si si si si}", "kernel",
+      optional_string(result->kernel), "verdict", diff_verdict_name(result->verdict), "message",
+      optional_string(result->message), "leg", optional_string(result->leg), "blame",
+      optional_string(result->blame ? diff_blame_name(result->blame) : NULL), "aspect",
+      optional_string(result->aspect), "argument", optional_string(result->argument), "position",
+      optional_index(result->position), "element", optional_index(result->element), "place",
+      optional_string(result->place), "clue", optional_string(result->clue), "replay",
+      optional_string(replay.data), "launches", result->launches, "launches_compared",
+      result->launches_compared, "blocks", result->block_count, "blocks_covered",
+      result->blocks_covered);
+  text_free(&replay);
+  return object;
+}
+
+json_t *verdicts_json(const struct verdicts *verdicts) {
+  json_t *results = json_array();
+  for (size_t i = 0; i < verdicts->report.count; i++)
+    json_array_append_new(results, result_json(verdicts, &verdicts->report.results[i]));
+  return json_pack("{so ss so* so}", "file", report_json_string(verdicts->file), "status",
+                   verdicts->error ? "error" : diff_verdict_name(verdicts->report.verdict), "error",
+                   optional_string(verdicts->error), "results", results);
+}
+
+void verdicts_add_cases(struct arena *arena, struct junit_cases *cases,
+                        const struct verdicts *verdicts) {
+  if (verdicts->error)
+    VECTOR_PUSH(arena, cases,
+                (struct junit_case){verdicts->file, "(module)", JUNIT_ERROR, "unreadable",
+                                    arena_string(arena, verdicts->error)});
+  for (size_t i = 0; i < verdicts->report.count; i++) {
+    const struct diff_result *result = &verdicts->report.results[i];
+    struct text text = {0};
+    format_result(&text, verdicts, result, false);
+    const char *details = arena_string(arena, text_string(&text));
+    text_free(&text);
+    const enum junit_outcome outcome = result->verdict == DIFF_AGREE            ? JUNIT_PASSED
+                                       : diff_verdict_is_fault(result->verdict) ? JUNIT_FAILED
+                                                                                : JUNIT_SKIPPED;
+    VECTOR_PUSH(arena, cases,
+                (struct junit_case){verdicts->file,
+                                    arena_string(arena, *result->kernel ? result->kernel : "(module)"),
+                                    outcome, diff_verdict_name(result->verdict),
+                                    arena_string(arena, result->message), details});
+  }
+}
