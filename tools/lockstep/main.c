@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
     {"run", "run a kernel, and report what it does wrong", run_command},
     {"diff", "check by execution that translations mean the same", diff_command},
+    {"fuzz", "test a translator on generated kernels", fuzz_command},
     {"inspect", "list a module's kernels, arguments and capabilities", inspect_command},
 };
 
