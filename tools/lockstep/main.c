@@ -14,6 +14,7 @@ static const struct command {
     {"run", "run a kernel, and report what it does wrong", run_command},
     {"diff", "check by execution that translations mean the same", diff_command},
     {"fuzz", "test a translator on generated kernels", fuzz_command},
+    {"exec", "run an OpenCL program, unchanged, on Lockstep", exec_command},
     {"inspect", "list a module's kernels, arguments and capabilities", inspect_command},
 };
 
