@@ -18,7 +18,7 @@ endfunction()
 llvm_config(LLVM_BIN_DIR --bindir)
 llvm_config(LLVM_INCLUDE_DIR --includedir)
 llvm_config(LLVM_SHARED_LIBRARY --link-shared --libfiles)
-llvm_config(LLVM_IR_ARCHIVES --link-static --libfiles core irreader bitreader bitwriter analysis)
+llvm_config(LLVM_IR_ARCHIVES --link-static --libfiles core irreader bitreader bitwriter analysis target)
 
 add_library(llvm_headers INTERFACE)
 target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})

@@ -5,3 +5,4 @@ if(TARGET lockstep_oracle AND TARGET lockstep_interp)
 endif()
 
 configure_file(lockstep-llc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lockstep-llc COPYONLY)
+add_subdirectory(lockstep-spirv)

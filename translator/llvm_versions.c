@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 
+#include <llvm-c/IRReader.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,17 @@
 
 unsigned llvm_major_version(void) {
   return LLVM_VERSION_MAJOR;
+}
+
+bool llvm_parse(LLVMContextRef context, LLVMMemoryBufferRef buffer, LLVMModuleRef *module,
+                char **message) {
+#if LLVM_VERSION_MAJOR >= 22
+  const bool failed = LLVMParseIRInContext2(context, buffer, module, message);
+  LLVMDisposeMemoryBuffer(buffer);
+  return !failed;
+#else
+  return !LLVMParseIRInContext(context, buffer, module, message);
+#endif
 }
 
 bool llvm_has_typed_pointers(void) {

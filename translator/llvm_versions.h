@@ -9,6 +9,10 @@
 
 unsigned llvm_major_version(void);
 
+// Reads bitcode or text, and disposes of the buffer. On failure the caller disposes of the message.
+bool llvm_parse(LLVMContextRef context, LLVMMemoryBufferRef buffer, LLVMModuleRef *module,
+                char **message);
+
 // Pointers. Only LLVM 15 and 16 have typed ones.
 bool llvm_has_typed_pointers(void);
 void llvm_use_typed_pointers(LLVMContextRef context, bool typed); // before any type is made

@@ -30,13 +30,13 @@ struct translator_options {
   enum debug_format debug_format;
   bool argument_types_as_strings; // kernel_arg_type and kernel_arg_type_qual travel in OpString
   bool argument_names;            // write kernel_arg_name metadata
-  bool fmuladd_as_mad;
+  bool fmuladd_in_two_steps;
   bool without_opencl_instructions; // --spirv-ext-inst=none
   bool function_pointer_address_space;
   bool preserve_auxiliary_data;
   bool extra_debug_expressions;
   bool exact_debug_types; // even where SPIRV-Tools 2023.1 wrongly rejects them
-  bool typed_pointers; // write LLVM IR with typed pointers, which only LLVM 15 and 16 have
+  bool typed_pointers;    // write LLVM IR with typed pointers, which only LLVM 15 and 16 have
 
   // Called as each pass ends, if it is not NULL.
   void (*pass_ended)(void *context, const char *pass);

@@ -1,0 +1,142 @@
+// The intrinsics that regularizing has left, each of which has a direct form.
+#include "translator/to_spirv/callee.h"
+#include "translator/to_spirv/intrinsic_table.h"
+
+#include <spirv/unified1/OpenCL.std.h>
+#include <string.h>
+
+// In the order of SpvFPRoundingMode and of LLVMRealPredicate.
+static const char *const roundings[] = {"round.tonearest", "round.towardzero", "round.upward",
+                                        "round.downward"};
+static const char *const predicates[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                                         "uno",   "ueq", "ugt", "uge", "ult", "ule", "une"};
+
+static bool is_metadata(LLVMValueRef value) {
+  return ir_type_is(LLVMTypeOf(value), LLVMMetadataTypeKind);
+}
+
+// The place in `names` of any metadata argument's string, or -1.
+static int metadata_choice(LLVMValueRef call, const char *const *names, size_t count) {
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    unsigned length = 0;
+    const char *string = LLVMGetMDString(LLVMGetOperand(call, i), &length);
+    for (size_t choice = 0; string && choice < count; choice++)
+      if (strlen(names[choice]) == length && memcmp(string, names[choice], length) == 0)
+        return (int)choice;
+  }
+  return -1;
+}
+
+static spirv_id write_opcode(const struct call *call, const struct intrinsic *intrinsic) {
+  struct writer *writer = call->writer;
+  const spirv_id id = call_write_instruction(call, intrinsic->code, spirv_mark(writer->builder));
+  const int rounding = metadata_choice(call->instruction, roundings, COUNT_OF(roundings));
+  if (rounding >= 0 && intrinsic->code != SpvOpFRem) // a remainder is exact
+    spirv_decorate(writer->builder, id,
+                   SPIRV_WORDS(SpvDecorationFPRoundingMode, (uint32_t)rounding));
+  if (intrinsic->form == INTRINSIC_SATURATED)
+    spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationSaturatedConversion));
+  return id;
+}
+
+static uint32_t native_form(const struct call *call, uint32_t number) {
+  if (ir_float_bits(call->result) != 32 ||
+      !(llvm_fast_math_flags(call->instruction) & LLVM_FLAG_APPROXIMATE))
+    return number;
+  const char *name =
+      arena_format(call->writer->arena, "native_%s", spirv_extended_name(SPIRV_SET_OPENCL, number));
+  return spirv_extended_named(SPIRV_SET_OPENCL, name, strlen(name))->value;
+}
+
+static spirv_id multiply_add(const struct call *call) {
+  struct writer *writer = call->writer;
+  if (!writer->options->fmuladd_in_two_steps && !writer->options->without_opencl_instructions &&
+      call->count == LLVMGetNumArgOperands(call->instruction))
+    return call_write_opencl_std(call, OpenCLstd_Mad);
+  const spirv_id type = call_type(call), first = call_value(call, 0), second = call_value(call, 1);
+  const spirv_id addend = call_value(call, 2);
+  return writer_emit_2(writer, SpvOpFAdd, type,
+                       writer_emit_2(writer, SpvOpFMul, type, first, second), addend);
+}
+
+// SPIR-V gives a size only with a pointer to bytes; 0 is the whole variable.
+static spirv_id lifetime(const struct call *call, SpvOp opcode) {
+  struct writer *writer = call->writer;
+  LLVMValueRef variable = ir_strip_casts(call_argument(call, call->count - 1));
+  uint64_t size = UINT64_MAX;
+  if (call->count > 1)
+    ir_integer(call_argument(call, 0), &size);
+  if (!LLVMIsAAllocaInst(variable) || !LLVMIsAConstant(LLVMGetOperand(variable, 0)) ||
+      LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) != SPACE_PRIVATE ||
+      size < LLVMStoreSizeOfType(writer->target.layout, LLVMGetAllocatedType(variable)))
+    return 0;
+  return writer_emit_2(writer, opcode, 0, writer_value(writer, variable), 0);
+}
+
+static spirv_id combine(struct writer *writer, SpvOp opcode, spirv_id left, spirv_id right) {
+  if (opcode >= SpvOpUGreaterThan && opcode <= SpvOpSLessThanEqual)
+    return writer_select(writer, writer_compare(writer, opcode, left, right), left, right);
+  return writer_emit_2(writer, opcode, writer_type_of(writer, left), left, right);
+}
+
+// Integers are combined in pairs. Floats have a first value, and must be taken in order.
+static spirv_id reduction(const struct call *call, SpvOp opcode) {
+  struct writer *writer = call->writer;
+  const spirv_id vector = call_value(call, call->count - 1);
+  uint32_t count = writer_components(writer, writer_type_of(writer, vector));
+  spirv_id *elements = ARENA_ARRAY(writer->arena, spirv_id, count);
+  for (uint32_t i = 0; i < count; i++)
+    elements[i] = writer_emit_2(writer, SpvOpVectorExtractDynamic, call_type(call), vector,
+                                spirv_constant_u32(writer->builder, i));
+  if (call->count > 1) {
+    spirv_id result = call_value(call, 0);
+    for (uint32_t i = 0; i < count; i++)
+      result = combine(writer, opcode, result, elements[i]);
+    return result;
+  }
+  for (; count > 1; count = (count + 1) / 2)
+    for (uint32_t i = 0; i < count; i += 2)
+      elements[i / 2] =
+          i + 1 < count ? combine(writer, opcode, elements[i], elements[i + 1]) : elements[i];
+  return elements[0];
+}
+
+static spirv_id unknown_intrinsic(const struct call *call) {
+  struct writer *writer = call->writer;
+  if (!options_allow_intrinsic(writer->options, call->callee->name))
+    writer_refuse(writer, "InvalidFunctionCall: Unexpected llvm intrinsic:\n%s",
+                  call->callee->name);
+  return writer_call_function(writer, call->instruction, ir_called_function(call->instruction));
+}
+
+spirv_id call_write_intrinsic(const struct call *given) {
+  const struct intrinsic *intrinsic = given->callee->intrinsic;
+  if (!intrinsic)
+    return unknown_intrinsic(given);
+  struct call call = *given;
+  while (call.count && is_metadata(call_argument(&call, call.count - 1)))
+    call.count--;
+  if (intrinsic->operands)
+    call.count = intrinsic->operands;
+  switch (intrinsic->form) {
+  case INTRINSIC_IGNORED:
+    return ir_type_is(call.result, LLVMVoidTypeKind)
+               ? 0
+               : spirv_intern(call.writer->builder, SpvOpUndef, call_type(&call), SPIRV_NO_WORDS);
+  case INTRINSIC_PASSED: return call_value(&call, 0);
+  case INTRINSIC_REDUCTION: return reduction(&call, intrinsic->code);
+  case INTRINSIC_EXTENDED: return call_write_opencl_std(&call, intrinsic->code);
+  case INTRINSIC_NATIVE: return call_write_opencl_std(&call, native_form(&call, intrinsic->code));
+  case INTRINSIC_OPCODE:
+  case INTRINSIC_SATURATED: return write_opcode(&call, intrinsic);
+  case INTRINSIC_COMPARISON: {
+    const int predicate = metadata_choice(call.instruction, predicates, COUNT_OF(predicates));
+    return writer_float_comparison(call.writer, predicate < 0 ? 0 : predicate, call.instruction);
+  }
+  case INTRINSIC_MULTIPLY_ADD: return multiply_add(&call);
+  case INTRINSIC_LIFETIME: return lifetime(&call, intrinsic->code);
+  case INTRINSIC_COPY: return writer_copy_memory(call.writer, call.instruction);
+  case INTRINSIC_FILL: return writer_fill_memory(call.writer, call.instruction);
+  default: return unknown_intrinsic(given);
+  }
+}

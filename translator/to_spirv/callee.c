@@ -1,0 +1,235 @@
+#include "translator/to_spirv/callee.h"
+
+#include "translator/to_spirv/intrinsic_table.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+  const char *name;
+  enum number_kind kind;
+} scalar_names[] = {
+    {"char", NUMBER_SIGNED},     {"uchar", NUMBER_UNSIGNED}, {"short", NUMBER_SIGNED},
+    {"ushort", NUMBER_UNSIGNED}, {"int", NUMBER_SIGNED},     {"uint", NUMBER_UNSIGNED},
+    {"long", NUMBER_SIGNED},     {"ulong", NUMBER_UNSIGNED}, {"half", NUMBER_FLOAT},
+    {"float", NUMBER_FLOAT},     {"double", NUMBER_FLOAT},
+};
+
+static bool skip(const char **cursor, const char *prefix) {
+  const bool found = ir_starts_with(*cursor, prefix);
+  *cursor += found ? strlen(prefix) : 0;
+  return found;
+}
+
+static void read_components(const char **cursor, struct callee *callee) {
+  char *end;
+  if (!isdigit((unsigned char)**cursor))
+    return;
+  callee->components = (uint32_t)strtoul(*cursor, &end, 10);
+  *cursor = end;
+}
+
+static bool read_result(const char **cursor, struct callee *callee) {
+  for (size_t i = 0; i < COUNT_OF(scalar_names); i++)
+    if (skip(cursor, scalar_names[i].name)) {
+      callee->result = scalar_names[i].kind;
+      read_components(cursor, callee);
+      return true;
+    }
+  return false;
+}
+
+// Returns whether nothing else follows.
+static bool read_modifiers(const char *cursor, struct callee *callee) {
+  callee->saturates = skip(&cursor, "_sat");
+  for (unsigned mode = 0; mode < COUNT_OF(builtin_rounding_names); mode++)
+    if (*cursor == '_' && strcmp(cursor + 1, builtin_rounding_names[mode]) == 0) {
+      callee->rounds = true;
+      callee->rounding = mode;
+      return true;
+    }
+  return !*cursor;
+}
+
+static void read_spirv_suffixes(const char *cursor, struct callee *callee) {
+  if (skip(&cursor, "_R") && !read_result(&cursor, callee))
+    cursor += strcspn(cursor, "_");
+  read_modifiers(cursor, callee);
+}
+
+// `name` follows "__spirv_".
+static enum callee_kind classify_spirv(const char *name, struct callee *callee) {
+  const struct spirv_entry *entry;
+  enum callee_kind kind = CALLEE_INSTRUCTION;
+  size_t length;
+  if (skip(&name, "ocl_")) {
+    const char *suffix = strstr(name, "_R");
+    length = suffix ? (size_t)(suffix - name) : strlen(name);
+    entry = spirv_extended_named(SPIRV_SET_OPENCL, name, length);
+    kind = CALLEE_EXTENDED;
+  } else if (skip(&name, "BuiltIn")) {
+    length = strlen(name);
+    entry = spirv_enumerant_named(SPIRV_KIND_BUILT_IN, name, length);
+    kind = CALLEE_VARIABLE;
+  } else {
+    length = strcspn(name, "_");
+    entry = spirv_opcode_named(name, length);
+  }
+  if (!entry)
+    return CALLEE_FUNCTION;
+  callee->code = entry->value;
+  read_spirv_suffixes(name + length, callee);
+  return kind;
+}
+
+enum number_kind callee_number_kind(const struct mangled_type *mangled, LLVMTypeRef type) {
+  if (mangled->base == MANGLED_FLOAT || (type && ir_float_bits(type)))
+    return NUMBER_FLOAT;
+  return mangled->base == MANGLED_UNSIGNED ? NUMBER_UNSIGNED : NUMBER_SIGNED;
+}
+
+static const struct builtin *vector_memory_row(const char *name, struct callee *callee) {
+  size_t length = strcspn(name, "0123456789");
+  const char *rounding = strstr(name, "_rt");
+  if (rounding && (size_t)(rounding - name) < length)
+    length = (size_t)(rounding - name);
+  const struct builtin *row = builtin_named(name, length, NUMBER_ANY);
+  name += length;
+  read_components(&name, callee);
+  return row && row->family == BUILTIN_VECTOR_MEMORY && read_modifiers(name, callee) ? row : NULL;
+}
+
+static const struct builtin *opencl_row(struct writer *writer, LLVMValueRef function,
+                                        struct callee *callee) {
+  const char *name = callee->name;
+  if (ir_starts_with(name, "vload") || ir_starts_with(name, "vstore"))
+    return vector_memory_row(name, callee);
+  if (skip(&name, "atom_"))
+    name = arena_format(writer->arena, "atomic_%s", name);
+  // SPIR 2.0 mangles the pipe builtins that clang now calls by plain names.
+  if (strstr(name, "_pipe") && *name != '_') {
+    const bool moves_packet = !strcmp(name, "read_pipe") || !strcmp(name, "write_pipe");
+    name = arena_format(writer->arena, "__%s%s", name,
+                        !moves_packet                   ? ""
+                        : LLVMCountParams(function) > 4 ? "_4"
+                                                        : "_2");
+  }
+  if (ir_starts_with(name, "to_"))
+    name = arena_format(writer->arena, "__%s", name);
+  size_t length = strlen(name);
+  const char *explicit = strstr(name, "_explicit");
+  if (explicit && ir_starts_with(name, "atomic_"))
+    length = (size_t)(explicit - name);
+  LLVMTypeRef first = LLVMCountParams(function) ? LLVMTypeOf(LLVMGetParam(function, 0)) : NULL;
+  const struct builtin *row =
+      builtin_named(name, length, callee_number_kind(callee->signature->parameters, first));
+  if (!row) {
+    row = builtin_named(name, length, NUMBER_ANY);
+    // These are named for their texels or results, whatever their first parameter is.
+    if (row && row->family != BUILTIN_IMAGE_READ && row->family != BUILTIN_IMAGE_WRITE &&
+        row->family != BUILTIN_NDRANGE)
+      return NULL;
+  }
+  return row;
+}
+
+static enum callee_kind classify(struct writer *writer, LLVMValueRef function,
+                                 struct callee *callee) {
+  const char *name = callee->name;
+  if (ir_starts_with(ir_name(function), "llvm.")) {
+    callee->intrinsic = intrinsic_named(name);
+    return CALLEE_INTRINSIC;
+  }
+  if (skip(&name, "__spirv_"))
+    return classify_spirv(name, callee);
+  if (strcmp(name, "__translate_sampler_initializer") == 0)
+    return CALLEE_SAMPLER;
+  const bool may_be_builtin = callee->signature->is_mangled
+                                  ? !callee->signature->is_nested
+                                  : ir_starts_with(name, "__") || strcmp(name, "printf") == 0;
+  if (!may_be_builtin)
+    return CALLEE_FUNCTION;
+  if (skip(&name, "convert_"))
+    return read_result(&name, callee) && read_modifiers(name, callee) ? CALLEE_CONVERSION
+                                                                      : CALLEE_FUNCTION;
+  callee->builtin = opencl_row(writer, function, callee);
+  if (!callee->builtin)
+    return CALLEE_FUNCTION;
+  callee->code = callee->builtin->code;
+  return callee->builtin->family == BUILTIN_VARIABLE ? CALLEE_VARIABLE : CALLEE_OPENCL;
+}
+
+const struct callee *callee_of(struct writer *writer, LLVMValueRef function) {
+  static const struct demangled no_signature = {.name = ""};
+  static const struct callee defined = {CALLEE_FUNCTION, .signature = &no_signature, .name = ""};
+  if (!LLVMIsDeclaration(function))
+    return &defined;
+  struct callee *callee = (void *)(uintptr_t)map_get(&writer->callees, (uintptr_t)function);
+  if (callee)
+    return callee;
+  struct demangled *signature = ARENA_NEW(writer->arena, struct demangled);
+  demangle(ir_name(function), signature);
+  char *name = arena_copy(writer->arena, signature->name, signature->name_length);
+  // LLVM numbers a second declaration of one name.
+  if (!ir_starts_with(name, "llvm."))
+    name[strcspn(name, ".")] = 0;
+  callee = ARENA_NEW(writer->arena, struct callee);
+  callee->signature = signature;
+  callee->name = name;
+  LLVMAttributeRef stored = llvm_attribute(function, 1, "sret");
+  callee->stored_result = stored ? LLVMGetTypeAttributeValue(stored) : NULL;
+  callee->kind = classify(writer, function, callee);
+  writer_remember(writer, &writer->callees, function, (uintptr_t)callee);
+  return callee;
+}
+
+// A letter for the result, then one for each operand: a pipe, a reservation, a queue, an event, a
+// device event or a sampler.
+static const struct {
+  SpvOp opcode;
+  const char *handles;
+} handle_operands[] = {
+    {SpvOpReadPipe, "-p"},
+    {SpvOpWritePipe, "-p"},
+    {SpvOpReadPipeBlockingINTEL, "-p"},
+    {SpvOpWritePipeBlockingINTEL, "-p"},
+    {SpvOpReservedReadPipe, "-pr"},
+    {SpvOpReservedWritePipe, "-pr"},
+    {SpvOpReserveReadPipePackets, "rp"},
+    {SpvOpReserveWritePipePackets, "rp"},
+    {SpvOpCommitReadPipe, "-pr"},
+    {SpvOpCommitWritePipe, "-pr"},
+    {SpvOpIsValidReserveId, "-r"},
+    {SpvOpGetNumPipePackets, "-p"},
+    {SpvOpGetMaxPipePackets, "-p"},
+    {SpvOpGroupReserveReadPipePackets, "r-p"},
+    {SpvOpGroupReserveWritePipePackets, "r-p"},
+    {SpvOpGroupCommitReadPipe, "--pr"},
+    {SpvOpGroupCommitWritePipe, "--pr"},
+    {SpvOpGroupAsyncCopy, "e-----e"},
+    {SpvOpEnqueueKernel, "-q"},
+    {SpvOpEnqueueMarker, "-q"},
+    {SpvOpGetDefaultQueue, "q"},
+    {SpvOpCreateUserEvent, "d"},
+    {SpvOpRetainEvent, "-d"},
+    {SpvOpReleaseEvent, "-d"},
+    {SpvOpIsValidEvent, "-d"},
+    {SpvOpSetUserEventStatus, "-d"},
+    {SpvOpCaptureEventProfilingInfo, "-d"},
+    {SpvOpSampledImage, "--s"},
+    {SpvOpConstantSampler, "s"},
+};
+
+SpvOp callee_handle_at(SpvOp opcode, int index) {
+  static const char letters[] = "prqeds";
+  static const SpvOp handles[] = {SpvOpTypePipe,  SpvOpTypeReserveId,   SpvOpTypeQueue,
+                                  SpvOpTypeEvent, SpvOpTypeDeviceEvent, SpvOpTypeSampler};
+  for (size_t i = 0; i < COUNT_OF(handle_operands); i++) {
+    const char *row = handle_operands[i].handles;
+    if (handle_operands[i].opcode == opcode && index + 1 < (int)strlen(row) &&
+        row[index + 1] != '-')
+      return handles[strchr(letters, row[index + 1]) - letters];
+  }
+  return SpvOpNop;
+}

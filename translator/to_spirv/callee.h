@@ -1,0 +1,93 @@
+// What a declared function stands for, read once from its name, and the writing of calls to it.
+#pragma once
+
+#include "translator/builtin_table.h"
+#include "translator/demangle.h"
+#include "translator/to_spirv/writer.h"
+
+enum callee_kind {
+  CALLEE_FUNCTION, // the program's own, or one to import
+  CALLEE_INTRINSIC,
+  CALLEE_OPENCL,      // a row of the builtin table
+  CALLEE_CONVERSION,  // convert_int4_sat_rte
+  CALLEE_SAMPLER,     // __translate_sampler_initializer
+  CALLEE_INSTRUCTION, // __spirv_ImageRead_Rint4
+  CALLEE_EXTENDED,    // __spirv_ocl_fmax
+  CALLEE_VARIABLE,    // __spirv_BuiltInGlobalSize, or get_global_size
+};
+
+struct callee {
+  enum callee_kind kind;
+  const struct builtin *builtin;
+  const struct intrinsic *intrinsic; // NULL for an unknown one
+  uint32_t code;                     // an opcode, a number in OpenCL.std or a SpvBuiltIn
+  const struct demangled *signature;
+  const char *name;          // demangled
+  LLVMTypeRef stored_result; // what it writes through an sret parameter, or NULL
+
+  // What the name spells after its stem.
+  uint32_t components;
+  enum number_kind result; // 0 if it does not say
+  SpvFPRoundingMode rounding;
+  bool rounds, saturates;
+};
+
+const struct callee *callee_of(struct writer *writer, LLVMValueRef function);
+
+struct call {
+  struct writer *writer;
+  LLVMValueRef instruction;
+  const struct callee *callee;
+  unsigned first, count; // the arguments, without one that takes the result
+  LLVMTypeRef result;    // as LLVM has it
+};
+
+// An argument, from 0. A call with too few is refused.
+LLVMValueRef call_argument(const struct call *call, unsigned index);
+spirv_id call_value(const struct call *call, unsigned index);
+uint32_t call_literal(const struct call *call, unsigned index);
+const struct mangled_type *call_mangled(const struct call *call, unsigned index);
+enum number_kind call_number_kind(const struct call *call, unsigned index); // signed if unsure
+spirv_id call_pointee(const struct call *call, unsigned index); // by its mangling, if it has one
+spirv_id call_type(const struct call *call);
+
+// The argument as the handle, or as a pointer to the handle, that a builtin takes there.
+spirv_id call_handle(const struct call *call, unsigned index, SpvOp kind);
+spirv_id call_handle_pointer(const struct call *call, unsigned index, SpvOp kind);
+
+// Decorates a conversion with the rounding and saturation in the callee's name.
+spirv_id call_decorate_conversion(const struct call *call, spirv_id conversion);
+
+// The grammar's operands from the arguments, after any that are already pushed since `mark`.
+void call_push_operands(const struct call *call, SpvOp opcode, size_t mark);
+spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t mark);
+spirv_id call_write_opencl_std(const struct call *call, uint32_t number);
+
+// One for each family of builtins. Each returns the result, or 0.
+spirv_id call_write_intrinsic(const struct call *call);
+spirv_id call_write_extended(const struct call *call);
+spirv_id call_write_vector_memory(const struct call *call);
+spirv_id call_write_conversion(const struct call *call);
+spirv_id call_write_any_all(const struct call *call);
+spirv_id call_write_dot_product(const struct call *call);
+spirv_id call_write_variable(const struct call *call);
+spirv_id call_write_spirv(const struct call *call);
+spirv_id call_write_barrier(const struct call *call);
+spirv_id call_write_fence(const struct call *call);
+spirv_id call_write_legacy_atomic(const struct call *call);
+spirv_id call_write_atomic(const struct call *call);
+spirv_id call_write_async_copy(const struct call *call);
+spirv_id call_write_address_space(const struct call *call);
+spirv_id call_write_image_read(const struct call *call);
+spirv_id call_write_image_write(const struct call *call);
+spirv_id call_write_image_query(const struct call *call);
+spirv_id call_write_image_instruction(const struct call *call);
+spirv_id call_write_ndrange(const struct call *call);
+spirv_id call_write_enqueue(const struct call *call);
+
+// The handle that a pipe or enqueue instruction takes as its operand `index`, or gives if that is
+// -1. OpNop where it is no handle.
+SpvOp callee_handle_at(SpvOp opcode, int index);
+
+// The kind of number that a mangled parameter is or points to; `type` decides if it is unmangled.
+enum number_kind callee_number_kind(const struct mangled_type *mangled, LLVMTypeRef type);

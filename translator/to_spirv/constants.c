@@ -1,0 +1,116 @@
+// Constants. An expression that a function uses directly is computed there, as instructions.
+#include "translator/to_spirv/writer.h"
+
+#include <string.h>
+
+enum { SAMPLER_NORMALIZED = 1, SAMPLER_ADDRESS_MASK = 0xe, SAMPLER_LINEAR = 0x20 };
+
+spirv_id writer_sampler_constant(struct writer *writer, uint64_t opencl_bits) {
+  const spirv_id type = writer_handle_type(writer, &(struct handle_type){SpvOpTypeSampler});
+  const uint32_t addressing = (opencl_bits & SAMPLER_ADDRESS_MASK) >> 1;
+  if (addressing > SpvSamplerAddressingModeRepeatMirrored)
+    writer_refuse(writer, "a sampler has the unknown addressing mode %u", addressing << 1);
+  return spirv_intern(writer->builder, SpvOpConstantSampler, type,
+                      SPIRV_WORDS(addressing, (opencl_bits & SAMPLER_NORMALIZED) != 0,
+                                  (opencl_bits & SAMPLER_LINEAR) != 0));
+}
+
+static spirv_id integer_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
+  struct spirv_builder *builder = writer->builder;
+  uint64_t limbs[IR_LIMB_LIMIT];
+  ir_integer_limbs(constant, limbs);
+  const unsigned bits = ir_integer_bits(LLVMTypeOf(constant));
+  if (bits <= 64)
+    return spirv_constant(builder, type, limbs[0]);
+  const size_t mark = spirv_mark(builder);
+  if (writer_kind(writer, type) == SpvOpTypeInt) {
+    for (unsigned word = 0; word * 32 < bits; word++)
+      spirv_push(builder, (uint32_t)(limbs[word / 2] >> word % 2 * 32));
+    return spirv_intern_pushed(builder, SpvOpConstant, type, mark);
+  }
+  for (unsigned limb = 0; limb * 64 < bits; limb++)
+    spirv_push(builder, spirv_constant(builder, spirv_type_int(builder, 64), limbs[limb]));
+  return spirv_intern_pushed(builder, SpvOpConstantComposite, type, mark);
+}
+
+// Through its bits, since reading it as a double would quiet a signalling NaN.
+static spirv_id float_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
+  LLVMTypeRef bits = LLVMIntTypeInContext(writer->context, ir_float_bits(LLVMTypeOf(constant)));
+  return spirv_constant(writer->builder, type,
+                        LLVMConstIntGetZExtValue(LLVMConstBitCast(constant, bits)));
+}
+
+static spirv_id composite_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
+  LLVMTypeRef aggregate = LLVMTypeOf(constant);
+  const uint64_t count = writer_member_count(writer, type), given = ir_member_count(aggregate);
+  const size_t mark = spirv_mark(writer->builder);
+  SpvOp opcode = SpvOpConstantComposite;
+  for (uint32_t i = 0, next = 0; i < count; i++) {
+    const spirv_id member_type = writer_member_type(writer, type, i);
+    const bool is_padding = next == given || writer_member_index(writer, aggregate, next) != i;
+    const spirv_id member =
+        is_padding
+            ? writer_null(writer, member_type)
+            : writer_value_as(writer, LLVMGetAggregateElement(constant, next++), member_type);
+    const SpvOp member_opcode = writer_kind(writer, member);
+    if (member_opcode == SpvOpSpecConstantOp || member_opcode == SpvOpSpecConstantComposite ||
+        member_opcode == SpvOpVariable)
+      opcode = SpvOpSpecConstantComposite;
+    spirv_push(writer->builder, member);
+  }
+  return spirv_intern_pushed(writer->builder, opcode, type, mark);
+}
+
+// A block's literal holds its function, but calls to it are always direct.
+static spirv_id function_constant(struct writer *writer, LLVMValueRef function) {
+  if (strstr(ir_name(function), "_block_invoke"))
+    return writer_null(
+        writer, writer_pointer_type(writer, SPACE_PRIVATE, spirv_type_int(writer->builder, 8)));
+  writer_need_extension(writer, "SPV_INTEL_function_pointers",
+                        arena_format(writer->arena, "the address of %s", ir_name(function)));
+  const struct written_function *written = writer_function(writer, function);
+  const spirv_id type = writer_pointer_type(writer, SPACE_PRIVATE, written->type);
+  return spirv_intern(writer->builder, SpvOpConstantFunctionPointerINTEL, type,
+                      SPIRV_WORDS(written->id));
+}
+
+static spirv_id write_constant(struct writer *writer, LLVMValueRef constant) {
+  switch (LLVMGetValueKind(constant)) {
+  case LLVMGlobalVariableValueKind: return writer_variable(writer, constant);
+  case LLVMGlobalAliasValueKind: return writer_value(writer, LLVMAliasGetAliasee(constant));
+  case LLVMFunctionValueKind: return function_constant(writer, constant);
+  case LLVMConstantExprValueKind: return writer_operation(writer, constant);
+  default: break;
+  }
+  const spirv_id type = writer_type(writer, LLVMTypeOf(constant));
+  const bool is_vector = ir_components(LLVMTypeOf(constant));
+  if (LLVMIsUndef(constant))
+    return spirv_intern(writer->builder, SpvOpUndef, type, SPIRV_NO_WORDS);
+  if (LLVMIsAConstantInt(constant) && !is_vector)
+    return integer_constant(writer, constant, type);
+  if (LLVMIsAConstantFP(constant) && !is_vector)
+    return float_constant(writer, constant, type);
+  if (LLVMIsNull(constant))
+    return writer_null(writer, type);
+  if (!ir_member_count(LLVMTypeOf(constant)))
+    writer_refuse(writer, "SPIR-V has no constant for `%s`", ir_describe(writer->arena, constant));
+  return composite_constant(writer, constant, type);
+}
+
+spirv_id writer_constant(struct writer *writer, LLVMValueRef constant) {
+  spirv_id id = (spirv_id)map_get(&writer->constants, (uintptr_t)constant);
+  if (writer->current && !writer->constant_depth && LLVMIsAConstantExpr(constant))
+    return writer_operation(writer, constant);
+  if (writer->current && !writer->constant_depth && writer_is_private_table(constant))
+    return writer_private_table(writer, constant);
+  if (!id) {
+    if (++writer->constant_depth > SPIRV_NESTING_LIMIT)
+      writer_refuse(writer, "a constant is nested more than %d deep", SPIRV_NESTING_LIMIT);
+    id = write_constant(writer, constant);
+    writer->constant_depth--;
+    writer_remember(writer, &writer->constants, constant, id);
+  }
+  if (writer->current && !writer->constant_depth)
+    writer_use_variables(writer, id);
+  return id;
+}

@@ -1,0 +1,166 @@
+// Linkage, the flags of instructions, and decorations given as metadata.
+#include "translator/to_spirv/callee.h"
+
+#include <string.h>
+
+static void push_string(struct writer *writer, const char *string) {
+  spirv_push_string(writer->builder, string, strlen(string));
+}
+
+void writer_link(struct writer *writer, spirv_id id, LLVMValueRef global) {
+  const LLVMLinkage linkage = LLVMGetLinkage(global);
+  if (linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage || !*ir_name(global))
+    return;
+  SpvLinkageType type = LLVMIsDeclaration(global) ? SpvLinkageTypeImport : SpvLinkageTypeExport;
+  if (linkage == LLVMLinkOnceODRLinkage &&
+      spirv_allows_extension(writer->builder, "SPV_KHR_linkonce_odr"))
+    type = SpvLinkageTypeLinkOnceODR;
+  const size_t mark = spirv_mark(writer->builder);
+  spirv_push_words(writer->builder, SPIRV_WORDS(id, SpvDecorationLinkageAttributes));
+  push_string(writer, ir_name(global));
+  spirv_push(writer->builder, type);
+  spirv_intern_pushed(writer->builder, SpvOpDecorate, 0, mark);
+}
+
+void writer_decorate_string(struct writer *writer, spirv_id id, SpvDecoration decoration,
+                            const char *string) {
+  const size_t mark = spirv_mark(writer->builder);
+  spirv_push_words(writer->builder, SPIRV_WORDS(id, decoration));
+  push_string(writer, string);
+  spirv_intern_pushed(writer->builder, SpvOpDecorate, 0, mark);
+}
+
+bool writer_push_metadata(struct writer *writer, const struct spirv_entry *entry,
+                          struct ir_list list, size_t first) {
+  const size_t count = list.count - first, rules = entry->operand_count;
+  const bool repeats = rules && entry->operands[rules - 1].quantity == SPIRV_MANY;
+  // The grammar gives BankBitsINTEL one literal, and its specification any number.
+  if (count + repeats < rules ||
+      (count > rules && !repeats && (!rules || entry->value != SpvDecorationBankBitsINTEL)))
+    writer_refuse(writer, "InvalidLlvmModule: %s requires exactly %zu extra operand%s, and has %zu",
+                  entry->name, rules, rules == 1 ? "" : "s", count);
+  bool has_ids = false;
+  for (size_t i = 0; i < count; i++) {
+    const enum spirv_kind kind = entry->operands[i < rules ? i : rules - 1].kind;
+    LLVMValueRef item = list.items[first + i];
+    uint64_t literal;
+    if (spirv_kind_category(kind) == SPIRV_CATEGORY_ID && item && LLVMIsAConstant(item)) {
+      spirv_push(writer->builder, writer_constant(writer, item));
+      has_ids = true;
+    } else if (kind == SPIRV_KIND_LITERAL_STRING && item && LLVMIsAMDString(item)) {
+      push_string(writer, ir_list_string(writer->arena, list, first + i));
+    } else if (kind != SPIRV_KIND_LITERAL_STRING && ir_integer(item, &literal)) {
+      spirv_push(writer->builder, (uint32_t)literal);
+    } else {
+      writer_refuse(writer, "InvalidLlvmModule: operand %zu of %s must be a %s", i + 1, entry->name,
+                    spirv_kind_name(kind));
+    }
+  }
+  return has_ids;
+}
+
+bool writer_is_available(const struct writer *writer, const struct spirv_entry *entry) {
+  if (entry->capability_count && !entry->extension_count)
+    entry = spirv_enumerant(SPIRV_KIND_CAPABILITY, entry->capabilities[0]);
+  for (size_t i = 0; i < entry->extension_count; i++)
+    if (spirv_allows_extension(writer->builder, entry->extensions[i]))
+      return true;
+  return !entry->extension_count || spirv_allows_version(writer->builder, entry->version);
+}
+
+void writer_decorate_from_metadata(struct writer *writer, spirv_id id, LLVMValueRef node) {
+  const struct ir_list decorations = ir_node(writer->arena, node);
+  for (size_t i = 0; i < decorations.count; i++) {
+    const struct ir_list list = ir_list_node(writer->arena, decorations, i);
+    const uint64_t kind = ir_list_integer(list, 0, UINT32_MAX);
+    const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_DECORATION, (uint32_t)kind);
+    if (!entry)
+      writer_refuse(writer, "InvalidLlvmModule: spirv.Decorations names no known decoration");
+    // These two follow from the value's own name and linkage.
+    if (kind == SpvDecorationLinkageAttributes || kind == SpvDecorationBuiltIn ||
+        !writer_is_available(writer, entry))
+      continue;
+    const size_t mark = spirv_mark(writer->builder);
+    spirv_push_words(writer->builder, SPIRV_WORDS(id, entry->value));
+    const bool has_ids = writer_push_metadata(writer, entry, list, 1);
+    spirv_intern_pushed(writer->builder, has_ids ? SpvOpDecorateId : SpvOpDecorate, 0, mark);
+  }
+}
+
+static void decorate_wrapping(struct writer *writer, LLVMValueRef instruction, spirv_id id) {
+  static const char extension[] = "SPV_KHR_no_integer_wrap_decoration";
+  const bool is_core = spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4));
+  if (!is_core && !spirv_allows_extension(writer->builder, extension))
+    return;
+  const unsigned flags = llvm_wrap_flags(instruction);
+  if (flags & LLVM_FLAG_NO_SIGNED_WRAP)
+    spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationNoSignedWrap));
+  if (flags & LLVM_FLAG_NO_UNSIGNED_WRAP)
+    spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationNoUnsignedWrap));
+}
+
+static uint32_t fast_math_mask(struct writer *writer, unsigned flags) {
+  static const struct {
+    unsigned flag;
+    uint32_t mask;
+  } bits[] = {
+      {LLVM_FLAG_NO_NANS, SpvFPFastMathModeNotNaNMask},
+      {LLVM_FLAG_NO_INFINITIES, SpvFPFastMathModeNotInfMask},
+      {LLVM_FLAG_NO_SIGNED_ZEROS, SpvFPFastMathModeNSZMask},
+      {LLVM_FLAG_RECIPROCAL, SpvFPFastMathModeAllowRecipMask},
+      {LLVM_FLAG_CONTRACT, SpvFPFastMathModeAllowContractFastINTELMask},
+      {LLVM_FLAG_REASSOCIATE, SpvFPFastMathModeAllowReassocINTELMask},
+  };
+  if (flags == LLVM_FLAGS_FAST)
+    return SpvFPFastMathModeFastMask;
+  const unsigned extended = LLVM_FLAG_CONTRACT | LLVM_FLAG_REASSOCIATE;
+  if (flags & extended && !spirv_allows_extension(writer->builder, "SPV_INTEL_fp_fast_math_mode"))
+    flags &= ~extended;
+  uint32_t mask = 0;
+  for (size_t i = 0; i < COUNT_OF(bits); i++)
+    mask |= flags & bits[i].flag ? bits[i].mask : 0;
+  return mask;
+}
+
+static void decorate_fast_math(struct writer *writer, LLVMValueRef instruction, spirv_id id,
+                               uint32_t version) {
+  const uint32_t mask = fast_math_mask(writer, llvm_fast_math_flags(instruction));
+  if (!mask || !spirv_allows_version(writer->builder, version))
+    return;
+  spirv_require_version(writer->builder, version);
+  spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationFPFastMathMode, mask));
+}
+
+// Before SPIR-V 1.6 only the five binary operations take fast-math flags. Many readers stop short
+// of 1.6, so a hint raises the version only if it was asked for, or the IR names SPIR-V itself.
+static bool takes_later_flags(struct writer *writer, LLVMValueRef instruction) {
+  LLVMValueRef function = LLVMIsACallInst(instruction) ? ir_called_function(instruction) : NULL;
+  const struct callee *callee = function ? callee_of(writer, function) : NULL;
+  if (callee && callee->kind == CALLEE_EXTENDED)
+    return true;
+  return (writer->options->max_version || writer->target.version) &&
+         (!LLVMIsACallInst(instruction) ||
+          (callee && callee->builtin && callee->builtin->family == BUILTIN_EXTENDED));
+}
+
+void writer_decorate_instruction(struct writer *writer, LLVMValueRef instruction, spirv_id id) {
+  switch (LLVMGetInstructionOpcode(instruction)) {
+  case LLVMAdd:
+  case LLVMSub:
+  case LLVMMul:
+  case LLVMShl: decorate_wrapping(writer, instruction, id); break;
+  case LLVMFAdd:
+  case LLVMFSub:
+  case LLVMFMul:
+  case LLVMFDiv:
+  case LLVMFRem: decorate_fast_math(writer, instruction, id, SPIRV_VERSION(1, 0)); break;
+  case LLVMFNeg:
+  case LLVMFCmp:
+  case LLVMCall:
+    if (takes_later_flags(writer, instruction))
+      decorate_fast_math(writer, instruction, id, SPIRV_VERSION(1, 6));
+    break;
+  default: break;
+  }
+  writer_decorate_from_metadata(writer, id, ir_attachment(instruction, "spirv.Decorations"));
+}

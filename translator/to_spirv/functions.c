@@ -1,0 +1,199 @@
+// Functions: their types, their parameters and what their attributes say.
+#include "translator/to_spirv/callee.h"
+
+#include <string.h>
+
+// A map that grew for one large function would make clearing it slow for all the rest.
+enum { REUSED_LOCALS_LIMIT = 4096 };
+
+static const struct {
+  const char *attribute;
+  SpvFunctionParameterAttribute value;
+} parameter_attributes[] = {
+    {"byval", SpvFunctionParameterAttributeByVal},
+    {"noalias", SpvFunctionParameterAttributeNoAlias},
+    {"sret", SpvFunctionParameterAttributeSret},
+    {"readonly", SpvFunctionParameterAttributeNoWrite},
+    {"readnone", SpvFunctionParameterAttributeNoReadWrite},
+    {"zeroext", SpvFunctionParameterAttributeZext},
+    {"signext", SpvFunctionParameterAttributeSext},
+};
+
+struct written_function *writer_function(struct writer *writer, LLVMValueRef function) {
+  struct written_function *written =
+      (void *)(uintptr_t)map_get(&writer->functions, (uintptr_t)function);
+  if (written)
+    return written;
+  const size_t mark = spirv_mark(writer->builder);
+  spirv_push(writer->builder, writer_return_type(writer, function));
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    spirv_push(writer->builder, writer_value_type(writer, LLVMGetParam(function, i)));
+  written = ARENA_NEW(writer->arena, struct written_function);
+  written->function = function;
+  written->type = spirv_intern_pushed(writer->builder, SpvOpTypeFunction, 0, mark);
+  written->id = spirv_new_id(writer->builder);
+  written->forbids_contraction = LLVMIsDeclaration(function);
+  writer_remember(writer, &writer->functions, function, (uintptr_t)written);
+  writer_name(writer, written->id, function);
+  return written;
+}
+
+spirv_id writer_use_function(struct writer *writer, LLVMValueRef function) {
+  struct written_function *callee = writer_function(writer, function);
+  VECTOR_PUSH(writer->arena, &writer->current->callees, callee);
+  return callee->id;
+}
+
+static void add_attribute(struct writer *writer, spirv_id id, uint32_t attribute) {
+  spirv_intern(writer->builder, SpvOpDecorate, 0,
+               SPIRV_WORDS(id, SpvDecorationFuncParamAttr, attribute));
+}
+
+static void decorate_attributes(struct writer *writer, LLVMValueRef function, unsigned index,
+                                spirv_id id) {
+  if (!LLVMGetAttributeCountAtIndex(function, index))
+    return;
+  for (size_t i = 0; i < COUNT_OF(parameter_attributes); i++)
+    if (llvm_attribute(function, index, parameter_attributes[i].attribute))
+      add_attribute(writer, id, parameter_attributes[i].value);
+}
+
+static void decorate_pointer(struct writer *writer, LLVMValueRef function, unsigned index,
+                             spirv_id id) {
+  if (llvm_parameter_is_not_captured(function, index))
+    add_attribute(writer, id, SpvFunctionParameterAttributeNoCapture);
+  LLVMAttributeRef alignment = llvm_attribute(function, index + 1, "align");
+  if (alignment)
+    spirv_intern(
+        writer->builder, SpvOpDecorate, 0,
+        SPIRV_WORDS(id, SpvDecorationAlignment, (uint32_t)LLVMGetEnumAttributeValue(alignment)));
+  LLVMAttributeRef size = llvm_attribute(function, index + 1, "dereferenceable");
+  if (size && LLVMGetEnumAttributeValue(size) <= UINT32_MAX &&
+      spirv_allows_version(writer->builder, SPIRV_VERSION(1, 1)))
+    spirv_intern(
+        writer->builder, SpvOpDecorate, 0,
+        SPIRV_WORDS(id, SpvDecorationMaxByteOffset, (uint32_t)LLVMGetEnumAttributeValue(size)));
+}
+
+// Returns their ids.
+static spirv_id *write_parameters(struct writer *writer, LLVMValueRef function, spirv_id type) {
+  const unsigned count = LLVMCountParams(function);
+  spirv_id *ids = ARENA_ARRAY(writer->arena, spirv_id, count);
+  const struct ir_list names = writer_kernel_list(writer, function, "kernel_arg_name");
+  const struct ir_list qualifiers = writer_kernel_list(writer, function, "kernel_arg_type_qual");
+  const struct ir_list decorations =
+      ir_node(writer->arena, ir_attachment(function, "spirv.ParameterDecorations"));
+  for (unsigned i = 0; i < count; i++) {
+    LLVMValueRef parameter = LLVMGetParam(function, i);
+    const spirv_id parameter_type = writer_word(writer, type, i + 1);
+    const spirv_id id = ids[i] =
+        spirv_emit(writer->builder, SpvOpFunctionParameter, parameter_type, SPIRV_NO_WORDS);
+    writer_remember(writer, &writer->locals, parameter, id);
+    const char *name = ir_list_string(writer->arena, names, i);
+    if (*name)
+      spirv_add_name(writer->builder, id, name, strlen(name));
+    else
+      writer_name(writer, id, parameter);
+
+    const char *qualifier = ir_list_string(writer->arena, qualifiers, i);
+    if (strstr(qualifier, "volatile"))
+      spirv_intern(writer->builder, SpvOpDecorate, 0, SPIRV_WORDS(id, SpvDecorationVolatile));
+    if (strstr(qualifier, "restrict"))
+      add_attribute(writer, id, SpvFunctionParameterAttributeNoAlias);
+    if (!handle_type_is(writer_kind(writer, parameter_type)))
+      decorate_attributes(writer, function, i + 1, id);
+    if (writer_pointee(writer, parameter_type))
+      decorate_pointer(writer, function, i, id);
+    if (i < decorations.count)
+      writer_decorate_from_metadata(writer, id, decorations.items[i]);
+  }
+  return ids;
+}
+
+static uint32_t function_control(LLVMValueRef function) {
+  const enum llvm_memory memory = llvm_function_memory(function);
+  uint32_t control = memory == LLVM_MEMORY_NONE   ? SpvFunctionControlConstMask
+                     : memory == LLVM_MEMORY_READ ? SpvFunctionControlPureMask
+                                                  : 0;
+  if (llvm_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline"))
+    control |= SpvFunctionControlInlineMask;
+  if (llvm_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
+    control |= SpvFunctionControlDontInlineMask;
+  return control;
+}
+
+static spirv_id *open_function(struct writer *writer, LLVMValueRef function, spirv_id id) {
+  const spirv_id type = writer_function(writer, function)->type;
+  if (writer->locals.capacity > REUSED_LOCALS_LIMIT)
+    writer->locals = (struct map){0};
+  else if (writer->locals.count)
+    memset(writer->locals.entries, 0, writer->locals.capacity * sizeof *writer->locals.entries);
+  writer->locals.count = 0;
+  writer->place = function;
+  spirv_put(writer->builder, SpvOpFunction, writer_word(writer, type, 0), id,
+            SPIRV_WORDS(function_control(function), type));
+  return write_parameters(writer, function, type);
+}
+
+static bool is_called(LLVMValueRef function) {
+  IR_USES (use, function) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (LLVMIsACallInst(user) ? ir_called_function(user) == function
+                              : LLVMIsAGlobalAlias(user) && is_called(user))
+      return true;
+  }
+  return false;
+}
+
+// SPIR-V does not let an entry point be called, so a kernel that is gets one that calls it.
+spirv_id writer_entry_wrapper(struct writer *writer, LLVMValueRef kernel) {
+  const struct written_function *written = writer_function(writer, kernel);
+  if (!is_called(kernel))
+    return written->id;
+  struct spirv_builder *builder = writer->builder;
+  const spirv_id id = spirv_new_id(builder);
+  const spirv_id *parameters = open_function(writer, kernel, id);
+  spirv_emit(builder, SpvOpLabel, 0, SPIRV_NO_WORDS);
+  const size_t mark = spirv_mark(builder);
+  spirv_push(builder, written->id);
+  spirv_push_words(builder, parameters, LLVMCountParams(kernel));
+  spirv_emit_pushed(builder, SpvOpFunctionCall, writer_word(writer, written->type, 0), mark);
+  spirv_emit(builder, SpvOpReturn, 0, SPIRV_NO_WORDS);
+  spirv_emit(builder, SpvOpFunctionEnd, 0, SPIRV_NO_WORDS);
+  return id;
+}
+
+static void write_function(struct writer *writer, LLVMValueRef function) {
+  struct written_function *written = writer_function(writer, function);
+  const bool is_entry = ir_is_kernel(function) && !LLVMIsDeclaration(function);
+  if (!is_entry || is_called(function))
+    writer_link(writer, written->id, function);
+  open_function(writer, function, written->id);
+  decorate_attributes(writer, function, LLVMAttributeReturnIndex, written->id);
+  writer_decorate_from_metadata(writer, written->id, ir_attachment(function, "spirv.Decorations"));
+  writer->current = written;
+  if (!LLVMIsDeclaration(function))
+    writer_write_body(writer, function);
+  writer->current = NULL;
+  spirv_emit(writer->builder, SpvOpFunctionEnd, 0, SPIRV_NO_WORDS);
+}
+
+void writer_declare_functions(struct writer *writer) {
+  for (int defined = 0; defined < 2; defined++)
+    IR_FUNCTIONS (function, writer->module) {
+      writer->place = function;
+      if (LLVMIsDeclaration(function) != defined &&
+          callee_of(writer, function)->kind == CALLEE_FUNCTION)
+        writer_function(writer, function);
+    }
+}
+
+// Declarations come last, since the definitions may call intrinsics that are kept as functions.
+void writer_write_functions(struct writer *writer) {
+  for (int declared = 0; declared < 2; declared++)
+    IR_FUNCTIONS (function, writer->module) {
+      if (LLVMIsDeclaration(function) == declared &&
+          map_get(&writer->functions, (uintptr_t)function))
+        write_function(writer, function);
+    }
+}

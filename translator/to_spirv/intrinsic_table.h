@@ -1,0 +1,36 @@
+// The LLVM intrinsics that are understood. Each is written as one instruction where its types
+// allow, or is first expanded into simpler IR; some can go either way.
+#pragma once
+
+#include "translator/to_spirv/ir.h"
+
+enum intrinsic_form {
+  INTRINSIC_EXPANDED, // it has no direct form
+  INTRINSIC_IGNORED,  // a hint, which SPIR-V has no place for
+  INTRINSIC_PASSED,   // a hint whose result is its first argument
+  INTRINSIC_EXTENDED, // `code` in OpenCL.std
+  INTRINSIC_NATIVE,   // the same, with a native_ form when it may be approximate
+  INTRINSIC_OPCODE,   // `code` is an opcode; a constrained one has its rounding in metadata
+  INTRINSIC_SATURATED,
+  INTRINSIC_COMPARISON,
+  INTRINSIC_REDUCTION, // `code` combines two elements, or compares them to choose one
+  INTRINSIC_MULTIPLY_ADD,
+  INTRINSIC_LIFETIME,
+  INTRINSIC_COPY,
+  INTRINSIC_FILL,
+};
+
+struct expansion;
+
+struct intrinsic {
+  const char *name; // without "llvm." and the types
+  enum intrinsic_form form;
+  uint16_t code;
+  uint8_t operands; // how many of the arguments count; 0 for all
+  LLVMValueRef (*expand)(const struct expansion *expansion);
+  int variant; // what the expansion needs to tell its intrinsics apart
+};
+
+// By the declaration's name; NULL if it is unknown. A constrained intrinsic without a row of its
+// own has that of the plain one.
+const struct intrinsic *intrinsic_named(const char *name);

@@ -1,0 +1,173 @@
+// Entry points: their interfaces, their execution modes and the types of their arguments.
+#include "translator/to_spirv/writer.h"
+
+#include <string.h>
+
+// Each function's node in a named list, such as opencl.kernels, is kept under its own address.
+static LLVMValueRef legacy_node(struct writer *writer, LLVMValueRef function) {
+  if (!writer->kernel_lists.value_of_zero) {
+    writer->kernel_lists.value_of_zero = true;
+    const struct ir_list kernels =
+        ir_named_metadata(writer->arena, writer->module, "opencl.kernels");
+    for (size_t i = 0; i < kernels.count; i++) {
+      const struct ir_list node = ir_list_node(writer->arena, kernels, i);
+      if (node.count && node.items[0])
+        writer_remember(writer, &writer->kernel_lists, node.items[0], (uintptr_t)kernels.items[i]);
+    }
+  }
+  return (LLVMValueRef)(uintptr_t)map_get(&writer->kernel_lists, (uintptr_t)function);
+}
+
+struct ir_list writer_kernel_list(struct writer *writer, LLVMValueRef function, const char *name) {
+  LLVMValueRef attached = ir_attachment(function, name);
+  if (attached)
+    return ir_node(writer->arena, attached);
+  const struct ir_list lists = ir_node(writer->arena, legacy_node(writer, function));
+  for (size_t i = 1; i < lists.count; i++) {
+    const struct ir_list list = ir_list_node(writer->arena, lists, i);
+    if (strcmp(ir_list_string(writer->arena, list, 0), name) == 0)
+      return (struct ir_list){list.items + 1, list.count - 1};
+  }
+  return (struct ir_list){0};
+}
+
+// Pushes the variables of all that the kernel reaches. Returns whether any forbids contraction.
+static bool push_interface(struct writer *writer, LLVMValueRef kernel) {
+  VECTOR(struct written_function *) pending = {0};
+  bool forbids_contraction = false;
+  VECTOR_PUSH(writer->arena, &pending, writer_function(writer, kernel));
+  while (pending.count) {
+    struct written_function *function = pending.items[--pending.count];
+    if (function->reached_by == kernel)
+      continue;
+    function->reached_by = kernel;
+    forbids_contraction |= function->forbids_contraction;
+    VECTOR_FOR_EACH (callee, &function->callees)
+      VECTOR_PUSH(writer->arena, &pending, *callee);
+    VECTOR_FOR_EACH (variable, &function->variables) {
+      uint64_t *user = map_slot(writer->arena, &writer->last_user, *variable);
+      if (*user != (uintptr_t)kernel)
+        spirv_push(writer->builder, *variable);
+      *user = (uintptr_t)kernel;
+    }
+  }
+  return forbids_contraction;
+}
+
+static void add_mode(struct writer *writer, const uint32_t *operands, size_t count) {
+  spirv_intern(writer->builder, SpvOpExecutionMode, 0, operands, count);
+}
+
+static void write_sizes(struct writer *writer, LLVMValueRef kernel, spirv_id id, const char *name,
+                        SpvExecutionMode mode) {
+  const struct ir_list sizes = writer_kernel_list(writer, kernel, name);
+  if (sizes.count)
+    add_mode(writer, SPIRV_WORDS(id, mode, (uint32_t)ir_list_integer(sizes, 0, 1),
+                                 (uint32_t)ir_list_integer(sizes, 1, 1),
+                                 (uint32_t)ir_list_integer(sizes, 2, 1)));
+}
+
+static void write_vector_hint(struct writer *writer, LLVMValueRef kernel, spirv_id id) {
+  const struct ir_list hint = writer_kernel_list(writer, kernel, "vec_type_hint");
+  if (!hint.count || !hint.items[0])
+    return;
+  // The low half numbers i8, i16, i32, i64, half, float and double; the high half is the length.
+  LLVMTypeRef type = LLVMTypeOf(hint.items[0]);
+  const unsigned integer = ir_integer_bits(type), real = ir_float_bits(type);
+  if (!integer && !real)
+    writer_refuse(writer, "vec_type_hint names %s", ir_describe_type(writer->arena, type));
+  const uint32_t scalar = real ? (uint32_t)__builtin_ctz(real)
+                               : (uint32_t)__builtin_ctz(target_container_bits(integer)) - 3;
+  add_mode(writer,
+           SPIRV_WORDS(id, SpvExecutionModeVecTypeHint, ir_components(type) << 16 | scalar));
+}
+
+static void write_type_string(struct writer *writer, LLVMValueRef kernel, const char *name) {
+  const struct ir_list list = writer_kernel_list(writer, kernel, name);
+  if (!list.count)
+    return;
+  VECTOR(char) text = {0};
+  for (size_t i = 0; i <= list.count; i++) {
+    const char *piece =
+        i ? arena_format(writer->arena, "%s,", ir_list_string(writer->arena, list, i - 1))
+          : arena_format(writer->arena, "%s.%s.", name, ir_name(kernel));
+    while (*piece)
+      VECTOR_PUSH(writer->arena, &text, *piece++);
+  }
+  spirv_add_string(writer->builder, text.items, text.count);
+}
+
+// A hint for Intel's GPUs, which their compiler reads from this string.
+static void write_register_mode(struct writer *writer, LLVMValueRef kernel, spirv_id id) {
+  static const char *const hints[] = {"num-thread-per-eu 0", "num-thread-per-eu 8",
+                                      "num-thread-per-eu 4"};
+  const uint64_t mode =
+      ir_list_integer(writer_kernel_list(writer, kernel, "RegisterAllocMode"), 0, UINT64_MAX);
+  if (mode < COUNT_OF(hints) && spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4)))
+    writer_decorate_string(writer, id, SpvDecorationUserSemantic, hints[mode]);
+}
+
+static spirv_id write_entry_point(struct writer *writer, LLVMValueRef kernel) {
+  struct spirv_builder *builder = writer->builder;
+  writer->place = kernel;
+  if (!ir_type_is(LLVMGetReturnType(LLVMGlobalGetValueType(kernel)), LLVMVoidTypeKind))
+    writer_refuse(writer, "a kernel cannot return a value");
+  const spirv_id id = writer_entry_wrapper(writer, kernel);
+  const size_t mark = spirv_mark(builder);
+  spirv_push_words(builder, SPIRV_WORDS(SpvExecutionModelKernel, id));
+  spirv_push_string(builder, ir_name(kernel), strlen(ir_name(kernel)));
+  const bool forbids_contraction = push_interface(writer, kernel);
+  spirv_emit_pushed(builder, SpvOpEntryPoint, 0, mark);
+
+  write_sizes(writer, kernel, id, "reqd_work_group_size", SpvExecutionModeLocalSize);
+  write_sizes(writer, kernel, id, "work_group_size_hint", SpvExecutionModeLocalSizeHint);
+  write_vector_hint(writer, kernel, id);
+  const uint32_t sub_group_size = (uint32_t)ir_list_integer(
+      writer_kernel_list(writer, kernel, "intel_reqd_sub_group_size"), 0, 0);
+  if (sub_group_size)
+    add_mode(writer, SPIRV_WORDS(id, SpvExecutionModeSubgroupSize, sub_group_size));
+  const enum contraction contraction = writer->options->contraction;
+  if (contraction == CONTRACTION_OFF || (contraction == CONTRACTION_ON && forbids_contraction))
+    add_mode(writer, SPIRV_WORDS(id, SpvExecutionModeContractionOff));
+  write_register_mode(writer, kernel, id);
+  if (writer->options->argument_types_as_strings) {
+    write_type_string(writer, kernel, "kernel_arg_type");
+    write_type_string(writer, kernel, "kernel_arg_type_qual");
+  }
+  return id;
+}
+
+static void write_listed_modes(struct writer *writer, const struct map *entries) {
+  const struct ir_list modes =
+      ir_named_metadata(writer->arena, writer->module, "spirv.ExecutionMode");
+  for (size_t i = 0; i < modes.count; i++) {
+    const struct ir_list list = ir_list_node(writer->arena, modes, i);
+    LLVMValueRef kernel = list.count ? list.items[0] : NULL;
+    const spirv_id id = kernel ? (spirv_id)map_get(entries, (uintptr_t)kernel) : 0;
+    const uint32_t mode = (uint32_t)ir_list_integer(list, 1, UINT32_MAX);
+    const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_EXECUTION_MODE, mode);
+    if (!id)
+      continue;
+    writer->place = kernel;
+    if (!entry)
+      writer_refuse(writer, "spirv.ExecutionMode names the unknown mode %u", mode);
+    if (!writer_is_available(writer, entry))
+      continue;
+    const size_t mark = spirv_mark(writer->builder);
+    spirv_push_words(writer->builder, SPIRV_WORDS(id, mode));
+    const bool has_ids = writer_push_metadata(writer, entry, list, 2);
+    spirv_intern_pushed(writer->builder, has_ids ? SpvOpExecutionModeId : SpvOpExecutionMode, 0,
+                        mark);
+  }
+}
+
+void writer_write_entry_points(struct writer *writer) {
+  struct map entries = {0};
+  IR_FUNCTIONS (function, writer->module) {
+    if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
+      writer_remember(writer, &entries, function, write_entry_point(writer, function));
+  }
+  if (!entries.count)
+    spirv_require_capability(writer->builder, SpvCapabilityLinkage);
+  write_listed_modes(writer, &entries);
+}

@@ -1,0 +1,149 @@
+// Loop hints. LLVM keeps them on the branch back, and SPIR-V in the loop's header, where
+// OpLoopMerge must also name a block that follows the loop.
+#include "translator/to_spirv/writer.h"
+
+#include <string.h>
+
+struct loop {
+  struct loop_controls controls;
+  LLVMBasicBlockRef latch, merge; // a loop that never ends has no merge block
+};
+
+struct loops {
+  struct map by_header;
+  struct map merges;
+};
+
+static void add_control(struct writer *writer, struct loop_controls *controls, unsigned bit,
+                        uint64_t operand) {
+  if (!(controls->mask >> bit & 1))
+    VECTOR_PUSH(writer->arena, &controls->operands[bit], (uint32_t)operand);
+  controls->mask |= 1U << bit;
+}
+
+static void read_hint(struct writer *writer, struct ir_list hint, struct loop_controls *controls) {
+  const char *name = ir_list_string(writer->arena, hint, 0);
+  const uint64_t value = ir_list_integer(hint, 1, 0);
+  const bool counts = strcmp(name, "llvm.loop.unroll.count") == 0;
+  const bool has_1_1 = spirv_allows_version(writer->builder, SPIRV_VERSION(1, 1));
+  if (strcmp(name, "llvm.loop.unroll.disable") == 0 || (counts && value == 1))
+    controls->mask |= SpvLoopControlDontUnrollMask;
+  else if (!strcmp(name, "llvm.loop.unroll.enable") || !strcmp(name, "llvm.loop.unroll.full"))
+    controls->mask |= SpvLoopControlUnrollMask;
+  else if (counts && spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4)))
+    add_control(writer, controls, SpvLoopControlPartialCountShift, value);
+  else if (has_1_1 && strcmp(name, "llvm.loop.ivdep.enable") == 0)
+    controls->mask |= SpvLoopControlDependencyInfiniteMask;
+  else if (has_1_1 && strcmp(name, "llvm.loop.ivdep.safelen") == 0)
+    add_control(writer, controls, SpvLoopControlDependencyLengthShift, value);
+}
+
+static void read_controls(struct writer *writer, LLVMValueRef node,
+                          struct loop_controls *controls) {
+  const struct ir_list hints = ir_node(writer->arena, node);
+  for (size_t i = 1; i < hints.count; i++)
+    read_hint(writer, ir_list_node(writer->arena, hints, i), controls);
+  if (controls->mask & SpvLoopControlDontUnrollMask)
+    controls->mask &= ~(uint32_t)(SpvLoopControlUnrollMask | SpvLoopControlPartialCountMask);
+}
+
+// Labels count up in the order written, so the branch back goes to the latest one not after it.
+static LLVMBasicBlockRef header_of(struct writer *writer, LLVMBasicBlockRef latch) {
+  LLVMValueRef branch = LLVMGetBasicBlockTerminator(latch);
+  LLVMBasicBlockRef header = NULL;
+  for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
+    LLVMBasicBlockRef target = LLVMGetSuccessor(branch, i);
+    if (writer_label(writer, target) <= writer_label(writer, latch) &&
+        (!header || writer_label(writer, target) > writer_label(writer, header)))
+      header = target;
+  }
+  return header;
+}
+
+static LLVMBasicBlockRef exit_from(const struct loops *loops, const struct map *inside,
+                                   LLVMBasicBlockRef block) {
+  LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+  for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
+    LLVMBasicBlockRef target = LLVMGetSuccessor(terminator, i);
+    if (!map_get(inside, (uintptr_t)target) && !map_get(&loops->merges, (uintptr_t)target))
+      return target;
+  }
+  return NULL;
+}
+
+// The loop is what reaches the latch without passing the header. Its own test's exit comes first.
+static LLVMBasicBlockRef find_merge(struct writer *writer, const struct loops *loops,
+                                    LLVMBasicBlockRef header, LLVMBasicBlockRef latch) {
+  struct map inside = {0};
+  VECTOR(LLVMBasicBlockRef) members = {0};
+  VECTOR_PUSH(writer->arena, &members, latch);
+  VECTOR_PUSH(writer->arena, &members, header);
+  writer_remember(writer, &inside, header, true);
+  writer_remember(writer, &inside, latch, true);
+  for (size_t i = 0; i < members.count; i++) {
+    if (members.items[i] == header)
+      continue;
+    IR_USES (use, LLVMBasicBlockAsValue(members.items[i])) {
+      LLVMValueRef user = LLVMIsAInstruction(LLVMGetUser(use));
+      LLVMBasicBlockRef from = user ? LLVMGetInstructionParent(user) : header;
+      if (!map_get(&inside, (uintptr_t)from) && writer_label(writer, from)) {
+        writer_remember(writer, &inside, from, true);
+        VECTOR_PUSH(writer->arena, &members, from);
+      }
+    }
+  }
+  LLVMBasicBlockRef merge = NULL;
+  for (size_t i = 0; i < members.count && !merge; i++)
+    merge = exit_from(loops, &inside, members.items[i]);
+  return merge;
+}
+
+struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function) {
+  struct loops *loops = NULL;
+  IR_BLOCKS (latch, function) {
+    LLVMValueRef node = ir_attachment(LLVMGetBasicBlockTerminator(latch), "llvm.loop");
+    LLVMBasicBlockRef header =
+        node && writer_label(writer, latch) ? header_of(writer, latch) : NULL;
+    if (!header || (loops && map_get(&loops->by_header, (uintptr_t)header)))
+      continue;
+    struct loop loop = {.latch = latch};
+    writer->place = LLVMGetBasicBlockTerminator(latch);
+    read_controls(writer, node, &loop.controls);
+    if (!loop.controls.mask)
+      continue;
+    if (!loops)
+      loops = ARENA_NEW(writer->arena, struct loops);
+    loop.merge = find_merge(writer, loops, header, latch);
+    if (loop.merge)
+      writer_remember(writer, &loops->merges, loop.merge, true);
+    writer_remember(writer, &loops->by_header, header,
+                    (uintptr_t)arena_copy(writer->arena, &loop, sizeof loop));
+  }
+  return loops;
+}
+
+void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBasicBlockRef block) {
+  const struct loop *loop =
+      loops ? (void *)(uintptr_t)map_get(&loops->by_header, (uintptr_t)block) : NULL;
+  if (!loop || !LLVMIsABranchInst(LLVMGetBasicBlockTerminator(block)) ||
+      (!loop->merge &&
+       !spirv_allows_extension(writer->builder, "SPV_INTEL_unstructured_loop_controls")))
+    return;
+  struct spirv_builder *builder = writer->builder;
+  const size_t mark = spirv_mark(builder);
+  if (loop->merge)
+    spirv_push_words(
+        builder, SPIRV_WORDS(writer_label(writer, loop->merge), writer_label(writer, loop->latch)));
+  spirv_push(builder, loop->controls.mask);
+  for (unsigned bit = 0; bit < COUNT_OF(loop->controls.operands); bit++) {
+    if (!(loop->controls.mask >> bit & 1))
+      continue;
+    spirv_push_words(builder, loop->controls.operands[bit].items,
+                     loop->controls.operands[bit].count);
+    // OpLoopControlINTEL's mask is a plain literal, so the builder cannot see what it needs.
+    const struct spirv_entry *control = spirv_enumerant(SPIRV_KIND_LOOP_CONTROL, 1U << bit);
+    if (control && control->capability_count)
+      spirv_require_capability(builder, control->capabilities[0]);
+  }
+  spirv_emit_pushed(builder, loop->merge ? SpvOpLoopMerge : SpvOpLoopControlINTEL, 0, mark);
+}

@@ -1,0 +1,97 @@
+#include "translator/to_spirv/regularize/regularize.h"
+
+#include "spirv/module.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+void regularize_refuse(struct regularizer *regularizer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  ir_refuse(regularizer->arena, regularizer->place, format, arguments);
+}
+
+void regularize_move_to(struct regularizer *regularizer, LLVMValueRef instruction) {
+  regularizer->place = instruction;
+  LLVMPositionBuilderBefore(regularizer->builder, instruction);
+  LLVMSetCurrentDebugLocation2(regularizer->builder, LLVMInstructionGetDebugLoc(instruction));
+}
+
+void regularize_replace(LLVMValueRef instruction, LLVMValueRef replacement) {
+  char name[256] = "";
+  strncat(name, ir_name(instruction), sizeof name - 1);
+  if (!ir_type_is(LLVMTypeOf(instruction), LLVMVoidTypeKind))
+    LLVMReplaceAllUsesWith(instruction, replacement);
+  LLVMInstructionEraseFromParent(instruction);
+  if (*name && LLVMIsAInstruction(replacement) && !*ir_name(replacement))
+    LLVMSetValueName2(replacement, name, strlen(name));
+}
+
+// Any one value will do for what is undefined, and SPIR-V's own may differ at each use.
+static LLVMValueRef frozen(struct regularizer *regularizer, LLVMValueRef value, unsigned depth) {
+  LLVMTypeRef type = LLVMTypeOf(value);
+  if (LLVMIsUndef(value))
+    return LLVMConstNull(type);
+  const bool is_vector = LLVMIsAConstantVector(value);
+  if ((!is_vector && !LLVMIsAConstantStruct(value) && !LLVMIsAConstantArray(value)) ||
+      depth > SPIRV_NESTING_LIMIT)
+    return value;
+  for (unsigned i = 0; i < ir_member_count(type); i++) {
+    LLVMValueRef given = LLVMGetAggregateElement(value, i);
+    LLVMValueRef member = frozen(regularizer, given, depth + 1);
+    if (member != given)
+      value = is_vector ? build_insert(regularizer, value, member, i)
+                        : LLVMBuildInsertValue(regularizer->builder, value, member, i, "");
+  }
+  return value;
+}
+
+static LLVMValueRef apply_rules(struct regularizer *regularizer, LLVMValueRef instruction) {
+  LLVMValueRef replacement = NULL;
+  switch (LLVMGetInstructionOpcode(instruction)) {
+  case LLVMPHI:
+  case LLVMBr:
+  case LLVMRet:
+  case LLVMAlloca: return NULL;
+  case LLVMFreeze: return frozen(regularizer, LLVMGetOperand(instruction, 0), 0);
+  case LLVMLoad:
+  case LLVMStore: return regularize_access(regularizer, instruction);
+  case LLVMAtomicRMW: return regularize_atomic(regularizer, instruction);
+  case LLVMCall: replacement = regularize_intrinsic(regularizer, instruction); break;
+  case LLVMBitCast:
+    if (!ir_type_is(ir_scalar_type(LLVMTypeOf(instruction)), LLVMPointerTypeKind))
+      return regularize_bitcast(regularizer, instruction);
+    break;
+  default: break;
+  }
+  if (!replacement)
+    replacement = regularize_vector(regularizer, instruction);
+  return replacement ? replacement : regularize_integer(regularizer, instruction);
+}
+
+static void regularize_block(struct regularizer *regularizer, LLVMBasicBlockRef block) {
+  LLVMValueRef previous = NULL;
+  for (;;) {
+    LLVMValueRef instruction =
+        previous ? LLVMGetNextInstruction(previous) : LLVMGetFirstInstruction(block);
+    if (!instruction)
+      return;
+    regularize_move_to(regularizer, instruction);
+    LLVMValueRef replacement = apply_rules(regularizer, instruction);
+    // Only unreachable code can freeze its own result.
+    if (replacement && replacement != instruction)
+      regularize_replace(instruction, replacement);
+    else
+      previous = instruction;
+  }
+}
+
+// Helpers are added at the module's end, so they are visited too.
+void regularize_module(struct regularizer *regularizer) {
+  regularize_builtin_variables(regularizer);
+  IR_FUNCTIONS (function, regularizer->module) {
+    IR_BLOCKS (block, function) {
+      regularize_block(regularizer, block);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+// LLVM IR to SPIR-V, as a list of passes.
+#include "translator/to_spirv/regularize/regularize.h"
+#include "translator/to_spirv/writer.h"
+#include "translator/translator.h"
+
+struct translation {
+  struct writer writer;
+  struct regularizer regularizer;
+  struct text *binary; // NULL to stop once the IR is regular
+};
+
+static const struct {
+  const char *name;
+  void (*run)(struct writer *writer);
+} passes[] = {
+    {"write header", writer_write_header},       {"guess pointees", writer_guess_pointees},
+    {"write variables", writer_write_variables}, {"declare functions", writer_declare_functions},
+    {"write functions", writer_write_functions}, {"write entry points", writer_write_entry_points},
+};
+
+static bool allows_extension(const void *options, const char *name) {
+  return options_allow_extension(options, name, false);
+}
+
+static void translate(void *context) {
+  struct translation *translation = context;
+  struct writer *writer = &translation->writer;
+  writer->target = target_of_module(writer->arena, writer->module, writer->options);
+  regularize_module(&translation->regularizer);
+  options_end_pass(writer->options, "regularize");
+  if (!translation->binary)
+    return;
+
+  const struct spirv_target target = {writer->target.max_version, allows_extension,
+                                      writer->options};
+  writer->builder = spirv_builder_create(writer->arena, &target);
+  for (size_t i = 0; i < COUNT_OF(passes); i++) {
+    writer->place = NULL;
+    passes[i].run(writer);
+    options_end_pass(writer->options, passes[i].name);
+  }
+  spirv_builder_finish(writer->builder, translation->binary);
+  options_end_pass(writer->options, "assemble");
+}
+
+bool translate_to_spirv(LLVMModuleRef module, const struct translator_options *options,
+                        struct text *binary, struct error *error) {
+  struct arena *arena = arena_create();
+  if (!arena)
+    return error_out_of_memory(error);
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  struct translation translation = {
+      {.arena = arena, .options = options, .module = module, .context = context},
+      {arena, options, &translation.writer.target, module, context,
+       LLVMCreateBuilderInContext(context)},
+      binary,
+  };
+  const bool translated = arena_guard(arena, translate, &translation, error);
+  LLVMDisposeBuilder(translation.regularizer.builder);
+  arena_destroy(arena);
+  return translated;
+}
+
+bool translate_regularize(LLVMModuleRef module, const struct translator_options *options,
+                          struct error *error) {
+  return translate_to_spirv(module, options, NULL, error);
+}

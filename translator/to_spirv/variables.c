@@ -1,0 +1,143 @@
+// Variables outside functions, and those that stand for builtins.
+#include "translator/to_spirv/writer.h"
+
+#include <string.h>
+
+#define BUILTIN_PREFIX "__spirv_BuiltIn"
+
+void writer_use_variables(struct writer *writer, spirv_id id) {
+  const struct spirv_instruction constant = spirv_built_definition(writer->builder, id);
+  const bool is_operation = constant.opcode == SpvOpSpecConstantOp;
+  if (constant.opcode != SpvOpVariable && constant.opcode != SpvOpSpecConstantComposite &&
+      !is_operation)
+    return;
+  uint64_t *user = map_slot(writer->arena, &writer->last_user, id);
+  if (*user == (uintptr_t)writer->current)
+    return;
+  *user = (uintptr_t)writer->current;
+  if (constant.opcode == SpvOpVariable)
+    VECTOR_PUSH(writer->arena, &writer->current->variables, id);
+  // An initializer follows a storage class, and an operation's operands follow its opcode.
+  const bool has_literals = is_operation && constant.operands[0] >= SpvOpVectorShuffle &&
+                            constant.operands[0] <= SpvOpCompositeInsert;
+  const uint32_t end = has_literals ? 2 : constant.operand_count;
+  for (uint32_t i = constant.opcode != SpvOpSpecConstantComposite; i < end; i++)
+    writer_use_variables(writer, constant.operands[i]);
+}
+
+spirv_id writer_builtin_variable(struct writer *writer, SpvBuiltIn builtin, spirv_id type) {
+  struct spirv_builder *builder = writer->builder;
+  spirv_id id = (spirv_id)map_get(&writer->builtin_variables, builtin);
+  if (id)
+    return id;
+  const char *name = arena_format(writer->arena, BUILTIN_PREFIX "%s",
+                                  spirv_enumerant_name(SPIRV_KIND_BUILT_IN, builtin));
+  id = spirv_emit(builder, SpvOpVariable, spirv_type_pointer(builder, SpvStorageClassInput, type),
+                  SPIRV_WORDS(SpvStorageClassInput));
+  spirv_add_name(builder, id, name, strlen(name));
+  const size_t mark = spirv_mark(builder);
+  spirv_push_words(builder, SPIRV_WORDS(id, SpvDecorationLinkageAttributes));
+  spirv_push_string(builder, name, strlen(name));
+  spirv_push(builder, SpvLinkageTypeImport);
+  spirv_emit_pushed(builder, SpvOpDecorate, 0, mark);
+  spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationConstant));
+  spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationBuiltIn, builtin));
+  if (builtin >= SpvBuiltInSubgroupEqMask && builtin <= SpvBuiltInSubgroupLtMask)
+    spirv_require_capability(builder, SpvCapabilityGroupNonUniformBallot);
+  *map_slot(writer->arena, &writer->builtin_variables, builtin) = id;
+  return id;
+}
+
+bool writer_is_private_table(LLVMValueRef value) {
+  return LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value) && LLVMGetInitializer(value) &&
+         LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == SPACE_PRIVATE &&
+         (LLVMGetLinkage(value) == LLVMInternalLinkage ||
+          LLVMGetLinkage(value) == LLVMPrivateLinkage);
+}
+
+spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable) {
+  spirv_id id = (spirv_id)map_get(&writer->locals, (uintptr_t)variable);
+  if (id)
+    return id;
+  const spirv_id contents = writer_contents_type(writer, variable);
+  writer->constant_depth++;
+  const spirv_id initializer = writer_value_as(writer, LLVMGetInitializer(variable), contents);
+  writer->constant_depth--;
+  writer_use_variables(writer, initializer);
+  id = writer_emit_2(writer, SpvOpVariable, writer_pointer_type(writer, SPACE_PRIVATE, contents),
+                     SpvStorageClassFunction, initializer);
+  writer_name(writer, id, variable);
+  if (LLVMGetAlignment(variable))
+    spirv_decorate(writer->builder, id,
+                   SPIRV_WORDS(SpvDecorationAlignment, LLVMGetAlignment(variable)));
+  writer_remember(writer, &writer->locals, variable, id);
+  return id;
+}
+
+// Any other private variable is one object for all work-items, as it is in LLVM.
+static spirv_id variable_type(struct writer *writer, LLVMValueRef variable, spirv_id contents) {
+  const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(variable));
+  if (space == SPACE_PRIVATE && writer->target.any_vector_length)
+    return spirv_type_pointer(writer->builder, SpvStorageClassPrivate, contents);
+  return writer_pointer_type(
+      writer, space == SPACE_PRIVATE || space == SPACE_GENERIC ? SPACE_GLOBAL : space, contents);
+}
+
+static spirv_id initializer_of(struct writer *writer, LLVMValueRef variable, spirv_id contents) {
+  LLVMValueRef value = LLVMGetInitializer(variable);
+  // Common linkage is an exported variable without an initializer.
+  if (!value || LLVMGetLinkage(variable) == LLVMCommonLinkage)
+    return 0;
+  if (LLVMIsUndef(value) && !LLVMIsGlobalConstant(variable))
+    return 0;
+  if (!LLVMIsNull(value) && !LLVMIsUndef(value) && ir_components(LLVMTypeOf(value)) &&
+      !writer_layout_matches(writer, LLVMTypeOf(value)))
+    writer_refuse(writer, "SPIR-V cannot hold the initializer's packed bits");
+  return writer_value_as(writer, value, contents);
+}
+
+spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
+  struct spirv_builder *builder = writer->builder;
+  const char *name = ir_name(variable);
+  const spirv_id contents = writer_contents_type(writer, variable);
+  if (ir_starts_with(name, BUILTIN_PREFIX)) {
+    const char *stem = name + strlen(BUILTIN_PREFIX);
+    const struct spirv_entry *builtin =
+        spirv_enumerant_named(SPIRV_KIND_BUILT_IN, stem, strcspn(stem, "."));
+    if (builtin)
+      return writer_builtin_variable(writer, builtin->value, contents);
+  }
+
+  LLVMValueRef user = writer->place;
+  uint64_t *is_open = map_slot(writer->arena, &writer->constants, (uintptr_t)variable + 1);
+  if (*is_open)
+    writer_refuse(writer, "SPIR-V cannot initialize @%s with something that needs its own address",
+                  name);
+  *is_open = true;
+  writer->place = variable;
+  const spirv_id initializer = initializer_of(writer, variable, contents);
+  const spirv_id type = variable_type(writer, variable, contents);
+  const uint32_t operands[] = {writer_storage(writer, type), initializer};
+  const spirv_id id = spirv_emit(builder, SpvOpVariable, type, operands, initializer ? 2 : 1);
+  writer_name(writer, id, variable);
+  writer_link(writer, id, variable);
+  if (LLVMIsGlobalConstant(variable))
+    spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationConstant));
+  if (LLVMGetAlignment(variable))
+    spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationAlignment, LLVMGetAlignment(variable)));
+  writer_decorate_from_metadata(writer, id, ir_attachment(variable, "spirv.Decorations"));
+  writer->place = user;
+  return id;
+}
+
+void writer_write_variables(struct writer *writer) {
+  IR_GLOBALS (variable, writer->module) {
+    const char *section = LLVMGetSection(variable);
+    writer->place = variable;
+    const bool is_for_linker = (section && strcmp(section, "llvm.metadata") == 0) ||
+                               strcmp(ir_name(variable), "llvm.used") == 0 ||
+                               strcmp(ir_name(variable), "llvm.compiler.used") == 0;
+    if (!is_for_linker && !writer_is_private_table(variable))
+      writer_constant(writer, variable);
+  }
+}
