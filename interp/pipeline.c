@@ -82,6 +82,7 @@ static void vectorize(void *context) {
 static void emit(void *context) {
   struct pipeline *pipeline = context;
   emit_code(&pipeline->ir, pipeline->variant, pipeline->code);
+  pipeline->code->checker = pipeline->ir.checker;
   pipeline->result = ARENA_NEW(pipeline->ir.arena, struct lowered);
   *pipeline->result = (struct lowered){*pipeline->variant, pipeline->ir.arena, pipeline->code};
 }

@@ -387,6 +387,8 @@ static void end_dispatch(struct device *device, struct dispatch *dispatch) {
       pipe_end_launch(launch->arguments[i].pipe, launch, dispatch->outcome == LAUNCH_FINISHED);
   if (dispatch->run) {
     task_queue_free(&dispatch->queue, dispatch->kernel->engine);
+    if (dispatch->outcome == LAUNCH_FINISHED && dispatch->kernel->engine->finish_run)
+      dispatch->kernel->engine->finish_run(dispatch->run);
     dispatch->kernel->engine->end_run(dispatch->run);
   }
   pthread_mutex_lock(&device->lock);

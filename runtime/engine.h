@@ -40,6 +40,9 @@ struct engine {
 
   // Adds the non-termination finding of a stalled task that nothing can wake.
   void (*report_stall)(void *worker);
+
+  // Optional. Called before end_run if every work-item ended.
+  void (*finish_run)(void *run);
 };
 
 struct kernel {

@@ -1,6 +1,7 @@
 // Async copies and their events. A copy is made as soon as the whole group has asked for it.
 #include "interp/builtins/builtins.h"
 #include "interp/builtins/rules.h"
+#include "interp/check/check.h"
 
 #include <stdlib.h>
 
@@ -108,6 +109,19 @@ static void copy_elements(const struct meeting *meeting) {
   }
 }
 
+static void copy_checked(const struct meeting *meeting, uint64_t event) {
+  const struct copy *copy = meeting->data;
+  const uint64_t size = copy->element_size, step = size * operand_of(meeting, 0, STRIDE);
+  const struct async_copy checked = {.event = event,
+                                     .to = operand_of(meeting, 0, DESTINATION),
+                                     .from = operand_of(meeting, 0, SOURCE),
+                                     .element_size = size,
+                                     .count = operand_of(meeting, 0, ELEMENTS),
+                                     .to_step = copy->source_is_strided ? size : step,
+                                     .from_step = copy->source_is_strided ? step : size};
+  check_async_copy(meeting, &checked, copy_elements);
+}
+
 static void run_copy(const struct meeting *meeting) {
   static const char *const names[COPY_OPERAND_COUNT] = {
       "the destination of an async copy", "the source of an async copy",
@@ -124,7 +138,10 @@ static void run_copy(const struct meeting *meeting) {
   *event = (struct event){meeting->place,
                           batch_work_item(meeting->members[0].batch, meeting->members[0].lane)};
   const uint64_t id = (uint64_t)(event - ((struct events *)worker->copies)->items) + 1;
-  copy_elements(meeting);
+  if (worker->checker)
+    copy_checked(meeting, id);
+  else
+    copy_elements(meeting);
   worker_note_change(worker);
   for (uint32_t i = 0; i < meeting->member_count; i++)
     operand_set(meeting->members[i].batch, meeting->result, meeting->members[i].lane, id);
@@ -148,6 +165,8 @@ static void run_wait(const struct meeting *meeting) {
     struct event *event = find_event(meeting, id);
     if (event)
       event->place = NULL;
+    if (meeting->worker->checker)
+      check_async_wait(meeting->worker, id);
     for (uint32_t member = 1;
          member < meeting->member_count && read_event(meeting, member, index, &other); member++)
       if (other != id) {

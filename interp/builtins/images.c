@@ -3,6 +3,7 @@
 #include "runtime/image.h"
 
 #include "interp/builtins/rules.h"
+#include "interp/check/check.h"
 #include "runtime/bits.h"
 
 // The operands of a call. A write ends with the texel, and only a sampled read has a sampler.
@@ -85,6 +86,17 @@ static bool move_texel(const struct call *call, uint32_t lane, const struct imag
   }
 }
 
+static void check_texel(const struct call *call, uint32_t lane, const struct argument *argument,
+                        const union texel *texel) {
+  const enum method method = ((const struct image_access *)call->data)->method;
+  int32_t coordinates[3];
+  for (unsigned i = 0; i < 3; i++)
+    coordinates[i] = (int32_t)word_of(call, X + i, lane);
+  check_image_access(call->batch, lane, call->place, argument,
+                     method == READ || method == WRITE ? coordinates : NULL,
+                     method == WRITE || method == WRITE_BLOCK ? texel : NULL);
+}
+
 static void serve_lane(const struct call *call, uint32_t lane, union texel *texel) {
   const struct image_access *access = call->data;
   const struct argument *argument = worker_argument(
@@ -99,6 +111,8 @@ static void serve_lane(const struct call *call, uint32_t lane, union texel *texe
     batch_report(call->batch, lane, call->place, FINDING_INVALID_ACCESS, image_name(call, argument),
                  "an image of %s is used as one of %s", access->is_real ? "integers" : "floats",
                  access->is_real ? "floats" : "integers");
+  if (call->batch->worker->checker)
+    check_texel(call, lane, argument, texel);
   if (!move_texel(call, lane, argument->image, texel))
     report_outside(call, lane, argument);
 }

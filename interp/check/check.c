@@ -1,20 +1,165 @@
+// Hands each hook to the checkers that the variant has.
 #include "interp/check/check.h"
 
-// The hooks, so far without checkers behind them.
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include "interp/check/count.h"
+#include "interp/check/race/races.h"
+#include "interp/check/sync.h"
+#include "interp/check/trace.h"
+#include "interp/check/undefined/undefined.h"
+#include "interp/code/code.h"
 
-void check_instruction_lowered(struct lowering *lowering) {}
-void check_instrument_source(struct ir_function *function, const struct variant *variant) {}
-void check_instrument(struct ir_function *function, const struct variant *variant) {}
+#include <stdlib.h>
+
+enum { NEEDS_ORDER = INSTRUMENT_RACES | INSTRUMENT_WEAK };
+
+struct ir_value *check_emit_call(struct ir_function *function, const char *name,
+                                 void (*run)(const struct call *call), const void *data,
+                                 size_t data_size, enum ir_type type,
+                                 struct ir_value *const *operands, size_t count) {
+  struct ir_call *call = ARENA_NEW(function->arena, struct ir_call);
+  *call = (struct ir_call){.name = name,
+                           .run = run,
+                           .data = data_size ? arena_copy(function->arena, data, data_size) : data,
+                           .observes = true,
+                           .is_check = true};
+  return ir_call(function, call, type, operands, count);
+}
+
+const char *check_instruction_name(const struct lowering *lowering) {
+  static const SpvOp declarations[] = {SpvOpNop,
+                                       SpvOpUndef,
+                                       SpvOpLine,
+                                       SpvOpNoLine,
+                                       SpvOpLabel,
+                                       SpvOpVariable,
+                                       SpvOpLifetimeStart,
+                                       SpvOpLifetimeStop,
+                                       SpvOpLoopMerge,
+                                       SpvOpSelectionMerge,
+                                       SpvOpLoopControlINTEL};
+  const struct spirv_instruction instruction = lowering->instruction;
+  if (instruction.offset < lowering->module->globals.end)
+    return NULL;
+  for (size_t i = 0; i < COUNT_OF(declarations); i++)
+    if (instruction.opcode == declarations[i])
+      return NULL;
+  if (instruction.opcode != SpvOpExtInst)
+    return spirv_opcode_name(instruction.opcode) + strlen("Op");
+  const enum spirv_set set = spirv_set_of(lowering->module, instruction.operands[0]);
+  return set == SPIRV_SET_OPENCL ? spirv_extended_name(set, instruction.operands[1]) : NULL;
+}
+
+void check_instruction_lowered(struct lowering *lowering) {
+  const unsigned instruments = lowering->variant->instruments;
+  if (instruments & INSTRUMENT_UNINITIALIZED)
+    undefined_mark_padding(lowering);
+  if (instruments & INSTRUMENT_PROFILE)
+    count_instruction(lowering);
+  if (instruments & INSTRUMENT_TRACE)
+    trace_instruction(lowering);
+}
+
+void check_instrument_source(struct ir_function *function, const struct variant *variant) {
+  instrumentation_of(function);
+  if (variant->instruments & INSTRUMENT_PROFILE)
+    count_instrument(function);
+}
+
+// Races come first, since to them the other checkers' code would look like uses of a load.
+void check_instrument(struct ir_function *function, const struct variant *variant) {
+  if (variant->instruments & INSTRUMENT_RACES)
+    race_instrument(function);
+  if (variant->instruments & INSTRUMENT_UNINITIALIZED)
+    undefined_instrument(function);
+  if (variant->instruments & NEEDS_ORDER)
+    sync_instrument(function, variant->instruments & INSTRUMENT_WEAK);
+}
+
+static bool begin_order(const struct run *run, struct run_checks *checks) {
+  const struct settings *settings = &run->launch->settings;
+  checks->order = ARENA_NEW(checks->arena, struct order);
+  if (!checks->order)
+    return false;
+  order_init(checks->order, checks->arena, &run->launch->range, run->sub_group_size,
+             checks->plan->sync);
+  if (settings->weak) {
+    const struct weak_memory weak = {.random = {settings->seed}, .is_seeded = settings->seed != 0};
+    checks->weak = arena_copy(checks->arena, &weak, sizeof weak);
+    if (!checks->weak)
+      return false;
+  }
+  if (!(run->variant.instruments & INSTRUMENT_RACES))
+    return true;
+  checks->races = race_begin_run(run, checks);
+  return checks->races != NULL;
+}
+
 bool check_begin_run(struct run *run, struct run_plan *plan, struct error *error) {
-  return true;
+  struct run_checks *checks = run->checker = ARENA_NEW(run->arena, struct run_checks);
+  if (!checks)
+    return error_out_of_memory(error);
+  *checks = (struct run_checks){.plan = run->code->checker, .arena = run->arena};
+  if (!(run->variant.instruments & NEEDS_ORDER))
+    return true;
+  plan->one_thread = true;
+  return begin_order(run, checks) || error_out_of_memory(error);
 }
-void check_end_run(struct run *run) {}
+
+void check_end_run(struct run *run) {
+  const struct run_checks *checks = run->checker;
+  if (checks && checks->races)
+    race_end_run(checks->races);
+}
+
 bool check_begin_worker(struct worker *worker, struct error *error) {
-  return true;
+  struct worker_checks *checks = worker->checker = calloc(1, sizeof *checks);
+  if (!checks)
+    return error_out_of_memory(error);
+  const unsigned instruments = worker->run->variant.instruments;
+  checks->run = worker->run->checker;
+  bool is_whole = !checks->run->order || order_init_group(checks->run->order, &checks->group);
+  if (instruments & INSTRUMENT_RACES) {
+    checks->races = race_begin_worker(worker);
+    is_whole &= checks->races != NULL;
+  }
+  if (instruments & INSTRUMENT_UNINITIALIZED) {
+    checks->undefined = undefined_begin_worker(worker);
+    is_whole &= checks->undefined != NULL;
+  }
+  if (instruments & INSTRUMENT_PROFILE) {
+    checks->profile = count_begin_worker(worker);
+    is_whole &= checks->profile != NULL;
+  }
+  return is_whole || error_out_of_memory(error);
 }
-void check_end_worker(struct worker *worker) {}
-void check_begin_group(struct worker *worker) {}
-void check_end_group(struct worker *worker) {}
-void check_call_access(struct batch *batch, uint32_t lane, const struct place *place,
-                       uint64_t pointer, const void *written, size_t size) {}
+
+void check_end_worker(struct worker *worker) {
+  struct worker_checks *checks = checks_of(worker);
+  if (!checks)
+    return;
+  order_end_group(&checks->group);
+  if (checks->races)
+    race_end_worker(checks->races);
+  if (checks->undefined)
+    undefined_end_worker(checks->undefined);
+  if (checks->profile)
+    count_end_worker(worker, checks->profile);
+  free(checks);
+}
+
+void check_begin_group(struct worker *worker) {
+  struct worker_checks *checks = checks_of(worker);
+  if (checks->run->order)
+    order_begin_group(&checks->group, worker->group.linear_id);
+  if (checks->undefined)
+    undefined_begin_group(worker);
+  if (worker->run->launch->trace)
+    trace_begin_group(worker);
+}
+
+void check_end_group(struct worker *worker) {
+  struct worker_checks *checks = checks_of(worker);
+  order_end_group(&checks->group);
+  if (checks->run->order)
+    sync_report_failure(worker);
+}

@@ -28,3 +28,21 @@ void check_end_group(struct worker *worker);
 // An access that batch_read or batch_write is about to make, already known to be in bounds.
 void check_call_access(struct batch *batch, uint32_t lane, const struct place *place,
                        uint64_t pointer, const void *written, size_t size);
+
+// The callers of the rest test worker->checker.
+
+struct async_copy {
+  uint64_t event, to, from;
+  uint64_t element_size, count, to_step, from_step; // sizes and steps in bytes
+};
+
+// Checks the copy, and then calls `move` to make it.
+void check_async_copy(const struct meeting *meeting, const struct async_copy *copy,
+                      void (*move)(const struct meeting *meeting));
+void check_async_wait(struct worker *worker, uint64_t event);
+
+// Before the access. A sampled read has no coordinates, and any read has nothing written.
+union texel;
+void check_image_access(struct batch *batch, uint32_t lane, const struct place *place,
+                        const struct argument *argument, const int32_t coordinates[3],
+                        const union texel *written);

@@ -47,6 +47,7 @@ struct code {
   uint64_t local_bytes, private_bytes;
 
   bool uses_work_group, uses_sub_groups, uses_active_lanes;
+  const void *checker; // that of the IR function
 };
 
 // What a SHAPE register holds: each lane's distance in bytes from the address of one of them.

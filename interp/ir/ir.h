@@ -131,6 +131,7 @@ struct ir_access {
   bool is_pointer; // the value is a pointer, held in memory as an address
   bool is_copy;    // part of a copy of raw memory or of a whole struct, which may move padding
   enum ir_atomic atomic;
+  bool is_check; // a checker made it, not the kernel
 };
 
 // An ATOMIC or FENCE ends with these operands, a barrier has them, and all are SPIR-V's numbers,
@@ -180,7 +181,11 @@ struct ir_call {
   const void *data;
   bool polls;    // a loop around it may be waiting for another work-item, as with a pipe
   bool observes; // it changes no memory that the kernel can read
+  bool is_check; // a checker made it, not the kernel
 };
+
+// Whose first operands make up a member's result, for following uninitialised values.
+enum ir_flow { IR_FLOW_NONE, IR_FLOW_ONE, IR_FLOW_ALL, IR_FLOW_UP_TO_OWN, IR_FLOW_EARLIER };
 
 // Runs once for each work-group or sub-group, when all its work-items have arrived.
 struct ir_collective {
@@ -190,6 +195,7 @@ struct ir_collective {
   enum sync_scope scope;
   bool active_only; // a non-uniform sub-group operation: it takes those that are here, at once
   bool is_barrier;  // its operands start with a memory scope and semantics
+  enum ir_flow flow;
 };
 
 struct ir_value {
@@ -253,6 +259,7 @@ struct ir_function {
   VECTOR(struct ir_loop *) loops;   // outer before inner
   VECTOR(struct ir_slot) slots;
   uint32_t value_count;
+  void *checker; // in `arena`; see check/state.h
 
   // New values go before `cursor`, or at the end of `block` if that is NULL, and get `place`.
   struct ir_block *block;

@@ -3,6 +3,7 @@
 
 #include "interp/builtins/builtins.h"
 #include "interp/check/check.h"
+#include "interp/pipes/pipes.h"
 #include "interp/program.h"
 #include "interp/run/objects.h"
 #include "interp/run/task.h"
@@ -83,8 +84,14 @@ static bool choose_code(struct run *run, struct interp_kernel *kernel, struct er
   return true;
 }
 
+static void finish_run(void *context) {
+  const struct run *run = context;
+  pipe_storage_end_launch(run->program->pipes, run->launch, true);
+}
+
 static void end_run(void *context) {
   struct run *run = context;
+  pipe_storage_end_launch(run->program->pipes, run->launch, false);
   if (run->objects && variant_is_checked(&run->variant))
     check_end_run(run);
   arena_destroy(run->arena);
@@ -182,6 +189,7 @@ static void report_stall(void *task) {
 
 const struct engine INTERP_ENGINE = {
     .begin_run = begin_run,
+    .finish_run = finish_run,
     .end_run = end_run,
     .create_worker = create_worker,
     .destroy_worker = destroy_worker,

@@ -1,0 +1,126 @@
+#include "interp/check/order/weak.h"
+
+enum { HISTORY_LENGTH = 4, READERS_KEPT = 6 };
+
+// `value` and `released` are filled in when it is overwritten.
+struct version {
+  uint64_t value;
+  struct released released;
+  uint64_t number; // in the order of all writes
+  stamp writer, readers[READERS_KEPT];
+};
+
+struct history {
+  uint64_t life;
+  unsigned size;
+  uint64_t oldest, latest; // of the ring
+  struct version versions[HISTORY_LENGTH];
+};
+
+static struct version *version_at(struct history *history, uint64_t index) {
+  return &history->versions[index % HISTORY_LENGTH];
+}
+
+static stamp stamp_of(const struct atomic_step *step) {
+  return stamp_make(step->group->now, step->item, 0, MANNER_PLAIN, false);
+}
+
+static bool precedes(const struct atomic_step *step, stamp access) {
+  return access && order_precedes(step->group, step->item, step->domain, access);
+}
+
+// Old values mean nothing to another group's local memory, or to an atomic of another size.
+static struct history *find_history(struct weak_memory *memory, const struct atomic_step *step) {
+  struct history *history = (struct history *)(uintptr_t)map_get(&memory->histories, step->address);
+  const uint64_t life = step->domain == DOMAIN_LOCAL ? step->group->first_time : 0;
+  if (history && (history->life != life || history->size != step->event->size)) {
+    history->life = life;
+    history->size = step->event->size;
+    history->oldest = history->latest;
+  }
+  return history;
+}
+
+static bool hides_older_ones(const struct weak_memory *memory, const struct atomic_step *step,
+                             const struct version *version) {
+  bool hides = version->number <= memory->settled || precedes(step, version->writer);
+  for (size_t i = 0; i < READERS_KEPT && !hides; i++)
+    hides = precedes(step, version->readers[i]);
+  return hides;
+}
+
+// When there is no room to remember a reader, nobody may see anything older any more.
+static void add_reader(struct history *history, uint64_t index, const struct atomic_step *step) {
+  stamp *readers = version_at(history, index)->readers;
+  for (size_t i = 0; i < READERS_KEPT; i++) {
+    if (precedes(step, readers[i]))
+      return;
+    if (readers[i] == 0) {
+      readers[i] = stamp_of(step);
+      return;
+    }
+  }
+  history->oldest = index;
+}
+
+// A work-item that has already been handed a value is the likeliest to act on a stale one next, so
+// without a seed it gets the oldest. A loop on one load must still see a new value some time.
+static uint64_t choose(struct weak_memory *memory, const struct atomic_step *step, uint64_t oldest,
+                       uint64_t latest) {
+  const struct sync_point *handed = &step->group->items[step->item].handoff.read.atomic;
+  if (!memory->is_seeded && handed->place && handed->place != step->event->place)
+    return oldest;
+  return oldest + random_below(&memory->random, latest - oldest + 1);
+}
+
+void weak_read(struct weak_memory *memory, const struct atomic_step *step, uint64_t *value,
+               const struct released **released) {
+  struct history *history = find_history(memory, step);
+  if (!history)
+    return;
+  uint64_t index = history->latest;
+  if (step->event->kind == SYNC_ATOMIC_LOAD && step->event->order != ORDER_SEQUENTIAL && value) {
+    uint64_t oldest = history->latest;
+    while (oldest > history->oldest && !hides_older_ones(memory, step, version_at(history, oldest)))
+      oldest--;
+    index = choose(memory, step, oldest, history->latest);
+  }
+  if (index != history->latest) {
+    *value = version_at(history, index)->value;
+    *released = &version_at(history, index)->released;
+  }
+  add_reader(history, index, step);
+}
+
+static struct history *add_history(struct weak_memory *memory, const struct atomic_step *step) {
+  struct order *order = step->group->order;
+  struct history *history = ARENA_NEW(order->arena, struct history);
+  uint64_t *slot = history ? map_slot(order->arena, &memory->histories, step->address) : NULL;
+  if (!slot) {
+    order->failure = "out of memory";
+    return NULL;
+  }
+  *slot = (uintptr_t)history;
+  return find_history(memory, step);
+}
+
+void weak_write(struct weak_memory *memory, const struct atomic_step *step, uint64_t old_value) {
+  struct history *history = find_history(memory, step);
+  if (!history)
+    history = add_history(memory, step);
+  if (!history)
+    return;
+  struct version *old = version_at(history, history->latest++);
+  old->value = old_value;
+  released_copy(step->group->order, &old->released, order_released(step));
+  if (history->latest - history->oldest == HISTORY_LENGTH)
+    history->oldest++;
+  struct version *version = version_at(history, history->latest);
+  *version = (struct version){
+      .released = version->released, .number = ++memory->write_count, .writer = stamp_of(step)};
+}
+
+void weak_fence(struct weak_memory *memory, const struct sync_event *fence) {
+  if (fence->order == ORDER_SEQUENTIAL)
+    memory->settled = memory->write_count;
+}

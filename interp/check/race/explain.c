@@ -1,0 +1,239 @@
+// Turns a race into a finding that shows both accesses and says what is missing between them.
+#include "interp/check/race/races.h"
+
+#include <inttypes.h>
+
+struct explanation {
+  struct arena *arena;
+  const struct race_access *access;
+  const struct group_order *group;
+  enum domain domain;
+  stamp earlier;
+  struct finding *finding;
+};
+
+static const char *const fence_flags[] = {"CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE",
+                                          "CLK_IMAGE_MEM_FENCE"};
+
+// By enum sync_memory.
+static const char *const memory_names[] = {"no memory",
+                                           "local memory only",
+                                           "global memory only",
+                                           "local and global memory only",
+                                           "images only",
+                                           "local memory and images only",
+                                           "global memory and images only",
+                                           "all memory"};
+
+static const struct {
+  const char *name, *constant;
+} scopes[] = {
+    [SCOPE_WORK_ITEM] = {"work-item", "memory_scope_work_item"},
+    [SCOPE_SUB_GROUP] = {"sub-group", "memory_scope_sub_group"},
+    [SCOPE_WORK_GROUP] = {"work-group", "memory_scope_work_group"},
+    [SCOPE_DEVICE] = {"device", "memory_scope_device"},
+};
+
+static const char *access_name(stamp access) {
+  static const char *const names[][2] = {
+      [MANNER_PLAIN] = {"read", "write"},
+      [MANNER_ASYNC_COPY] = {"async copy's read", "async copy's write"},
+      [MANNER_ATOMIC] = {"atomic read", "atomic write"},
+  };
+  return names[stamp_is_atomic(access) ? MANNER_ATOMIC : stamp_manner(access)]
+              [(access & STAMP_WRITE) != 0];
+}
+
+static struct finding_site site_of(const struct race_run *races, uint64_t group_id, stamp access,
+                                   const char *message) {
+  const struct range *range = &races->run->launch->range;
+  const struct group group = range_group(range, group_id);
+  return range_site(range, range_work_item(range, &group, stamp_item(access)),
+                    races->sites.items[stamp_site(access)], message);
+}
+
+// Each of the following returns whether it found the cause.
+
+static bool conclude(const struct explanation *explanation, const struct sync_point *point,
+                     const char *note, const char *advice) {
+  struct finding *finding = explanation->finding;
+  if (point && note)
+    finding->sites[finding->site_count++] = (struct finding_site){*point->place, note};
+  finding->advice = advice;
+  return true;
+}
+
+static bool blame_copy(const struct explanation *explanation, enum sync_scope distance) {
+  if (distance == SCOPE_DEVICE)
+    return false;
+  if (stamp_manner(explanation->earlier) == MANNER_ASYNC_COPY)
+    return conclude(explanation, NULL, NULL,
+                    "the copy may still be under way: call wait_group_events on its event first");
+  return false;
+}
+
+static bool blame_atomic_scopes(const struct explanation *explanation, enum sync_scope distance) {
+  const stamp ours = explanation->access->stamp, theirs = explanation->earlier;
+  if (!stamp_is_atomic(ours) || !stamp_is_atomic(theirs))
+    return false;
+  const enum sync_scope scope =
+      stamp_scope(ours) < stamp_scope(theirs) ? stamp_scope(ours) : stamp_scope(theirs);
+  return conclude(explanation, NULL, NULL,
+                  arena_format(explanation->arena,
+                               "an atomic with %s scope is not atomic for another %s: give both %s",
+                               scopes[scope].name, scopes[scope].name, scopes[distance].constant));
+}
+
+static bool blame_barrier(const struct explanation *explanation, const struct team_order *team) {
+  const struct sync_point *barrier = &team->last_barrier;
+  struct arena *arena = explanation->arena;
+  if (!barrier->place || team->last_barrier_time <= stamp_time(explanation->earlier))
+    return false;
+  if (!(barrier->memory >> explanation->domain & 1))
+    return conclude(explanation, barrier,
+                    arena_format(arena, "this barrier orders %s", memory_names[barrier->memory]),
+                    arena_format(arena, "add %s to its flags", fence_flags[explanation->domain]));
+  if (team != &explanation->group->whole)
+    return conclude(explanation, barrier, "this barrier holds one sub-group only",
+                    "the two are in different sub-groups: use work_group_barrier");
+  return conclude(explanation, barrier,
+                  arena_format(arena, "this barrier has %s scope", scopes[barrier->scope].name),
+                  "give it memory_scope_work_group");
+}
+
+// One side of a handoff: `half` is ORDER_RELEASE or ORDER_ACQUIRE.
+static bool blame_side(const struct explanation *explanation, const struct sync_side *side,
+                       enum sync_order half, enum sync_scope distance) {
+  struct arena *arena = explanation->arena;
+  const char *name = half == ORDER_RELEASE ? "release" : "acquire";
+  const char *flag = fence_flags[explanation->domain];
+  const unsigned needed = 1U << explanation->domain | side->atomic.memory;
+  const bool by_atomic = (side->atomic.order & half) && side->atomic.memory == needed;
+  const bool by_fence = side->fence.place && (side->fence.memory & needed) == needed;
+  if ((by_atomic && side->atomic.scope >= distance) || (by_fence && side->fence.scope >= distance))
+    return false;
+  if (by_atomic || by_fence) {
+    const struct sync_point *point = by_atomic ? &side->atomic : &side->fence;
+    return conclude(
+        explanation, point,
+        arena_format(arena, "this %s has %s scope only", by_atomic ? name : "fence",
+                     scopes[point->scope].name),
+        arena_format(arena, "the two are in different %ss: give %s %s", scopes[point->scope].name,
+                     by_atomic ? "it" : "atomic_work_item_fence", scopes[distance].constant));
+  }
+  if (side->fence.place)
+    return conclude(explanation, &side->fence,
+                    arena_format(arena, "this fence orders %s", memory_names[side->fence.memory]),
+                    side->atomic.memory == needed
+                        ? arena_format(arena, "add %s to its flags", flag)
+                        : "it needs the flags of both the data's memory and the atomic's");
+  if (side->atomic.order & half)
+    return conclude(
+        explanation, &side->atomic,
+        arena_format(arena, "this %s orders %s, as that is where its atomic is", name,
+                     memory_names[side->atomic.memory]),
+        "keep the atomic in the same memory as the data, or use fences with both flags");
+  return conclude(explanation, &side->atomic,
+                  half == ORDER_RELEASE ? "this atomic passes a value on, but does not release"
+                                        : "this atomic takes a value over, but does not acquire",
+                  arena_format(arena, "give it memory_order_%s, or put a fence with %s %s it", name,
+                               flag, half == ORDER_RELEASE ? "before" : "after"));
+}
+
+static bool blame_handoff(const struct explanation *explanation, uint64_t earlier_group) {
+  const struct group_order *group = explanation->group;
+  uint32_t reader = explanation->access->item;
+  if (reader == WHOLE_GROUP || !group->items[reader].handoff.read.atomic.place)
+    reader = group->last_receiver;
+  const struct handoff *handoff = &group->items[reader].handoff;
+  const bool is_within_group = handoff->writer_group == group->id;
+  if (!handoff->read.atomic.place || stamp_is_atomic(explanation->earlier) ||
+      (earlier_group == group->id && (!is_within_group || reader != explanation->access->item)))
+    return false;
+  enum sync_scope distance = SCOPE_DEVICE;
+  if (earlier_group == group->id)
+    distance = order_sub_group(group, handoff->writer_item) == order_sub_group(group, reader)
+                   ? SCOPE_SUB_GROUP
+                   : SCOPE_WORK_GROUP;
+  return blame_side(explanation, &handoff->write, ORDER_RELEASE, distance) ||
+         blame_side(explanation, &handoff->read, ORDER_ACQUIRE, distance);
+}
+
+static const char *general_advice(const struct explanation *explanation, enum sync_scope distance) {
+  if (distance == SCOPE_DEVICE)
+    return "they are in different work-groups, which no barrier orders: use atomics with release "
+           "and acquire, or two launches";
+  if (stamp_manner(explanation->access->stamp) == MANNER_ASYNC_COPY)
+    return arena_format(explanation->arena,
+                        "an async copy does not wait for other accesses: put barrier(%s) before it",
+                        fence_flags[explanation->domain]);
+  if (distance == SCOPE_WORK_ITEM)
+    return "a work-item sees its own write to an image only after "
+           "atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, ...)";
+  return arena_format(explanation->arena, "nothing orders them: put barrier(%s) between them",
+                      fence_flags[explanation->domain]);
+}
+
+static void explain(const struct explanation *explanation, uint64_t earlier_group) {
+  const struct group_order *group = explanation->group;
+  const uint32_t item = stamp_item(explanation->access->stamp);
+  const enum sync_scope distance = order_distance(group, item, explanation->earlier);
+  if (blame_copy(explanation, distance) || blame_atomic_scopes(explanation, distance) ||
+      (distance != SCOPE_DEVICE &&
+       (blame_barrier(explanation, &group->whole) ||
+        blame_barrier(explanation, &group->sub_groups[order_sub_group(group, item)]))) ||
+      blame_handoff(explanation, earlier_group))
+    return;
+  explanation->finding->advice = general_advice(explanation, distance);
+}
+
+static struct finding *describe(const struct race_access *access, stamp earlier, uint64_t offset) {
+  const struct race_run *races = access->worker->run;
+  const struct group_order *group = access->worker->group;
+  const struct watched *object = access->object;
+  struct arena *arena = races->arena;
+  struct finding *finding = ARENA_NEW(arena, struct finding);
+  if (!finding)
+    return NULL;
+  const uint64_t earlier_group = order_group_at(group->order, stamp_time(earlier));
+  const char *other = access_name(earlier);
+  const char *message = arena_format(arena, "%s of '%s' at byte %" PRIu64 " races with %s %s",
+                                     access_name(access->stamp), object->name ? object->name : "?",
+                                     offset - object->start, *other == 'a' ? "an" : "a", other);
+  *finding = (struct finding){
+      .kind = FINDING_DATA_RACE,
+      .kernel = races->run->signature->name,
+      .object = object->name,
+      .sites = {site_of(races, group->id, access->stamp, message),
+                site_of(races, earlier_group, earlier,
+                        arena_format(arena, "the other access is this %s", other))},
+      .site_count = 2,
+  };
+  explain(&(struct explanation){arena, access, group, object->domain, earlier, finding},
+          earlier_group);
+  return finding;
+}
+
+static uint64_t place_key(const struct race_run *races, stamp access) {
+  const struct place *place = races->sites.items[stamp_site(access)];
+  const uint32_t position[] = {place->line, place->line ? place->column : place->instruction};
+  return hash_bytes((uintptr_t)place->file, position, sizeof position);
+}
+
+// A pair of places is one finding, whichever of the two came first.
+void race_report(const struct race_access *access, stamp earlier, uint64_t offset) {
+  struct race_run *races = access->worker->run;
+  const uint64_t ours = place_key(races, access->stamp), theirs = place_key(races, earlier);
+  const uint64_t key[] = {ours < theirs ? ours : theirs, ours < theirs ? theirs : ours,
+                          (uintptr_t)access->object->name};
+  uint64_t *slot = bytes_map_slot(races->arena, &races->races_by_key, key, sizeof key);
+  if (slot && !*slot) {
+    struct finding *finding = describe(access, earlier, offset);
+    if (finding && VECTOR_PUSH(races->arena, &races->races, finding))
+      *slot = (uintptr_t)finding;
+  }
+  if (slot && *slot)
+    ((struct finding *)(uintptr_t)*slot)->count++;
+  else
+    access->worker->group->order->failure = "out of memory";
+}

@@ -1,0 +1,103 @@
+// Puts a check before each load and store that can reach shared memory, and works out which global
+// memory the kernel can write. Atomics are checked with their ordering, in sync.c.
+#include "interp/check/race/races.h"
+
+static bool may_be_shared(const struct ir_value *access) {
+  const struct ir_variable *variable = ir_pointer_variable(ir_operand(access, 0));
+  const enum memory_space space = variable ? variable->space : access->access->space;
+  return space != SPACE_PRIVATE && !(variable && space == SPACE_CONSTANT);
+}
+
+static void note_written(struct ir_function *function, struct ir_value *pointer) {
+  struct race_plan *plan = instrumentation_of(function)->races;
+  struct pointer_roots roots;
+  if (!pointer_find_roots(pointer, &roots)) {
+    plan->writes_anywhere = true;
+    return;
+  }
+  for (size_t i = 0; i < roots.count; i++) {
+    bool is_known = roots.items[i].variable && roots.items[i].variable->space != SPACE_GLOBAL;
+    VECTOR_FOR_EACH (root, &plan->written)
+      is_known |= root->variable == roots.items[i].variable && root->input == roots.items[i].input;
+    if (!is_known)
+      VECTOR_PUSH(function->arena, &plan->written, roots.items[i]);
+  }
+}
+
+// Nothing says which operands of a call are pointers, so each that could be counts.
+static void note_writes(struct ir_function *function, const struct ir_value *value) {
+  if (value->op == IR_STORE || value->op == IR_ATOMIC) {
+    if (value->access->atomic != IR_ATOMIC_LOAD && value->access->space != SPACE_PRIVATE &&
+        value->access->space != SPACE_LOCAL)
+      note_written(function, ir_operand(value, 0));
+  } else if ((value->op == IR_CALL && !value->call->observes) || value->op == IR_MEET) {
+    for (uint32_t i = 0; i < value->operand_count; i++)
+      if (ir_operand(value, i)->type == IR_64 && ir_operand(value, i)->op != IR_CONSTANT)
+        note_written(function, ir_operand(value, i));
+  }
+}
+
+static struct access_check describe(const struct ir_value *access, uint32_t first, uint32_t count) {
+  return (struct access_check){
+      .skipped = first * access->access->size,
+      .size = count * access->access->size,
+      .component_size = access->access->size,
+      .has_one_object = pointer_has_one_root(ir_operand(access, 0)),
+  };
+}
+
+static void check_components(struct ir_function *function, const struct ir_value *load,
+                             uint32_t count, struct ir_value *is_used) {
+  const struct access_check check = describe(load, (uint32_t)load->constant, count);
+  struct ir_value *operands[] = {ir_operand(load, 0), is_used};
+  check_emit_call(function, "race.load", race_check_loads, &check, sizeof check, IR_VOID, operands,
+                  is_used ? 2 : 1);
+}
+
+static void check_where_used(struct ir_function *function, struct ir_value *load,
+                             struct ir_value *is_used) {
+  check_components(function, load, 1, is_used);
+}
+
+// The components of one vector are side by side, and stay so. Returns the value after them.
+static struct ir_value *instrument_load(struct ir_function *function, struct demand *demand,
+                                        struct ir_value *first) {
+  struct ir_value *matters[UINT8_MAX], *load = first;
+  size_t count = 0;
+  for (; load->op == IR_LOAD && load->access == first->access && count < COUNT_OF(matters);
+       load = load->next)
+    if (demand_follow(demand, load, check_where_used))
+      matters[count++] = load;
+  ir_insert_before(function, first);
+  for (size_t start = 0, end = 1; start < count; end++)
+    if (end == count || matters[end]->constant != matters[end - 1]->constant + 1) {
+      check_components(function, matters[start], (uint32_t)(end - start), NULL);
+      start = end;
+    }
+  return load;
+}
+
+static void instrument_store(struct ir_function *function, struct ir_value *store) {
+  const struct access_check check = describe(store, 0, store->access->count);
+  for (uint32_t i = 0; i < store->operand_count; i++)
+    ir_operand(store, i);
+  ir_insert_before(function, store);
+  check_emit_call(function, "race.store", race_check_stores, &check, sizeof check, IR_VOID,
+                  store->operands, store->operand_count);
+}
+
+void race_instrument(struct ir_function *function) {
+  instrumentation_of(function)->races = ARENA_NEW(function->arena, struct race_plan);
+  struct demand *demand = demand_analyze(function);
+  IR_FOR_EACH_BLOCK (block, function)
+    for (struct ir_value *value = block->first; value;) {
+      note_writes(function, value);
+      if (value->op == IR_LOAD && may_be_shared(value)) {
+        value = instrument_load(function, demand, value);
+        continue;
+      }
+      if (value->op == IR_STORE && may_be_shared(value))
+        instrument_store(function, value);
+      value = value->next;
+    }
+}

@@ -1,0 +1,197 @@
+#include "interp/check/trace.h"
+
+#include "runtime/report.h"
+#include "runtime/scalar.h"
+
+#include <inttypes.h>
+
+enum { MOST_COMPONENTS = 16 };
+
+enum shown { SHOWN_NOTHING, SHOWN_BOOL, SHOWN_INTEGER, SHOWN_FLOAT, SHOWN_POINTER };
+
+// A call's operands are the value's components, then the address if it has one.
+struct step {
+  const char *action;
+  const char *variable; // the whole of a private one, in place of an address
+  enum shown shown;
+  unsigned bits, count;
+  uint64_t size; // of the value in memory
+  bool has_address;
+};
+
+static void write_address(struct text *text, const struct worker *worker, uint64_t pointer,
+                          uint64_t element_size) {
+  const struct object *object = worker_object(worker, pointer);
+  const int64_t offset = pointer_offset(pointer), size = (int64_t)element_size;
+  report_printable(text, pointer_object(pointer) && object->name ? object->name : "null");
+  if (size > 0 && offset % size == 0)
+    text_format(text, "[%" PRId64 "]", offset / size);
+  else if (offset != 0)
+    text_format(text, "%+" PRId64, offset);
+}
+
+// SPIR-V's integers have no sign, so one with its top bit set is shown both ways.
+static void write_scalar(struct text *text, const struct worker *worker, const struct step *step,
+                         uint64_t bits) {
+  if (step->shown == SHOWN_BOOL)
+    text_append_string(text, bits ? "true" : "false");
+  else if (step->shown == SHOWN_POINTER)
+    write_address(text, worker, bits, 0);
+  else if (step->shown == SHOWN_FLOAT)
+    scalar_format(text,
+                  step->bits == 16   ? SCALAR_F16
+                  : step->bits == 32 ? SCALAR_F32
+                                     : SCALAR_F64,
+                  &bits);
+  else if (bits >> (step->bits - 1))
+    text_format(text, "%" PRIu64 " (%" PRId64 ")", bits, (int64_t)(bits | ~ir_ones(step->bits)));
+  else
+    text_format(text, "%" PRIu64, bits);
+}
+
+static void write_line(struct text *text, const struct trace *trace, struct worker_checks *state,
+                       const struct place *place) {
+  const struct place *last = state->traced_place;
+  if (last && (place->line == 0 || (last->line == place->line && !strcmp(last->file, place->file))))
+    return;
+  state->traced_place = place;
+  report_printable(text, place->file);
+  text_format(text, ":%" PRIu32 ":", place->line);
+  const char *line = sources_line(trace->sources, place->file, place->line);
+  if (line) {
+    text_append_string(text, " ");
+    report_printable(text, line + strspn(line, " \t"));
+  }
+  text_append_string(text, "\n");
+}
+
+static void show_step(const struct call *call) {
+  const struct batch *batch = call->batch;
+  const struct step *step = call->data;
+  struct worker_checks *state = checks_of(batch->worker);
+  const uint32_t lane = state->traced_item - batch->first_item;
+  if (lane >= MAX_LANES || lanes_next(&batch->active, lane) != lane)
+    return;
+  const struct trace *trace = batch->worker->run->launch->trace;
+  struct text text = {0};
+  write_line(&text, trace, state, call->place);
+  text_append_string(&text, "    ");
+  report_printable(&text, step->action);
+  if (step->variable || step->has_address)
+    text_append_string(&text, " ");
+  if (step->has_address)
+    write_address(&text, batch->worker, operand_get(batch, call->operands[step->count], lane),
+                  step->size);
+  else
+    report_printable(&text, step->variable);
+  for (unsigned i = 0; i < step->count; i++) {
+    text_append_string(&text, i > 0 ? ", " : step->count > 1 ? " = (" : " = ");
+    write_scalar(&text, batch->worker, step, operand_get(batch, call->operands[i], lane));
+  }
+  text_append_string(&text, step->count > 1 ? ")\n" : "\n");
+  trace->write(trace->context, text_string(&text));
+  text_free(&text);
+}
+
+static enum shown how_to_show(const struct spirv_module *module, spirv_id type) {
+  if (spirv_scalar_bits(module, type) > 64 || spirv_component_count(module, type) > MOST_COMPONENTS)
+    return SHOWN_NOTHING;
+  switch (spirv_opcode_of(module, spirv_scalar_type(module, type))) {
+  case SpvOpTypeBool: return SHOWN_BOOL;
+  case SpvOpTypeInt: return SHOWN_INTEGER;
+  case SpvOpTypeFloat: return SHOWN_FLOAT;
+  case SpvOpTypePointer: return SHOWN_POINTER;
+  default: return SHOWN_NOTHING;
+  }
+}
+
+// The id whose value is shown, or 0.
+static spirv_id subject_of(struct spirv_instruction instruction) {
+  switch (instruction.opcode) {
+  case SpvOpStore: return instruction.operands[1];
+  case SpvOpAtomicStore: return instruction.operands[3];
+  case SpvOpBranchConditional:
+  case SpvOpSwitch:
+  case SpvOpReturnValue: return instruction.operands[0];
+  case SpvOpFunctionCall: // the call has not been made yet
+  case SpvOpFunctionPointerCallINTEL: return 0;
+  default: return instruction.type ? instruction.result : 0;
+  }
+}
+
+// What only moves a value about, or repeats what an earlier line showed.
+static bool is_dull(const struct lowering *lowering, const struct step *step) {
+  switch (lowering->instruction.opcode) {
+  case SpvOpLoad: return !step->has_address;
+  case SpvOpBranch:
+  case SpvOpCopyObject: return true;
+  case SpvOpStore: return false;
+  default: return step->shown == SHOWN_POINTER;
+  }
+}
+
+static const char *action_of(struct lowering *lowering, const char *name) {
+  const struct spirv_instruction instruction = lowering->instruction;
+  const char *callee = instruction.opcode == SpvOpFunctionCall
+                           ? spirv_name(lowering->module, instruction.operands[0])
+                           : NULL;
+  return callee ? arena_format(lowering->function->arena, "%s %s", name, callee) : name;
+}
+
+// Naming a variable here keeps its address out of the code, so that it can still live in registers.
+static struct ir_value *find_address(struct lowering *lowering, const char *name,
+                                     struct step *step) {
+  const SpvOp opcode = lowering->instruction.opcode;
+  if (opcode != SpvOpLoad && opcode != SpvOpStore && strncmp(name, "Atomic", 6) != 0)
+    return NULL;
+  const spirv_id type = lower_operand_type(lowering, 0);
+  if (spirv_definition(lowering->module, type).operands[0] == SpvStorageClassInput)
+    return NULL;
+  struct ir_value *pointer = ir_resolve(lower_scalar(lowering, 0));
+  if (pointer->op == IR_OBJECT && pointer->variable->space == SPACE_PRIVATE &&
+      pointer->variable->size == step->size) {
+    step->variable = pointer->variable->name;
+    return NULL;
+  }
+  step->has_address = true;
+  return pointer;
+}
+
+void trace_instruction(struct lowering *lowering) {
+  const char *name = check_instruction_name(lowering);
+  if (!name)
+    return;
+  const spirv_id subject = subject_of(lowering->instruction);
+  const spirv_id type = spirv_type_of(lowering->module, subject);
+  struct step step = {.action = action_of(lowering, name),
+                      .shown = how_to_show(lowering->module, type),
+                      .bits = spirv_scalar_bits(lowering->module, type),
+                      .size = spirv_layout_of(lowering->module, type).size};
+  struct ir_value *operands[MOST_COMPONENTS + 1], *address = find_address(lowering, name, &step);
+  if (is_dull(lowering, &step))
+    return;
+  if (step.shown != SHOWN_NOTHING) {
+    const struct scalars value = lower_value(lowering, subject);
+    for (; step.count < value.count && step.count < MOST_COMPONENTS; step.count++)
+      operands[step.count] = value.items[step.count];
+  }
+  operands[step.count] = address;
+  check_emit_call(lowering->function, "trace", show_step, &step, sizeof step, IR_VOID, operands,
+                  step.count + step.has_address);
+}
+
+void trace_begin_group(const struct worker *worker) {
+  const struct trace *trace = worker->run->launch->trace;
+  const struct group *group = &worker->group;
+  struct worker_checks *state = checks_of(worker);
+  state->traced_item = 0;
+  state->traced_place = NULL;
+  for (int d = 2; d >= 0; d--) {
+    const size_t local_id = trace->global_id[d] - group->first_item[d];
+    if (local_id >= group->size[d]) {
+      state->traced_item = UINT32_MAX;
+      return;
+    }
+    state->traced_item = (uint32_t)(state->traced_item * group->size[d] + local_id);
+  }
+}

@@ -1,0 +1,213 @@
+// Uninitialised values are followed bit by bit, and reported where they decide something.
+// RUN: %python %S/../support/twins.py %s
+#include "twins.h"
+
+// LAUNCH: --check uninit --global 4 --local 4 u32:8=iota u32:16 u32:8=undefined
+// UNDER: --seed 1 | --address-bits 32 | --check all
+#define ARGUMENTS global uint *in, global uint *out, global uint *fresh
+
+// FINDS: uninitialized
+// SAYS: an uninitialized value from 'sum' is written to 'out'
+// SAYS: it comes from 'sum', which has no value on this path
+kernel void sum_that_starts_nowhere(ARGUMENTS) {
+  uint sum TWIN(, = 0);
+  for (int i = 0; i < in[3]; i++) sum += in[i];
+  out[ID] = sum;
+}
+
+// FINDS: uninitialized
+// SAYS: from 'limit' decides this branch
+// SAYS: work-item 2
+kernel void set_on_one_path_only(ARGUMENTS) {
+  uint limit;
+  if (ID != TWIN(2, 9)) limit = 5;
+  if (in[ID] < limit) out[ID] = 1;
+}
+
+// FINDS: uninitialized
+// SAYS: from 'table' decides this address
+// SAYS: this read of a part of 'table' that nothing has written
+kernel void index_from_a_private_array(ARGUMENTS) {
+  uint table[4];
+  for (int i = 0; i < in[TWIN(3, 4)]; i++) table[i] = i;
+  out[ID] = in[table[ID] & 7];
+}
+
+// FINDS: uninitialized
+// SAYS: from 'first'
+kernel void origin_survives_local_memory(ARGUMENTS) {
+  local uint first[4], second[4];
+  if (ID < TWIN(3, 4)) first[ID] = 1;
+  barrier(LOCAL);
+  second[ID] = first[3 - ID] + 1;
+  barrier(LOCAL);
+  out[ID] = second[ID ^ 1];
+}
+
+// FINDS: uninitialized
+// SAYS: from 'fresh' is written to 'out'
+kernel void buffer_that_was_never_written(ARGUMENTS) {
+  fresh[ID] = 1;
+  out[ID] = fresh[ID + TWIN(4, 0)] * 3;
+}
+
+// FINDS: uninitialized
+kernel void one_bit(ARGUMENTS) {
+  uint word;
+  word = (word & ~0x10u) | (in[ID] & 0x10);
+  if (word & in[1] << TWIN(3, 4)) out[ID] = 1;
+}
+
+// FINDS: uninitialized
+kernel void bits_shifted_out(ARGUMENTS) {
+  uint word;
+  ((uchar *)&word)[3] = 7;
+  out[ID] = word >> (in[TWIN(3, 4)] + 20);
+}
+
+// FINDS: uninitialized
+kernel void carry_into_known_bits(ARGUMENTS) {
+  uint low;
+  out[ID] = ((low & 0xf) + in[TWIN(1, 0)] + 0x20) >> 4;
+}
+
+// FINDS: uninitialized
+kernel void comparison_that_known_bits_settle(ARGUMENTS) {
+  uint low;
+  if ((low & 3) < in[TWIN(3, 4)]) out[ID] = 1;
+}
+
+// FINDS: uninitialized
+kernel void equality_that_one_known_bit_settles(ARGUMENTS) {
+  uint word;
+  if ((word | 1) == in[TWIN(3, 2)]) out[ID] = 1;
+}
+
+// FINDS: uninitialized
+kernel void product_with_zero(ARGUMENTS) {
+  uint word;
+  out[ID] = word * in[TWIN(1, 0)];
+}
+
+// FINDS: uninitialized
+kernel void value_that_is_not_chosen(ARGUMENTS) {
+  float unset;
+  out[ID] = select(1.0f, sin(unset), in[TWIN(1, 0)]);
+}
+
+// FINDS: uninitialized
+kernel void one_component(ARGUMENTS) {
+  uint4 vector;
+  vector.xyz = in[ID];
+  TWIN(, vector.w = 0);
+  ((global uint4 *)out)[ID] = vector;
+}
+
+// FINDS: uninitialized
+kernel void vector_of_three_has_padding(ARGUMENTS) {
+  uint3 vector;
+  vector.x = vector.y = in[ID];
+  TWIN(, vector.z = 0);
+  ((global uint3 *)out)[ID] = vector;
+}
+
+struct padded {
+  uchar tag;
+  uint value;
+  ushort tail;
+};
+
+// FINDS: uninitialized
+// SAYS: from 'record'
+kernel void struct_copied_with_its_padding(ARGUMENTS) {
+  struct padded record;
+  record.tag = record.tail = 1;
+  TWIN(, record.value = 2);
+  ((global struct padded *)out)[ID] = record;
+}
+
+// FINDS: uninitialized
+kernel void padding_stays_uninitialised_when_copied(ARGUMENTS) {
+  local struct padded records[4];
+  records[ID].tag = records[ID].value = records[ID].tail = 1;
+  if (ID != 0) return;
+  *(global struct padded *)fresh = records[0];
+  if (((global uchar *)fresh)[TWIN(1, 0)]) out[0] = 1;
+}
+
+uint next(bool sets) {
+  uint kept[2];
+  if (sets) kept[get_work_dim() - 1] = 1;
+  return kept[0];
+}
+
+// FINDS: uninitialized
+kernel void variable_starts_afresh_in_each_call(ARGUMENTS) {
+  for (int round = 0; round < in[2]; round++) out[ID] += next(TWIN(round == 0, true));
+}
+
+// FINDS: uninitialized
+// SAYS: from 'count'
+kernel void local_counter_that_is_not_cleared(ARGUMENTS) {
+  local uint count;
+  if (TWIN(false, ID == 0)) count = 0;
+  barrier(LOCAL);
+  atomic_inc(&count);
+  barrier(LOCAL);
+  out[ID] = count;
+}
+
+// FINDS: uninitialized
+kernel void global_counter_that_is_not_cleared(ARGUMENTS) {
+  atomic_inc(TWIN(fresh, out));
+}
+
+// FINDS: uninitialized
+// SAYS: from 'leader'
+kernel void broadcast(ARGUMENTS) {
+  uint leader;
+  if (ID == 1) leader = 5;
+  out[ID] = work_group_broadcast(leader, TWIN(0, 1));
+}
+
+// FINDS: uninitialized
+kernel void scan(ARGUMENTS) {
+  uint term;
+  if (ID < 3) term = 5;
+  out[ID] = TWIN(work_group_scan_inclusive_add, work_group_scan_exclusive_add)(term);
+}
+
+// FINDS: uninitialized
+// SAYS: from 'tile' is written to 'out'
+kernel void async_copy_of_a_part_filled_tile(ARGUMENTS) {
+  local uint tile[8];
+  tile[ID] = 1;
+  barrier(LOCAL);
+  event_t event = async_work_group_copy(out, tile, TWIN(5, 4), 0);
+  wait_group_events(1, &event);
+}
+
+// FINDS: uninitialized
+// SAYS: is passed to printf
+kernel void printed(ARGUMENTS) {
+  uint unset;
+  if (ID == TWIN(0, 9)) printf("%u\n", unset);
+}
+
+// LAUNCH: --check uninit --global 8 --local 4 --threads 1 u32:8
+// FINDS: uninitialized
+// SAYS: of group 1
+kernel void local_memory_starts_afresh_in_each_group(global uint *out) {
+  local uint cell;
+  if (TWIN(ID, LOCAL_ID) == 0) cell = 1;
+  barrier(LOCAL);
+  out[ID] = cell;
+}
+
+// LAUNCH: --check uninit --global 1 pipe:u32:4
+// FINDS: uninitialized
+// SAYS: from 'packet'
+kernel void written_to_a_pipe(write_only pipe uint out) {
+  uint packet TWIN(, = 1);
+  write_pipe(out, &packet);
+}
