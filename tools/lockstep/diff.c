@@ -273,7 +273,8 @@ static enum status check_files(struct diff *diff) {
 
 enum status diff_command(struct cli *cli) {
   struct diff diff = {cli, .files = json_array()};
-  const enum status status = parse(&diff) && list_files(&diff) ? check_files(&diff) : STATUS_BAD_INPUT;
+  const enum status status =
+      parse(&diff) && list_files(&diff) ? check_files(&diff) : STATUS_BAD_INPUT;
   json_decref(diff.files);
   text_free(&diff.contents);
   text_free(&diff.other_contents);

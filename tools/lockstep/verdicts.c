@@ -109,17 +109,17 @@ static json_t *result_json(const struct verdicts *verdicts, const struct diff_re
   struct text replay = {0};
   if (result->verdict != DIFF_AGREE)
     format_replay(&replay, verdicts, result);
-  json_t *object = json_pack(
-      "{so* ss so* so* so* so* so* so* so* so* so* so* si si si si}", "kernel",
-      optional_string(result->kernel), "verdict", diff_verdict_name(result->verdict), "message",
-      optional_string(result->message), "leg", optional_string(result->leg), "blame",
-      optional_string(result->blame ? diff_blame_name(result->blame) : NULL), "aspect",
-      optional_string(result->aspect), "argument", optional_string(result->argument), "position",
-      optional_index(result->position), "element", optional_index(result->element), "place",
-      optional_string(result->place), "clue", optional_string(result->clue), "replay",
-      optional_string(replay.data), "launches", result->launches, "launches_compared",
-      result->launches_compared, "blocks", result->block_count, "blocks_covered",
-      result->blocks_covered);
+  json_t *object =
+      json_pack("{so* ss so* so* so* so* so* so* so* so* so* so* si si si si}", "kernel",
+                optional_string(result->kernel), "verdict", diff_verdict_name(result->verdict),
+                "message", optional_string(result->message), "leg", optional_string(result->leg),
+                "blame", optional_string(result->blame ? diff_blame_name(result->blame) : NULL),
+                "aspect", optional_string(result->aspect), "argument",
+                optional_string(result->argument), "position", optional_index(result->position),
+                "element", optional_index(result->element), "place", optional_string(result->place),
+                "clue", optional_string(result->clue), "replay", optional_string(replay.data),
+                "launches", result->launches, "launches_compared", result->launches_compared,
+                "blocks", result->block_count, "blocks_covered", result->blocks_covered);
   text_free(&replay);
   return object;
 }
@@ -148,10 +148,11 @@ void verdicts_add_cases(struct arena *arena, struct junit_cases *cases,
     const enum junit_outcome outcome = result->verdict == DIFF_AGREE            ? JUNIT_PASSED
                                        : diff_verdict_is_fault(result->verdict) ? JUNIT_FAILED
                                                                                 : JUNIT_SKIPPED;
-    VECTOR_PUSH(arena, cases,
-                (struct junit_case){verdicts->file,
-                                    arena_string(arena, *result->kernel ? result->kernel : "(module)"),
-                                    outcome, diff_verdict_name(result->verdict),
-                                    arena_string(arena, result->message), details});
+    VECTOR_PUSH(
+        arena, cases,
+        (struct junit_case){verdicts->file,
+                            arena_string(arena, *result->kernel ? result->kernel : "(module)"),
+                            outcome, diff_verdict_name(result->verdict),
+                            arena_string(arena, result->message), details});
   }
 }

@@ -8,7 +8,7 @@
 struct verdicts {
   const char *file;
   const char *command; // that checks the file again
-  bool has_launch; // in that command
+  bool has_launch;     // in that command
   struct diff_report report;
   const char *error; // why the file could not be checked, or NULL
 };
