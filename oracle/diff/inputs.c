@@ -84,7 +84,7 @@ static double make_real(struct maker *maker, size_t index) {
 
 // A long buffer repeats itself, so that the command that replays it stays short.
 static void fill(struct maker *maker, struct job_object *object, size_t position) {
-  static const size_t periods[] = {61, 59, 53, 47, 43};
+  static const size_t periods[] = {37, 31, 29, 23, 19};
   const bool has_words = !object->element.scalar && object->size % sizeof(uint32_t) == 0;
   const enum scalar_type type = has_words ? SCALAR_I32 : job_object_scalar(object);
   const size_t size = scalar_size(type), period = periods[position % COUNT_OF(periods)];
@@ -161,9 +161,12 @@ static uint32_t make_sampler(struct maker *maker) {
 
 static void size_pipe(struct maker *maker, const struct parameter *parameter,
                       struct job_object *object) {
+  const size_t seen =
+      maker->facts ? maker->facts->packet_sizes[parameter->access == ACCESS_WRITE] : 0;
+  const size_t packet_size = parameter->size ? parameter->size : seen ? seen : sizeof(uint32_t);
   if (!object->element.scalar)
-    object->element = (struct element_type){SCALAR_U8, parameter->size ? parameter->size : 1};
-  object->capacity = object->size / element_size(object->element);
+    object->element = (struct element_type){SCALAR_U8, packet_size};
+  object->capacity = object->size / (parameter->size ? parameter->size : UNKNOWN_ELEMENT_BYTES);
   const enum pipe_level ready = parameter->access == ACCESS_READ ? PIPE_FULL : PIPE_EMPTY;
   const enum pipe_level level = maker->plan->pipes == PIPE_READY ? ready : maker->plan->pipes;
   const size_t count = level == PIPE_EMPTY  ? 0

@@ -3,6 +3,8 @@
 #include "spirv/read.h"
 #include "spirv/validate.h"
 
+#include <string.h>
+
 static const struct leg legs_of_llvm[] = {
     {"the original", "original", .is_native = true, true},
     {"the SPIR-V", "spirv", .is_native = false, true, BLAME_FORWARD},
@@ -82,6 +84,15 @@ static enum diff_verdict translate(struct legs *legs, struct leg *leg,
   return DIFF_AGREE;
 }
 
+// What follows is mostly a stack dump.
+static void keep_first_lines(char *message) {
+  enum { LINES = 2 };
+  for (int lines = 0; *message; message++)
+    if (*message == '\n' && (++lines == LINES || strncmp(message + 1, "PLEASE", 6) == 0))
+      break;
+  *message = '\0';
+}
+
 static bool make_round_trip(struct legs *legs, const struct diff_request *request,
                             struct diff_result *failure, struct error *error) {
   const struct leg *models = is_spirv(request->source) ? legs_of_spirv : legs_of_llvm;
@@ -92,6 +103,8 @@ static bool make_round_trip(struct legs *legs, const struct diff_request *reques
     struct leg *leg = &legs->items[i];
     *leg = models[i];
     const enum diff_verdict verdict = translate(legs, leg, &request->frontend, error);
+    if (verdict == DIFF_TRANSLATOR_CRASH)
+      keep_first_lines(error->message);
     if (verdict != DIFF_AGREE)
       result_give(failure, verdict, leg, "translation", "%s", error->message);
     if (legs->count == i)

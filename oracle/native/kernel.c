@@ -79,6 +79,9 @@ static void sum_facts(struct arena *arena, struct native_kernel *kernel) {
     APPEND_ALL(arena, &all.operations, &notes->operations);
     if (notes->dimensions > facts->dimensions)
       facts->dimensions = notes->dimensions;
+    for (size_t end = 0; end < COUNT_OF(facts->packet_sizes); end++)
+      if (notes->packet_sizes[end])
+        facts->packet_sizes[end] = notes->packet_sizes[end];
     facts->reads_local_id |= notes->reads_local_id;
     facts->reads_global_id |= notes->reads_global_id;
     facts->exposes_addresses |= notes->exposes_addresses;

@@ -137,6 +137,15 @@ static void note_id(struct survey *survey, struct mangled callee) {
   }
 }
 
+// Each pipe function ends with the size and alignment of a packet.
+static void note_packet(struct survey *survey, const char *callee) {
+  const bool reads = strstr(callee, "read_pipe"), writes = strstr(callee, "write_pipe");
+  const unsigned count = LLVMGetNumArgOperands(survey->instruction);
+  LLVMValueRef size = count > 2 ? LLVMGetOperand(survey->instruction, count - 2) : NULL;
+  if ((reads || writes) && LLVMIsAConstantInt(size))
+    survey->notes->packet_sizes[writes] = LLVMConstIntGetZExtValue(size);
+}
+
 static void note_call(struct survey *survey) {
   LLVMValueRef call = survey->instruction, callee = called_function(call);
   if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
@@ -147,6 +156,7 @@ static void note_call(struct survey *survey) {
   if (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee))
     refuse(survey, "the types of a call are not those of the builtin", value_name(callee));
   note_id(survey, name);
+  note_packet(survey, name.name);
   if (!has_prefix(name.name, "llvm.lifetime"))
     note_operation(survey, arena_copy(survey->compiler->arena, name.name, name.length));
 }
