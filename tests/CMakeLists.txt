@@ -1,4 +1,4 @@
-# tests/FOLDER/NAME_test.c is a cmocka program linked with lockstep_FOLDER and with the files of
+# tests/FOLDER/NAME_test.c is a cmocka program linked with lockstep_FOLDER, the front end and
 # tests/FOLDER/support/. Every other test is a lit test; see lit.cfg.py.
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
@@ -14,7 +14,7 @@ foreach(source ${sources})
   file(GLOB support CONFIGURE_DEPENDS ${folder}/support/*.c)
   set(test ${folder}_${stem})
   add_executable(${test} ${source} ${support})
-  target_link_libraries(${test} PRIVATE lockstep_${folder} PkgConfig::CMOCKA PkgConfig::MPFR)
+  target_link_libraries(${test} PRIVATE lockstep_${folder} lockstep_frontend PkgConfig::CMOCKA PkgConfig::MPFR)
   target_compile_definitions(${test} PRIVATE TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   add_test(NAME ${test} COMMAND ${test})
   set_tests_properties(${test} PROPERTIES TIMEOUT 600)

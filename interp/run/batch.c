@@ -70,6 +70,11 @@ struct sync_event sync_decode(const struct run *run, enum sync_kind kind, uint32
   enum sync_order order = decode_order(semantics);
   if (kind == SYNC_BARRIER || (kind == SYNC_FENCE && !order && is_legacy))
     order = ORDER_ACQUIRE_RELEASE;
+  // LLVM's atomics name no memory, and order all of it.
+  const uint32_t all_memory =
+      SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsCrossWorkgroupMemoryMask;
+  if (kind != SYNC_BARRIER && kind != SYNC_FENCE && order && !(semantics & all_memory))
+    semantics |= all_memory;
   return (struct sync_event){
       .kind = kind,
       .memory_scope = scope < COUNT_OF(SCOPES) ? SCOPES[scope] : SCOPE_DEVICE,
