@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,29 +164,38 @@ const char *trial_stand_alone(struct program *program, const struct fuzz_request
                       program_write_module(program->arena, &program, 1));
 }
 
-static bool is_name_part(char letter) {
-  return isalnum((unsigned char)letter) || (letter && strchr("_.-/", letter));
+// Whether a line is a passing remark, or quotes the program's code.
+static bool is_noise(const char *line) {
+  return strcasestr(line, "warning:") || strstr(line, "bug report") || strstr(line, "Stack dump") ||
+         strstr(line, "Program arguments") || (*line == ' ' && strpbrk(line, "%#"));
 }
 
-// Names and numbers differ from program to program, and so do the lines that quote its code.
+// Adds the plain words of a line. Names, numbers, paths and all in brackets vary with the program.
+static void add_words(const char *line, char key[KEY_LENGTH]) {
+  static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789/";
+  for (int depth = 0; *line;) {
+    const size_t length = strchr("%@", *line) ? strcspn(line, " ") : strspn(line, letters);
+    const size_t used = strlen(key);
+    if (!length)
+      depth += !!strchr("(<[{", *line) - (depth && strchr(")>]}", *line));
+    else if (!depth && length > 1 && strcspn(line, "%@/0123456789") >= length)
+      snprintf(key + used, KEY_LENGTH - used, "%s%.*s", used ? " " : "", (int)length, line);
+    line += length ? length : 1;
+  }
+}
+
 const char *trial_key(struct arena *arena, const struct diff_result *result) {
   if (result->verdict == DIFF_DIFFER)
     return "";
-  char *key = arena_allocate(arena, KEY_LENGTH + 1, 1);
-  size_t length = 0, lines = 0;
-  for (const char *next = result->message; *next && length < KEY_LENGTH;) {
-    size_t word = 0;
-    while (is_name_part(next[word]))
-      word++;
-    const bool varies =
-        strcspn(next, "0123456789") < word || (length && strchr("%@", key[length - 1]));
-    if (*next == '\n' && (++lines == KEY_LINES || next[1] == ' '))
-      break;
-    if (word && varies)
-      key[length++] = '#';
-    for (size_t i = 0; !(word && varies) && i < (word ? word : 1) && length < KEY_LENGTH; i++)
-      key[length++] = isprint((unsigned char)next[i]) ? next[i] : ' ';
-    next += word ? word : 1;
+  char *key = arena_allocate(arena, KEY_LENGTH, 1), *rest = arena_string(arena, result->message);
+  if (strncmp(rest, MODULE_NAME, strlen(MODULE_NAME)) == 0)
+    rest += strcspn(rest, " ");
+  for (size_t lines = 0; rest && lines < KEY_LINES;) {
+    const char *line = strsep(&rest, "\n");
+    if (!is_noise(line)) {
+      add_words(line, key);
+      lines++;
+    }
   }
-  return key;
+  return *key ? key : diff_verdict_name(result->verdict);
 }
