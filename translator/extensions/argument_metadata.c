@@ -47,6 +47,26 @@ static void read_function(struct reader *reader, const struct spirv_function *so
     reader_attach_per_parameter(reader, source, "kernel_arg_runtime_aligned", describe_alignment);
 }
 
+static void write_function(struct writer *writer, LLVMValueRef function, spirv_id id,
+                           const spirv_id *parameters) {
+  (void)id;
+  const struct ir_list locations =
+      writer_kernel_list(writer, function, "kernel_arg_buffer_location");
+  const struct ir_list alignments =
+      writer_kernel_list(writer, function, "kernel_arg_runtime_aligned");
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    if (!writer_pointee(writer, writer_type_of(writer, parameters[i])))
+      continue;
+    const uint32_t location = ir_list_integer(locations, i, UINT32_MAX);
+    if (location != UINT32_MAX)
+      extension_add(writer, SPIRV_KIND_DECORATION, parameters[i],
+                    SPIRV_WORDS(SpvDecorationBufferLocationINTEL, location));
+    if (ir_list_integer(alignments, i, false))
+      extension_add(writer, SPIRV_KIND_DECORATION, parameters[i], SPIRV_WORDS(RUNTIME_ALIGNED, 1));
+  }
+}
+
 const struct extension extension_argument_metadata = {
     .read_function = read_function,
+    .write_function = write_function,
 };

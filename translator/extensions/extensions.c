@@ -1,9 +1,27 @@
 #include "translator/extensions/extensions.h"
 
+#include "translator/extensions/printed.h"
+
+#include <string.h>
+
+// In the order in which their metadata is attached.
 static const struct extension *const extensions[] = {
-    &extension_aliasing,
     &extension_argument_metadata,
     &extension_function_metadata,
+    &extension_aliasing,
+    &extension_annotations,
+    &extension_arbitrary_precision,
+    &extension_block_io,
+    &extension_dot_product,
+    &extension_expect_assume,
+    &extension_function_pointers,
+    &extension_inline_assembly,
+    &extension_io_pipes,
+    &extension_motion_estimation,
+    &extension_shader_clock,
+    &extension_variable_length_array,
+    &extension_vector_compute,
+    &extension_auxiliary_data,
 };
 
 #define FOR_EACH_WITH(extension, member)                                                           \
@@ -38,4 +56,89 @@ bool extensions_describe_mode(SpvExecutionMode mode) {
 void extensions_read_module(struct reader *reader) {
   FOR_EACH_WITH (extension, read_module)
     (*extension)->read_module(reader);
+}
+
+const struct call_rule *extensions_call_rule(const char *name) {
+  FOR_EACH_WITH (extension, call_rules) {
+    for (const struct call_rule *rule = (*extension)->call_rules; rule->prefix; rule++)
+      if (ir_starts_with(name, rule->prefix))
+        return rule;
+  }
+  return NULL;
+}
+
+void extensions_write_function(struct writer *writer, LLVMValueRef function, spirv_id id,
+                               const spirv_id *parameters) {
+  FOR_EACH_WITH (extension, write_function)
+    (*extension)->write_function(writer, function, id, parameters);
+}
+
+void extensions_write_modes(struct writer *writer, LLVMValueRef kernel, spirv_id entry_point) {
+  FOR_EACH_WITH (extension, write_modes)
+    (*extension)->write_modes(writer, kernel, entry_point);
+}
+
+void extensions_write_module(struct writer *writer) {
+  FOR_EACH_WITH (extension, write_module)
+    (*extension)->write_module(writer);
+}
+
+bool extension_is_allowed(const struct writer *writer, const char *name) {
+  return spirv_allows_extension(writer->builder, name);
+}
+
+void extension_add(struct writer *writer, enum spirv_kind kind, spirv_id id, const uint32_t *words,
+                   size_t count) {
+  if (!writer_is_available(writer, spirv_enumerant(kind, words[0])))
+    return;
+  const size_t mark = spirv_mark(writer->builder);
+  spirv_push(writer->builder, id);
+  spirv_push_words(writer->builder, words, count);
+  spirv_intern_pushed(writer->builder,
+                      kind == SPIRV_KIND_DECORATION ? SpvOpDecorate : SpvOpExecutionMode, 0, mark);
+}
+
+spirv_id extension_call_type(struct writer *writer, LLVMValueRef call, const spirv_id *arguments) {
+  const size_t mark = spirv_mark(writer->builder);
+  spirv_push(writer->builder, writer_value_type(writer, call));
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    spirv_push(writer->builder, writer_type_of(writer, arguments[i]));
+  return spirv_intern_pushed(writer->builder, SpvOpTypeFunction, 0, mark);
+}
+
+const char *extension_attribute(struct arena *arena, LLVMValueRef function, unsigned index,
+                                const char *name) {
+  LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, index, name, strlen(name));
+  if (!attribute)
+    return NULL;
+  unsigned length = 0;
+  const char *value = LLVMGetStringAttributeValue(attribute, &length);
+  return length ? arena_copy(arena, value, length) : "";
+}
+
+void extension_set_attribute(struct reader *reader, LLVMValueRef function, unsigned index,
+                             const char *name, const char *value) {
+  LLVMAddAttributeAtIndex(
+      function, index,
+      LLVMCreateStringAttribute(reader->context, name, strlen(name), value, strlen(value)));
+}
+
+void extension_set_variable_attribute(struct reader *reader, LLVMValueRef variable,
+                                      const char *name, const char *value) {
+  uint64_t *slot = map_slot(reader->arena, &reader->variable_attributes, (uintptr_t)variable);
+  if (!*slot)
+    *slot = (uintptr_t)ARENA_NEW(reader->arena, struct printed_attributes);
+  struct printed_attributes *attributes = (struct printed_attributes *)(uintptr_t)*slot;
+  VECTOR_PUSH(reader->arena, &attributes->list, (struct printed_attribute){name, value});
+}
+
+void extensions_finish_reading(struct reader *reader) {
+  if (!reader->variable_attributes.count)
+    return;
+  LLVMModuleRef copy =
+      printed_add_attributes(reader->arena, reader->output, &reader->variable_attributes);
+  if (!copy)
+    reader_fail(reader, "LLVM cannot give the variables their attributes");
+  LLVMDisposeModule(reader->output);
+  reader->output = copy;
 }

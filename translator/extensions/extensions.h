@@ -2,12 +2,22 @@
 //
 // An extension that needs more than a row of the builtin table is a file here, which holds both
 // of its directions and fills in a struct extension. All memory is the translation's arena.
+// A hint whose extension is not allowed is left out. Anything else that needs one is refused.
 #pragma once
 
-#include "translator/to_llvm/reader.h"
+#include "translator/to_llvm/calls.h"
+#include "translator/to_spirv/callee.h"
+
+// How calls to declarations whose demangled names start alike are written. An empty rule ends a
+// list.
+struct call_rule {
+  const char *prefix;
+  spirv_id (*write)(const struct call *call);
+};
 
 // Any member may be NULL.
 struct extension {
+  // To LLVM IR.
   const struct reader_rule *rules;
   // For a decorated variable or result. Gives the value that its users are to see.
   LLVMValueRef (*read_decorations)(struct reader *reader, spirv_id id, LLVMValueRef value);
@@ -15,12 +25,23 @@ struct extension {
                         LLVMValueRef function);
   bool (*describes_mode)(SpvExecutionMode mode); // whether read_function does
   void (*read_module)(struct reader *reader);
+
+  // To SPIR-V.
+  const struct call_rule *call_rules;
+  void (*write_function)(struct writer *writer, LLVMValueRef function, spirv_id id,
+                         const spirv_id *parameters);
+  void (*write_modes)(struct writer *writer, LLVMValueRef kernel, spirv_id entry_point);
+  void (*write_module)(struct writer *writer);
 };
 
-extern const struct extension extension_aliasing, extension_function_metadata,
-    extension_argument_metadata;
+extern const struct extension extension_aliasing, extension_annotations,
+    extension_arbitrary_precision, extension_argument_metadata, extension_auxiliary_data,
+    extension_block_io, extension_dot_product, extension_expect_assume, extension_function_metadata,
+    extension_function_pointers, extension_inline_assembly, extension_io_pipes,
+    extension_motion_estimation, extension_shader_clock, extension_variable_length_array,
+    extension_vector_compute;
 
-// Each of these calls the member of that name in every extension.
+// Each of these uses the member of that name in every extension.
 
 void extensions_add_rules(struct reader *reader);
 LLVMValueRef extensions_read_decorations(struct reader *reader, spirv_id id, LLVMValueRef value);
@@ -29,11 +50,49 @@ void extensions_read_function(struct reader *reader, const struct spirv_function
 bool extensions_describe_mode(SpvExecutionMode mode);
 void extensions_read_module(struct reader *reader);
 
-// loop_controls.c
+const struct call_rule *extensions_call_rule(const char *name); // or NULL
+void extensions_write_function(struct writer *writer, LLVMValueRef function, spirv_id id,
+                               const spirv_id *parameters);
+void extensions_write_modes(struct writer *writer, LLVMValueRef kernel, spirv_id entry_point);
+void extensions_write_module(struct writer *writer);
+
+// What only one extension does.
 
 void extensions_read_loop_controls(struct reader *reader, struct loop_hints *hints);
-
-// aliasing.c
+void extensions_write_loop_controls(struct writer *writer, LLVMValueRef function,
+                                    struct ir_list hints, struct loop_controls *controls);
 
 void extensions_read_memory_operands(struct reader *reader, LLVMValueRef access, uint32_t mask,
                                      size_t first_operand);
+// Gives the mask's bits, and puts up to two operands in `lists`.
+uint32_t extensions_write_memory_operands(struct writer *writer, LLVMValueRef access,
+                                          spirv_id lists[2]);
+void extensions_write_call_aliasing(struct writer *writer, LLVMValueRef call, spirv_id id);
+
+// `function` is the one that the call names, or NULL.
+bool extensions_is_indirect_call(struct writer *writer, LLVMValueRef call, LLVMValueRef function);
+spirv_id extensions_write_indirect_call(struct writer *writer, LLVMValueRef call);
+spirv_id extensions_write_assembly_call(struct writer *writer, LLVMValueRef call);
+spirv_id extensions_write_variable_length_array(struct writer *writer, LLVMValueRef alloca);
+
+// For the extensions' own use.
+
+bool extension_is_allowed(const struct writer *writer, const char *name);
+
+// A decoration or an execution mode, unless its extension is not allowed. `words` start with it.
+void extension_add(struct writer *writer, enum spirv_kind kind, spirv_id id, const uint32_t *words,
+                   size_t count);
+
+// The type of a call as a function's, with pointers as its arguments have them.
+spirv_id extension_call_type(struct writer *writer, LLVMValueRef call, const spirv_id *arguments);
+
+// String attributes. `index` is an LLVMAttributeIndex; an absent attribute's value is NULL.
+const char *extension_attribute(struct arena *arena, LLVMValueRef function, unsigned index,
+                                const char *name);
+void extension_set_attribute(struct reader *reader, LLVMValueRef function, unsigned index,
+                             const char *name, const char *value);
+
+// It takes effect in extensions_finish_reading, which may replace the reader's output.
+void extension_set_variable_attribute(struct reader *reader, LLVMValueRef variable,
+                                      const char *name, const char *value);
+void extensions_finish_reading(struct reader *reader);

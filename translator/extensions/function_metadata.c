@@ -70,7 +70,45 @@ static bool describes_mode(SpvExecutionMode mode) {
   return false;
 }
 
+static void write_attribute(struct writer *writer, LLVMValueRef function, spirv_id id,
+                            const struct attribute *row, struct ir_list list) {
+  uint32_t words[4] = {row->value};
+  const size_t count = spirv_enumerant(row->kind, row->value)->operand_count;
+  for (size_t i = 0; i < count; i++)
+    words[1 + i] = ir_list_integer(list, i, row->filler);
+  if (row->second)
+    words[2] = ir_list_integer(writer_kernel_list(writer, function, row->second), 0, 0);
+  if (row->words[0])
+    words[1] = strcmp(ir_list_string(writer->arena, list, 1), row->words[1]) == 0;
+  const bool applies = row->words[0]
+                           ? strcmp(ir_list_string(writer->arena, list, 0), row->words[0]) == 0
+                           : !row->is_switch || ir_list_integer(list, 0, 1);
+  if (applies)
+    extension_add(writer, row->kind, id, words, 1 + count);
+}
+
+static void write_attributes(struct writer *writer, LLVMValueRef function, spirv_id id,
+                             enum spirv_kind kind) {
+  for (const struct attribute *row = attributes; row < attributes + COUNT_OF(attributes); row++) {
+    LLVMValueRef node = row->kind == kind ? ir_attachment(function, row->metadata) : NULL;
+    if (node)
+      write_attribute(writer, function, id, row, ir_node(writer->arena, node));
+  }
+}
+
+static void write_function(struct writer *writer, LLVMValueRef function, spirv_id id,
+                           const spirv_id *parameters) {
+  (void)parameters;
+  write_attributes(writer, function, id, SPIRV_KIND_DECORATION);
+}
+
+static void write_modes(struct writer *writer, LLVMValueRef kernel, spirv_id entry_point) {
+  write_attributes(writer, kernel, entry_point, SPIRV_KIND_EXECUTION_MODE);
+}
+
 const struct extension extension_function_metadata = {
     .read_function = read_function,
     .describes_mode = describes_mode,
+    .write_function = write_function,
+    .write_modes = write_modes,
 };

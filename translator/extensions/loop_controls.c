@@ -170,3 +170,111 @@ void extensions_read_loop_controls(struct reader *reader, struct loop_hints *hin
       reader_add_loop_hint(reader, hints, row->hint, &number);
   }
 }
+
+static void add_operand(struct writer *writer, struct loop_controls *written, uint32_t bit,
+                        uint32_t word) {
+  written->mask |= bit;
+  VECTOR_PUSH(writer->arena, &written->operands[__builtin_ctz(bit)], word);
+}
+
+static struct ir_list find_hint(struct writer *writer, struct ir_list hints, const char *name) {
+  for (size_t i = 1; name && i < hints.count; i++) {
+    const struct ir_list hint = ir_list_node(writer->arena, hints, i);
+    if (strcmp(ir_list_string(writer->arena, hint, 0), name) == 0)
+      return hint;
+  }
+  return (struct ir_list){0};
+}
+
+static void write_trip_counts(struct writer *writer, struct ir_list hints,
+                              struct loop_controls *written) {
+  uint64_t counts[COUNT_OF(trip_counts)];
+  bool has_any = false;
+  for (size_t i = 0; i < COUNT_OF(counts); i++) {
+    counts[i] = ir_list_integer(find_hint(writer, hints, trip_counts[i]), 1, UINT64_MAX);
+    has_any |= counts[i] != UINT64_MAX;
+  }
+  for (size_t i = 0; has_any && i < 2 * COUNT_OF(counts); i++)
+    add_operand(writer, written, SpvLoopControlLoopCountINTELMask, counts[i / 2] >> i % 2 * 32);
+}
+
+struct arrays {
+  VECTOR(LLVMValueRef) pointers;
+  struct map seen;
+};
+
+static void add_array(struct writer *writer, LLVMValueRef group, LLVMValueRef pointer) {
+  uint64_t *slot = map_slot(writer->arena, &writer->index_groups, (uintptr_t)group);
+  if (!*slot)
+    *slot = (uintptr_t)ARENA_NEW(writer->arena, struct arrays);
+  struct arrays *arrays = (struct arrays *)(uintptr_t)*slot;
+  if ((*map_slot(writer->arena, &arrays->seen, (uintptr_t)pointer))++ == 0)
+    VECTOR_PUSH(writer->arena, &arrays->pointers, pointer);
+}
+
+// Finds the arrays in each of a function's index groups.
+static void index_function(struct writer *writer, LLVMValueRef function) {
+  if (map_get(&writer->index_groups, (uintptr_t)function))
+    return;
+  writer->index_groups = (struct map){0};
+  writer_remember(writer, &writer->index_groups, function, true);
+  IR_BLOCKS (block, function) {
+    IR_INSTRUCTIONS (address, block) {
+      LLVMValueRef node = LLVMIsAGetElementPtrInst(address) && writer_label(writer, block)
+                              ? ir_attachment(address, INDEX_GROUP)
+                              : NULL;
+      if (!node)
+        continue;
+      LLVMValueRef pointer = LLVMGetOperand(address, 0);
+      if (LLVMIsALoadInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+      if (LLVMIsAConstantExpr(pointer))
+        pointer = ir_strip_casts(pointer);
+      if (LLVMIsAConstantExpr(pointer))
+        continue;
+      const struct ir_list groups = ir_node(writer->arena, node);
+      for (size_t i = 0; i < (groups.count ? groups.count : 1); i++)
+        add_array(writer, groups.count ? groups.items[i] : node, pointer);
+    }
+  }
+}
+
+static void write_dependencies(struct writer *writer, LLVMValueRef function, struct ir_list hints,
+                               struct loop_controls *written) {
+  const uint32_t bit = SpvLoopControlDependencyArrayINTELMask;
+  for (size_t i = 1; i < hints.count; i++) {
+    const struct ir_list hint = ir_list_node(writer->arena, hints, i);
+    if (strcmp(ir_list_string(writer->arena, hint, 0), PARALLEL_ACCESSES) != 0)
+      continue;
+    index_function(writer, function);
+    const uint32_t distance = ir_list_integer(hint, hint.count - 1, 0);
+    for (size_t j = 1; j < hint.count; j++) {
+      const struct arrays *arrays =
+          (struct arrays *)(uintptr_t)map_get(&writer->index_groups, (uintptr_t)hint.items[j]);
+      for (size_t k = 0; arrays && k < arrays->pointers.count; k++) {
+        if (!(written->mask & bit))
+          add_operand(writer, written, bit, 0);
+        written->operands[SpvLoopControlDependencyArrayINTELShift].items[0]++;
+        add_operand(writer, written, bit, 0);
+        add_operand(writer, written, bit, distance);
+        VECTOR_PUSH(writer->arena, &written->arrays, arrays->pointers.items[k]);
+      }
+    }
+  }
+}
+
+void extensions_write_loop_controls(struct writer *writer, LLVMValueRef function,
+                                    struct ir_list hints, struct loop_controls *written) {
+  if (!extension_is_allowed(writer, "SPV_INTEL_fpga_loop_controls"))
+    return;
+  for (const struct control *row = controls; row < controls + COUNT_OF(controls); row++) {
+    const struct ir_list hint = find_hint(writer, hints, row->hint);
+    const bool is_bare = find_hint(writer, hints, row->bare_hint).count;
+    if (hint.count || (is_bare && row->hint))
+      add_operand(writer, written, row->bit, ir_list_integer(hint, 1, 0));
+    else if (is_bare)
+      written->mask |= row->bit;
+  }
+  write_trip_counts(writer, hints, written);
+  write_dependencies(writer, function, hints, written);
+}

@@ -226,7 +226,9 @@ LLVMValueRef call_emit(struct reader *reader, struct builtin_call *call) {
   const LLVMTypeKind kind = LLVMGetTypeKind(call->result);
   if (kind == LLVMFunctionTypeKind)
     reader_fail(reader, "the result cannot be a function");
-  LLVMValueRef result = kind == LLVMStructTypeKind ? put_result_first(reader, call) : NULL;
+  LLVMValueRef result = kind == LLVMStructTypeKind || call->traits & CALL_STORES_RESULT
+                            ? put_result_first(reader, call)
+                            : NULL;
   LLVMTypeRef parameters[CALL_ARGUMENT_LIMIT];
   for (unsigned i = 0; i < call->count; i++)
     parameters[i] = LLVMTypeOf(call->values[i]);

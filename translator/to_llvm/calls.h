@@ -14,7 +14,8 @@ enum call_trait {
   CALL_C_CONVENTION = 2,
   CALL_CONVERGENT = 4,
   CALL_PURE = 8,
-  CALL_VARIADIC = 16, // after the first argument
+  CALL_VARIADIC = 16,      // after the first argument
+  CALL_STORES_RESULT = 32, // through sret, as a struct always is
 };
 
 // What a mangled name says and SPIR-V does not. For a pointer it is said of the pointee.
@@ -27,7 +28,7 @@ enum mangling {
   MANGLE_SPIRV = 32, // handles have SPIR-V's names
 };
 
-// Set the name and the result, add the arguments, and emit it. A struct comes back through sret.
+// Set the name and the result, add the arguments, and emit it.
 struct builtin_call {
   const char *name;
   LLVMTypeRef result;
@@ -79,6 +80,9 @@ void reader_fence(struct reader *reader, LLVMValueRef flags, LLVMValueRef order,
 #define MANGLED_MEMORY_SCOPE "12memory_scope"
 
 enum opencl_order { ORDER_RELAXED, ORDER_ACQUIRE = 2, ORDER_RELEASE, ORDER_BOTH, ORDER_SEQUENTIAL };
+
+// images.c. The rule for an instruction that pairs an image with a sampler.
+LLVMValueRef reader_read_image_pair(struct reader *reader, int detail);
 
 // intrinsics.c
 

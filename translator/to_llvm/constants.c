@@ -132,7 +132,10 @@ static LLVMValueRef read_operation(struct reader *reader, int detail) {
 
 static LLVMValueRef read_size(struct reader *reader, int detail) {
   (void)detail;
-  const spirv_id type = reader_pointee(reader, reader_operand_type(reader, 0));
+  // The specification asks for a pointer, and some producers give its type.
+  const spirv_id pointer = reader->at.operands[0];
+  const bool is_type = spirv_is_type(spirv_opcode_of(reader->module, pointer));
+  const spirv_id type = reader_pointee(reader, is_type ? pointer : reader_operand_type(reader, 0));
   reader_sized_type(reader, type);
   return LLVMConstInt(reader_result_of(reader, SORT_INTEGER | SORT_SCALAR),
                       spirv_layout_of(reader->module, type).size, false);

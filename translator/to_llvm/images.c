@@ -117,7 +117,7 @@ static LLVMValueRef read_write(struct reader *reader, int detail) {
 }
 
 // OpenCL C passes the image and the sampler apart, and then nothing uses the pair.
-static LLVMValueRef read_sampled_image(struct reader *reader, int detail) {
+LLVMValueRef reader_read_image_pair(struct reader *reader, int detail) {
   (void)detail;
   LLVMValueRef pair = reader_spirv_builtin(reader, NULL, NULL);
   if (reader_writes_opencl(reader))
@@ -180,7 +180,7 @@ const struct reader_rule reader_image_rules[] = {
     {SpvOpImageRead, read_texel},
     {SpvOpImageSampleExplicitLod, read_texel},
     {SpvOpImageWrite, read_write},
-    {SpvOpSampledImage, read_sampled_image},
+    {SpvOpSampledImage, reader_read_image_pair},
     {SpvOpImage, read_image_of_pair},
     {SpvOpImageQuerySize, read_size, false},
     {SpvOpImageQuerySizeLod, read_size, true},

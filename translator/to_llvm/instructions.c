@@ -13,7 +13,8 @@ static const struct reader_rule *const rule_lists[] = {
 
 void reader_add_rules(struct reader *reader, const struct reader_rule *rules) {
   for (const struct reader_rule *rule = rules; rule->read; rule++)
-    *map_slot(reader->arena, &reader->rules, rule->opcode) = (uintptr_t)rule;
+    for (SpvOp opcode = rule->opcode; opcode == rule->opcode || opcode <= rule->last; opcode++)
+      *map_slot(reader->arena, &reader->rules, opcode) = (uintptr_t)rule;
 }
 
 void reader_collect_rules(struct reader *reader) {
@@ -76,7 +77,8 @@ void reader_read_instruction(struct reader *reader) {
     if (!length)
       LLVMSetValueName2(value, name, strlen(name));
   }
-  if (spirv_decorations(reader->module, id).count)
+  // A variable also stands for the decorations of its members.
+  if (spirv_decorations(reader->module, id).count || reader->at.opcode == SpvOpVariable)
     value = decorate(reader, value);
   if (!is_void)
     reader_define(reader, id, value);

@@ -107,15 +107,19 @@ static LLVMValueRef read_store(struct reader *reader, int detail) {
   return apply_access(reader, LLVMBuildStore(reader->builder, value, pointer), 2);
 }
 
-static LLVMValueRef read_variable(struct reader *reader, int detail) {
-  (void)detail;
-  LLVMTypeRef type = reader_sized_type(reader, reader_pointee(reader, reader->at.type));
-  LLVMValueRef variable = LLVMBuildAlloca(reader->builder, type, "");
+LLVMValueRef reader_align_variable(struct reader *reader, LLVMValueRef variable) {
   uint64_t alignment = 0;
   if (reader_decoration_number(reader, reader->at.result, SpvDecorationAlignment,
                                SpvDecorationAlignmentId, &alignment) &&
       alignment)
     LLVMSetAlignment(variable, reader_alignment(reader, alignment));
+  return variable;
+}
+
+static LLVMValueRef read_variable(struct reader *reader, int detail) {
+  (void)detail;
+  LLVMTypeRef type = reader_sized_type(reader, reader_pointee(reader, reader->at.type));
+  LLVMValueRef variable = reader_align_variable(reader, LLVMBuildAlloca(reader->builder, type, ""));
   if (reader->at.operand_count > 1) {
     LLVMValueRef store =
         LLVMBuildStore(reader->builder, reader_operand_as(reader, 1, type), variable);

@@ -21,6 +21,7 @@ struct reader_rule {
   SpvOp opcode;
   LLVMValueRef (*read)(struct reader *reader, int detail);
   int detail;
+  SpvOp last; // if it serves a run of opcodes
 };
 
 struct reader_phi {
@@ -70,7 +71,9 @@ struct reader {
   struct map nodes;          // id to the metadata that an extension made of it
   struct map mangled_types;
   struct map stand_ins; // type to a value of that type that is not a constant
+  struct map variable_attributes;
   struct bytes_map builtins;
+  struct bytes_map strings; // of annotations
   VECTOR(LLVMValueRef) builtin_declarations;
 
   struct debug_reader *debug;
@@ -176,6 +179,7 @@ LLVMValueRef reader_rebuild(struct reader *reader, LLVMValueRef value, LLVMTypeR
 
 // memory.c
 
+LLVMValueRef reader_align_variable(struct reader *reader, LLVMValueRef variable);
 LLVMValueRef reader_temporary(struct reader *reader, LLVMTypeRef type);
 LLVMValueRef reader_spill(struct reader *reader, LLVMValueRef value);
 LLVMValueRef reader_reinterpret(struct reader *reader, LLVMValueRef value, LLVMTypeRef type);

@@ -134,6 +134,7 @@ static const struct {
     {"extensions", extensions_read_module},
     {"end module", end_module},
     {"verify", verify},
+    {"variable attributes", extensions_finish_reading},
 };
 
 static void run_passes(void *context) {

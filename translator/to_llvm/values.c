@@ -99,8 +99,7 @@ LLVMValueRef reader_value(struct reader *reader, spirv_id id) {
   if (!definition.type || type == SpvOpTypeVoid || type == SpvOpTypeFunction)
     reader_fail(reader, "%%%u (%s) is not a value", id, spirv_opcode_name(definition.opcode));
   if (definition.offset < module->globals.end) {
-    if (!spirv_is_constant(definition.opcode) && definition.opcode != SpvOpUndef &&
-        definition.opcode != SpvOpAsmINTEL)
+    if (!spirv_is_constant(definition.opcode) && definition.opcode != SpvOpUndef)
       reader_fail(reader, "%%%u (%s) is not a constant", id, spirv_opcode_name(definition.opcode));
     return read_constant(reader, definition);
   }

@@ -220,4 +220,5 @@ void writer_write_body(struct writer *writer, LLVMValueRef function) {
   VECTOR_FOR_EACH (block, &body.order)
     write_block(&body, *block);
   complete_phis(&body);
+  writer_complete_loops(writer, body.loops);
 }

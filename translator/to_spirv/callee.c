@@ -1,5 +1,7 @@
 #include "translator/to_spirv/callee.h"
 
+#include "translator/extensions/extensions.h"
+
 #include "translator/to_spirv/intrinsic_table.h"
 
 #include <ctype.h>
@@ -137,6 +139,9 @@ static const struct builtin *opencl_row(struct writer *writer, LLVMValueRef func
 static enum callee_kind classify(struct writer *writer, LLVMValueRef function,
                                  struct callee *callee) {
   const char *name = callee->name;
+  callee->extension = callee->signature->is_nested ? NULL : extensions_call_rule(name);
+  if (callee->extension)
+    return CALLEE_EXTENSION;
   if (ir_starts_with(ir_name(function), "llvm.")) {
     callee->intrinsic = intrinsic_named(name);
     return CALLEE_INTRINSIC;

@@ -8,6 +8,7 @@
 enum callee_kind {
   CALLEE_FUNCTION, // the program's own, or one to import
   CALLEE_INTRINSIC,
+  CALLEE_EXTENSION,   // see extensions/
   CALLEE_OPENCL,      // a row of the builtin table
   CALLEE_CONVERSION,  // convert_int4_sat_rte
   CALLEE_SAMPLER,     // __translate_sampler_initializer
@@ -19,6 +20,7 @@ enum callee_kind {
 struct callee {
   enum callee_kind kind;
   const struct builtin *builtin;
+  const struct call_rule *extension;
   const struct intrinsic *intrinsic; // NULL for an unknown one
   uint32_t code;                     // an opcode, a number in OpenCL.std or a SpvBuiltIn
   const struct demangled *signature;

@@ -1,5 +1,5 @@
 // Calls: to the program's own functions, and to the file that writes each family of builtins.
-#include "translator/to_spirv/callee.h"
+#include "translator/extensions/extensions.h"
 
 LLVMValueRef call_argument(const struct call *call, unsigned index) {
   if (index >= call->count)
@@ -93,6 +93,7 @@ spirv_id writer_call_function(struct writer *writer, LLVMValueRef call, LLVMValu
                writer_value_as(writer, LLVMGetOperand(call, i), writer_word(writer, type, i + 1)));
   const spirv_id result =
       spirv_emit_pushed(writer->builder, SpvOpFunctionCall, writer_word(writer, type, 0), mark);
+  extensions_write_call_aliasing(writer, call, result);
   if (ir_is_pointer(call) || ir_type_is(LLVMTypeOf(call), LLVMVoidTypeKind))
     return result;
   return writer_cast(writer, result, writer_type(writer, LLVMTypeOf(call)));
@@ -142,6 +143,7 @@ static spirv_id write_sampler(const struct call *call) {
 static spirv_id write_builtin(const struct call *call) {
   switch (call->callee->kind) {
   case CALLEE_INTRINSIC: return call_write_intrinsic(call);
+  case CALLEE_EXTENSION: return call->callee->extension->write(call);
   case CALLEE_CONVERSION: return call_write_conversion(call);
   case CALLEE_SAMPLER: return write_sampler(call);
   case CALLEE_INSTRUCTION: return call_write_spirv(call);
@@ -162,13 +164,10 @@ static void require_standard_types(const struct call *call) {
 
 spirv_id writer_call(struct writer *writer, LLVMValueRef instruction) {
   LLVMValueRef function = ir_called_function(instruction);
-  if (!function) {
-    const bool is_assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
-    writer_need_extension(writer,
-                          is_assembly ? "SPV_INTEL_inline_assembly" : "SPV_INTEL_function_pointers",
-                          is_assembly ? "inline assembly" : "an indirect call");
-    writer_refuse(writer, "InvalidFunctionCall: the call names no function");
-  }
+  if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
+    return extensions_write_assembly_call(writer, instruction);
+  if (extensions_is_indirect_call(writer, instruction, function))
+    return extensions_write_indirect_call(writer, instruction);
   const struct callee *callee = callee_of(writer, function);
   if (callee->kind == CALLEE_FUNCTION)
     return writer_call_function(writer, instruction, function);

@@ -1,15 +1,12 @@
 // Functions: their types, their parameters and what their attributes say.
-#include "translator/to_spirv/callee.h"
+#include "translator/extensions/extensions.h"
 
 #include <string.h>
 
 // A map that grew for one large function would make clearing it slow for all the rest.
 enum { REUSED_LOCALS_LIMIT = 4096 };
 
-static const struct {
-  const char *attribute;
-  SpvFunctionParameterAttribute value;
-} parameter_attributes[] = {
+const struct parameter_attribute writer_parameter_attributes[] = {
     {"byval", SpvFunctionParameterAttributeByVal},
     {"noalias", SpvFunctionParameterAttributeNoAlias},
     {"sret", SpvFunctionParameterAttributeSret},
@@ -17,6 +14,7 @@ static const struct {
     {"readnone", SpvFunctionParameterAttributeNoReadWrite},
     {"zeroext", SpvFunctionParameterAttributeZext},
     {"signext", SpvFunctionParameterAttributeSext},
+    {0},
 };
 
 struct written_function *writer_function(struct writer *writer, LLVMValueRef function) {
@@ -53,9 +51,9 @@ static void decorate_attributes(struct writer *writer, LLVMValueRef function, un
                                 spirv_id id) {
   if (!LLVMGetAttributeCountAtIndex(function, index))
     return;
-  for (size_t i = 0; i < COUNT_OF(parameter_attributes); i++)
-    if (llvm_attribute(function, index, parameter_attributes[i].attribute))
-      add_attribute(writer, id, parameter_attributes[i].value);
+  for (const struct parameter_attribute *row = writer_parameter_attributes; row->attribute; row++)
+    if (llvm_attribute(function, index, row->attribute))
+      add_attribute(writer, id, row->value);
 }
 
 static void decorate_pointer(struct writer *writer, LLVMValueRef function, unsigned index,
@@ -110,7 +108,7 @@ static spirv_id *write_parameters(struct writer *writer, LLVMValueRef function, 
   return ids;
 }
 
-static uint32_t function_control(LLVMValueRef function) {
+static uint32_t function_control(struct writer *writer, LLVMValueRef function) {
   const enum llvm_memory memory = llvm_function_memory(function);
   uint32_t control = memory == LLVM_MEMORY_NONE   ? SpvFunctionControlConstMask
                      : memory == LLVM_MEMORY_READ ? SpvFunctionControlPureMask
@@ -119,6 +117,9 @@ static uint32_t function_control(LLVMValueRef function) {
     control |= SpvFunctionControlInlineMask;
   if (llvm_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
     control |= SpvFunctionControlDontInlineMask;
+  if (llvm_attribute(function, LLVMAttributeFunctionIndex, "optnone") &&
+      spirv_allows_extension(writer->builder, "SPV_INTEL_optnone"))
+    control |= SpvFunctionControlOptNoneINTELMask;
   return control;
 }
 
@@ -131,8 +132,10 @@ static spirv_id *open_function(struct writer *writer, LLVMValueRef function, spi
   writer->locals.count = 0;
   writer->place = function;
   spirv_put(writer->builder, SpvOpFunction, writer_word(writer, type, 0), id,
-            SPIRV_WORDS(function_control(function), type));
-  return write_parameters(writer, function, type);
+            SPIRV_WORDS(function_control(writer, function), type));
+  spirv_id *parameters = write_parameters(writer, function, type);
+  extensions_write_function(writer, function, id, parameters);
+  return parameters;
 }
 
 static bool is_called(LLVMValueRef function) {

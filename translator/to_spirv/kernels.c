@@ -1,5 +1,5 @@
 // Entry points: their interfaces, their execution modes and the types of their arguments.
-#include "translator/to_spirv/writer.h"
+#include "translator/extensions/extensions.h"
 
 #include <string.h>
 
@@ -130,6 +130,7 @@ static spirv_id write_entry_point(struct writer *writer, LLVMValueRef kernel) {
   if (contraction == CONTRACTION_OFF || (contraction == CONTRACTION_ON && forbids_contraction))
     add_mode(writer, SPIRV_WORDS(id, SpvExecutionModeContractionOff));
   write_register_mode(writer, kernel, id);
+  extensions_write_modes(writer, kernel, id);
   if (writer->options->argument_types_as_strings) {
     write_type_string(writer, kernel, "kernel_arg_type");
     write_type_string(writer, kernel, "kernel_arg_type_qual");

@@ -1,12 +1,13 @@
 // Loop hints. LLVM keeps them on the branch back, and SPIR-V in the loop's header, where
 // OpLoopMerge must also name a block that follows the loop.
-#include "translator/to_spirv/writer.h"
+#include "translator/extensions/extensions.h"
 
 #include <string.h>
 
 struct loop {
   struct loop_controls controls;
   LLVMBasicBlockRef latch, merge; // a loop that never ends has no merge block
+  size_t arrays_position;         // in the code, of the count of DependencyArrayINTEL
 };
 
 struct loops {
@@ -43,6 +44,7 @@ static void read_controls(struct writer *writer, LLVMValueRef node,
   const struct ir_list hints = ir_node(writer->arena, node);
   for (size_t i = 1; i < hints.count; i++)
     read_hint(writer, ir_list_node(writer->arena, hints, i), controls);
+  extensions_write_loop_controls(writer, writer->current->function, hints, controls);
   if (controls->mask & SpvLoopControlDontUnrollMask)
     controls->mask &= ~(uint32_t)(SpvLoopControlUnrollMask | SpvLoopControlPartialCountMask);
 }
@@ -123,7 +125,7 @@ struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function) {
 }
 
 void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBasicBlockRef block) {
-  const struct loop *loop =
+  struct loop *loop =
       loops ? (void *)(uintptr_t)map_get(&loops->by_header, (uintptr_t)block) : NULL;
   if (!loop || !LLVMIsABranchInst(LLVMGetBasicBlockTerminator(block)) ||
       (!loop->merge &&
@@ -138,6 +140,8 @@ void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBas
   for (unsigned bit = 0; bit < COUNT_OF(loop->controls.operands); bit++) {
     if (!(loop->controls.mask >> bit & 1))
       continue;
+    if (bit == SpvLoopControlDependencyArrayINTELShift)
+      loop->arrays_position = spirv_code_size(builder) + 1 + spirv_mark(builder) - mark;
     spirv_push_words(builder, loop->controls.operands[bit].items,
                      loop->controls.operands[bit].count);
     // OpLoopControlINTEL's mask is a plain literal, so the builder cannot see what it needs.
@@ -146,4 +150,13 @@ void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBas
       spirv_require_capability(builder, control->capabilities[0]);
   }
   spirv_emit_pushed(builder, loop->merge ? SpvOpLoopMerge : SpvOpLoopControlINTEL, 0, mark);
+}
+
+void writer_complete_loops(struct writer *writer, const struct loops *loops) {
+  for (size_t i = 0; loops && i < loops->by_header.capacity; i++) {
+    const struct loop *loop = (void *)(uintptr_t)loops->by_header.entries[i].value;
+    for (size_t j = 0; loop && loop->arrays_position && j < loop->controls.arrays.count; j++)
+      spirv_patch_code(writer->builder, loop->arrays_position + 1 + 2 * j,
+                       writer_value(writer, loop->controls.arrays.items[j]));
+  }
 }

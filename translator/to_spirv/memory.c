@@ -1,15 +1,13 @@
 // Variables in functions, loads and stores, addresses, and copies of memory.
-#include "translator/to_spirv/writer.h"
+#include "translator/extensions/extensions.h"
 
 #include <string.h>
 
 spirv_id writer_alloca(struct writer *writer, LLVMValueRef alloca) {
   struct spirv_builder *builder = writer->builder;
   uint64_t count;
-  if (!ir_integer(LLVMGetOperand(alloca, 0), &count)) {
-    writer_need_extension(writer, "SPV_INTEL_variable_length_array", "a variable-length array");
-    writer_refuse(writer, "the array's length is not a constant");
-  }
+  if (!ir_integer(LLVMGetOperand(alloca, 0), &count))
+    return extensions_write_variable_length_array(writer, alloca);
   const spirv_id element = writer_contents_type(writer, alloca);
   const spirv_id contents =
       count == 1 ? element : writer_array_type(writer, element, count + !count);
@@ -30,9 +28,13 @@ static void push_access(struct writer *writer, LLVMValueRef access, bool is_vola
   const uint32_t mask = (is_volatile ? SpvMemoryAccessVolatileMask : 0) |
                         (alignment ? SpvMemoryAccessAlignedMask : 0) |
                         (ir_attachment(access, "nontemporal") ? SpvMemoryAccessNontemporalMask : 0);
-  spirv_push(writer->builder, mask);
+  spirv_id lists[2];
+  const uint32_t aliasing =
+      LLVMIsACallInst(access) ? 0 : extensions_write_memory_operands(writer, access, lists);
+  spirv_push(writer->builder, mask | aliasing);
   if (alignment)
     spirv_push(writer->builder, alignment);
+  spirv_push_words(writer->builder, lists, __builtin_popcount(aliasing));
 }
 
 spirv_id writer_load(struct writer *writer, LLVMValueRef load) {

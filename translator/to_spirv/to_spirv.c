@@ -1,4 +1,5 @@
 // LLVM IR to SPIR-V, as a list of passes.
+#include "translator/extensions/extensions.h"
 #include "translator/to_spirv/regularize/regularize.h"
 #include "translator/to_spirv/writer.h"
 #include "translator/translator.h"
@@ -13,9 +14,13 @@ static const struct {
   const char *name;
   void (*run)(struct writer *writer);
 } passes[] = {
-    {"write header", writer_write_header},       {"guess pointees", writer_guess_pointees},
-    {"write variables", writer_write_variables}, {"declare functions", writer_declare_functions},
-    {"write functions", writer_write_functions}, {"write entry points", writer_write_entry_points},
+    {"write header", writer_write_header},
+    {"guess pointees", writer_guess_pointees},
+    {"write variables", writer_write_variables},
+    {"declare functions", writer_declare_functions},
+    {"write functions", writer_write_functions},
+    {"write entry points", writer_write_entry_points},
+    {"write extensions", extensions_write_module},
 };
 
 static bool allows_extension(const void *options, const char *name) {

@@ -53,7 +53,7 @@ struct writer {
 
   struct written_line line; // the OpLine in force
   struct debug_writer *debug;
-  struct extension_writer *extensions;
+  struct map alias_declarations, index_groups; // each private to its extension
 };
 
 // writer.c
@@ -158,6 +158,12 @@ bool writer_push_metadata(struct writer *writer, const struct spirv_entry *entry
 
 // module.c, functions.c and kernels.c
 
+// Ends with an empty one.
+extern const struct parameter_attribute {
+  const char *attribute;
+  SpvFunctionParameterAttribute value;
+} writer_parameter_attributes[];
+
 void writer_write_header(struct writer *writer);
 bool writer_is_legacy_spir(struct writer *writer);
 struct written_function *writer_function(struct writer *writer, LLVMValueRef function);
@@ -178,11 +184,14 @@ void writer_write_body(struct writer *writer, LLVMValueRef function);
 struct loop_controls {
   uint32_t mask;
   VECTOR(uint32_t) operands[32];
+  VECTOR(LLVMValueRef) arrays; // of DependencyArrayINTEL, whose ids are known only after the body
 };
 
 // Writes what must come just before the terminator of a loop's header.
 struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function);
 void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBasicBlockRef block);
+
+void writer_complete_loops(struct writer *writer, const struct loops *loops);
 
 spirv_id writer_label(struct writer *writer, LLVMBasicBlockRef block); // 0 if never reached
 void writer_mark_line(struct writer *writer, LLVMValueRef instruction);

@@ -1,0 +1,113 @@
+// SPV_INTEL_function_pointers: indirect calls, and functions that only a host refers to.
+#include "translator/extensions/extensions.h"
+
+#include <string.h>
+
+#define ARGUMENT_ATTRIBUTE ((SpvDecoration)6409) // newer than the installed headers
+
+static const char EXTENSION[] = "SPV_INTEL_function_pointers";
+static const char REFERENCED[] = "referenced-indirectly";
+
+static LLVMValueRef read_address(struct reader *reader, int detail) {
+  (void)detail;
+  return LLVMConstPointerCast(reader_function(reader, reader->at.operands[0]),
+                              reader_result_of(reader, SORT_POINTER | SORT_SCALAR));
+}
+
+static void read_argument_attributes(struct reader *reader, LLVMValueRef call) {
+  const struct spirv_decorations decorations = spirv_decorations(reader->module, reader->at.result);
+  for (size_t i = 0; i < decorations.count; i++) {
+    const uint32_t *words = decorations.items[i].operands;
+    if (decorations.items[i].kind != ARGUMENT_ATTRIBUTE)
+      continue;
+    const size_t argument = (size_t)words[0] + 1;
+    LLVMAttributeRef attribute =
+        reader_parameter_attribute(reader, words[1], reader_operand_type(reader, argument));
+    if (attribute)
+      LLVMAddCallSiteAttribute(call, argument, attribute);
+  }
+}
+
+static LLVMValueRef read_call(struct reader *reader, int detail) {
+  (void)detail;
+  LLVMValueRef callee = reader_operand_of(reader, 0, SORT_POINTER | SORT_SCALAR);
+  LLVMTypeRef type = reader_pointee_type(reader, reader_operand_type(reader, 0));
+  if (LLVMGetTypeKind(type) != LLVMFunctionTypeKind)
+    reader_fail(reader, "the pointer is not to a function");
+  LLVMValueRef call = reader_call(reader, type, callee, 1);
+  LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
+  read_argument_attributes(reader, call);
+  return call;
+}
+
+static void read_function(struct reader *reader, const struct spirv_function *source,
+                          LLVMValueRef function) {
+  if (spirv_decoration(reader->module, source->id, SpvDecorationReferencedIndirectlyINTEL))
+    extension_set_attribute(reader, function, LLVMAttributeFunctionIndex, REFERENCED, "");
+}
+
+static LLVMAttributeRef argument_attribute(LLVMValueRef call, unsigned argument, const char *name) {
+  const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+  return kind ? LLVMGetCallSiteEnumAttribute(call, argument + 1, kind) : NULL;
+}
+
+// The pointee of a byval or sret argument says how much is copied.
+static spirv_id write_argument(struct writer *writer, LLVMValueRef call, unsigned index) {
+  LLVMAttributeRef typed = argument_attribute(call, index, "byval");
+  typed = typed ? typed : argument_attribute(call, index, "sret");
+  if (!typed)
+    return writer_operand(writer, call, index);
+  return writer_pointer_to(writer, LLVMGetOperand(call, index),
+                           writer_type(writer, LLVMGetTypeAttributeValue(typed)));
+}
+
+static void write_argument_attributes(struct writer *writer, LLVMValueRef call, spirv_id id) {
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    LLVMAttributeRef captures = argument_attribute(call, i, "captures");
+    if (captures ? !LLVMGetEnumAttributeValue(captures)
+                 : !!argument_attribute(call, i, "nocapture"))
+      spirv_decorate(writer->builder, id,
+                     SPIRV_WORDS(ARGUMENT_ATTRIBUTE, i, SpvFunctionParameterAttributeNoCapture));
+    for (const struct parameter_attribute *row = writer_parameter_attributes; row->attribute; row++)
+      if (argument_attribute(call, i, row->attribute))
+        spirv_decorate(writer->builder, id, SPIRV_WORDS(ARGUMENT_ATTRIBUTE, i, row->value));
+  }
+}
+
+// Calling a function as one of another type is calling through a cast of its address.
+bool extensions_is_indirect_call(struct writer *writer, LLVMValueRef call, LLVMValueRef function) {
+  return !function || (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(function) &&
+                       callee_of(writer, function)->kind == CALLEE_FUNCTION &&
+                       extension_is_allowed(writer, EXTENSION));
+}
+
+spirv_id extensions_write_indirect_call(struct writer *writer, LLVMValueRef call) {
+  writer_need_extension(writer, EXTENSION, "an indirect call");
+  const unsigned count = LLVMGetNumArgOperands(call);
+  spirv_id *operands = ARENA_ARRAY(writer->arena, spirv_id, count + 1);
+  for (unsigned i = 0; i < count; i++)
+    operands[1 + i] = write_argument(writer, call, i);
+  const spirv_id type = extension_call_type(writer, call, operands + 1);
+  operands[0] = writer_pointer_to(writer, LLVMGetCalledValue(call), type);
+  const spirv_id id = spirv_emit(writer->builder, SpvOpFunctionPointerCallINTEL,
+                                 writer_word(writer, type, 0), operands, count + 1);
+  write_argument_attributes(writer, call, id);
+  writer->current->forbids_contraction = true; // as a function that is only declared does
+  return id;
+}
+
+static void write_function(struct writer *writer, LLVMValueRef function, spirv_id id,
+                           const spirv_id *parameters) {
+  (void)parameters;
+  if (extension_attribute(writer->arena, function, LLVMAttributeFunctionIndex, REFERENCED))
+    extension_add(writer, SPIRV_KIND_DECORATION, id,
+                  SPIRV_WORDS(SpvDecorationReferencedIndirectlyINTEL));
+}
+
+const struct extension extension_function_pointers = {
+    .rules = (const struct reader_rule[]){{SpvOpConstantFunctionPointerINTEL, read_address},
+                                          {SpvOpFunctionPointerCallINTEL, read_call},
+                                          {0}},
+    .read_function = read_function,
+    .write_function = write_function,
+};
