@@ -23,8 +23,7 @@ struct reader {
 struct header {
   uint64_t size;
   enum scalar_type type;
-  const char *fill;
-  char *range;
+  const char *fill, *range;
   bool hex, noinit, null, ro, wo, dump;
 };
 
@@ -133,7 +132,7 @@ void job_read_sim(struct job *job, const char *text) {
   job_push_launch(job, launch);
 }
 
-static char *read_setting(struct reader *reader, const char *key) {
+static const char *read_setting(struct reader *reader, const char *key) {
   if (!accept(reader, '='))
     fail(reader, "expected '=' after '%s'", key);
   return arena_string(reader->job->arena, next_word(reader, "a value"));
@@ -192,17 +191,17 @@ static void check_header(const struct reader *reader, const struct header *heade
     fail(reader, "the size is larger than %zu bytes", JOB_MAX_OBJECT_BYTES);
 }
 
-static void fill_range(const struct reader *reader, struct header *header,
+static void fill_range(const struct reader *reader, const struct header *header,
                        const struct job_object *object) {
   const enum scalar_type type = object->element.scalar;
   const size_t count = job_object_scalar_count(object);
   uint64_t parts[3] = {0};
-  const char *steps = header->range;
+  char *rest = arena_string(reader->job->arena, header->range);
   bool descends = false;
   for (size_t i = 0; i < 3; i++) {
-    const char *word = strsep(&header->range, ":");
-    if (!word || (i == 2) != !header->range)
-      fail(reader, "a range is first:step:last, not '%s'", steps);
+    const char *word = strsep(&rest, ":");
+    if (!word || (i == 2) != !rest)
+      fail(reader, "a range is first:step:last, not '%s'", header->range);
     descends |= i == 1 && *word == '-';
     read_number(reader, type, header->hex, word + (i == 1 && descends), &parts[i]);
   }
@@ -224,7 +223,8 @@ static void fill_range(const struct reader *reader, struct header *header,
   }
 }
 
-static void read_contents(struct reader *reader, struct header *header, struct job_object *object) {
+static void read_contents(struct reader *reader, const struct header *header,
+                          struct job_object *object) {
   const enum scalar_type type = object->element.scalar;
   if (!type && !header->noinit)
     fail(reader, "the type of its numbers is not known; add one such as 'float' to the header");
