@@ -134,6 +134,7 @@ static void pass_atomic(const struct call *call) {
                         !operands[IR_ATOMIC_SCOPE].is_uniform ||
                         !operands[IR_ATOMIC_SEMANTICS].is_uniform;
   struct sync_event event = {0};
+  unsigned named = 0;
   LANES_FOR_EACH (lane, &batch->active) {
     operand_set(batch, call->result, lane, atomic_operand(call, lane, ATOMIC_OLD_VALUE));
     uint64_t offset;
@@ -148,9 +149,10 @@ static void pass_atomic(const struct call *call) {
                      operands[has_failed ? IR_ATOMIC_FAILURE_SEMANTICS : IR_ATOMIC_SEMANTICS],
                      call->place);
       event.size = access->size;
+      named = event.memory ? event.memory : SYNC_LOCAL | SYNC_GLOBAL; // as LLVM's own atomics do
     }
     const enum domain domain = object->space == SPACE_LOCAL ? DOMAIN_LOCAL : DOMAIN_GLOBAL;
-    event.memory = 1U << domain;
+    event.memory = named | 1U << domain;
     const struct atomic_step step = {&checks->group, batch->first_item + lane, domain,
                                      (uintptr_t)(object->data + offset), &event};
     order_lane(call, lane, &step, site);

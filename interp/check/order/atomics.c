@@ -193,6 +193,13 @@ static struct knowledge *knowledge_for(const struct atomic_step *step, struct re
   return &released->to_all;
 }
 
+static bool orders(const struct atomic_step *step, enum sync_order half, enum sync_scope scope,
+                   size_t domain) {
+  const struct sync_event *event = step->event;
+  return (event->order & half) && (event->memory >> domain & 1) &&
+         scope <= reach(event->memory_scope, step->domain);
+}
+
 void order_atomic_read(const struct atomic_step *step, const struct released *released) {
   if (!released)
     return;
@@ -204,8 +211,10 @@ void order_atomic_read(const struct atomic_step *step, const struct released *re
     const struct knowledge *carried = find_knowledge(step, released, scope);
     if (!carried)
       continue;
-    if ((step->event->order & ORDER_ACQUIRE) && scope <= reach(step->event->memory_scope, domain))
-      clock_join(&order->clocks, &group->items[step->item].known.in[domain], carried->in[domain]);
+    for (size_t ordered = 0; ordered < DOMAIN_COUNT; ordered++)
+      if (orders(step, ORDER_ACQUIRE, scope, ordered))
+        clock_join(&order->clocks, &group->items[step->item].known.in[ordered],
+                   carried->in[ordered]);
     struct fence_clocks *fences = order->usage.fence_acquires ? fences_of(group, step->item) : NULL;
     if (fences)
       knowledge_join(order, &fences->to_acquire[domain][scope], carried);
@@ -218,8 +227,7 @@ void order_atomic_write(const struct atomic_step *step) {
   if (!order->has_clocks)
     return;
   const struct item_order *item = &group->items[step->item];
-  const bool releases = step->event->order & ORDER_RELEASE;
-  const bool is_head = releases || item->release_fence.place;
+  const bool is_head = (step->event->order & ORDER_RELEASE) || item->release_fence.place;
   struct location *location = find_location(step);
   if (!location && is_head)
     location = add_location(step);
@@ -241,8 +249,9 @@ void order_atomic_write(const struct atomic_step *step) {
     struct knowledge *carried = knowledge_for(step, &location->released, scope);
     if (item->fences)
       knowledge_join(order, carried, &item->fences->to_release[domain][scope]);
-    if (releases && scope <= reach(step->event->memory_scope, domain))
-      order_publish(group, step->item, domain, &carried->in[domain]);
+    for (size_t ordered = 0; ordered < DOMAIN_COUNT; ordered++)
+      if (orders(step, ORDER_RELEASE, scope, ordered))
+        order_publish(group, step->item, ordered, &carried->in[ordered]);
   }
 }
 
@@ -262,7 +271,8 @@ void order_note_handoff(const struct atomic_step *step, bool changes_value) {
     item->handoff = (struct handoff){.write = recent->side,
                                      .read.atomic = point_of(step->event),
                                      .writer_group = recent->group,
-                                     .writer_item = recent->item};
+                                     .writer_item = recent->item,
+                                     .domain = step->domain};
     group->last_receiver = step->item;
     group->has_item_state = true;
   }

@@ -23,8 +23,8 @@ struct atomic_step {
   struct group_order *group;
   uint32_t item;
   enum domain domain;
-  uintptr_t address; // the host's
-  const struct sync_event *event;
+  uintptr_t address;              // the host's
+  const struct sync_event *event; // its `memory` is all that it orders
 };
 
 void order_fence(struct group_order *group, uint32_t item, const struct sync_event *fence);

@@ -50,6 +50,7 @@ struct handoff {
   struct sync_side write, read;
   uint64_t writer_group;
   uint32_t writer_item;
+  enum domain domain; // of the atomic
 };
 
 struct item_order {

@@ -102,13 +102,14 @@ static bool blame_barrier(const struct explanation *explanation, const struct te
 }
 
 // One side of a handoff: `half` is ORDER_RELEASE or ORDER_ACQUIRE.
-static bool blame_side(const struct explanation *explanation, const struct sync_side *side,
+static bool blame_side(const struct explanation *explanation, const struct handoff *handoff,
                        enum sync_order half, enum sync_scope distance) {
   struct arena *arena = explanation->arena;
+  const struct sync_side *side = half == ORDER_RELEASE ? &handoff->write : &handoff->read;
   const char *name = half == ORDER_RELEASE ? "release" : "acquire";
   const char *flag = fence_flags[explanation->domain];
-  const unsigned needed = 1U << explanation->domain | side->atomic.memory;
-  const bool by_atomic = (side->atomic.order & half) && side->atomic.memory == needed;
+  const unsigned needed = 1U << explanation->domain | 1U << handoff->domain;
+  const bool by_atomic = (side->atomic.order & half) && (side->atomic.memory & needed) == needed;
   const bool by_fence = side->fence.place && (side->fence.memory & needed) == needed;
   if ((by_atomic && side->atomic.scope >= distance) || (by_fence && side->fence.scope >= distance))
     return false;
@@ -124,7 +125,7 @@ static bool blame_side(const struct explanation *explanation, const struct sync_
   if (side->fence.place)
     return conclude(explanation, &side->fence,
                     arena_format(arena, "this fence orders %s", memory_names[side->fence.memory]),
-                    side->atomic.memory == needed
+                    handoff->domain == explanation->domain
                         ? arena_format(arena, "add %s to its flags", flag)
                         : "it needs the flags of both the data's memory and the atomic's");
   if (side->atomic.order & half)
@@ -155,8 +156,8 @@ static bool blame_handoff(const struct explanation *explanation, uint64_t earlie
     distance = order_sub_group(group, handoff->writer_item) == order_sub_group(group, reader)
                    ? SCOPE_SUB_GROUP
                    : SCOPE_WORK_GROUP;
-  return blame_side(explanation, &handoff->write, ORDER_RELEASE, distance) ||
-         blame_side(explanation, &handoff->read, ORDER_ACQUIRE, distance);
+  return blame_side(explanation, handoff, ORDER_RELEASE, distance) ||
+         blame_side(explanation, handoff, ORDER_ACQUIRE, distance);
 }
 
 static const char *general_advice(const struct explanation *explanation, enum sync_scope distance) {

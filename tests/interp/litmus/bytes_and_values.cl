@@ -42,7 +42,7 @@ kernel void writes_of_different_values(ARGUMENTS) {
 // PRINTS: out: 5 5 5 5 5 5 5 5
 kernel void read_without_having_written_the_value(ARGUMENTS) {
   local int value;
-  if (TWIN(LOCAL_ID != 2, true)) value = 5;
+  if (TWIN(LOCAL_ID != 2, true)) value = data[5];
   out[ID] = value;
 }
 
