@@ -181,10 +181,20 @@ static struct node *operation(struct generator *generator, const struct rule *ru
   return node;
 }
 
+static struct node *condition(struct generator *generator, unsigned depth, struct context context) {
+  const struct value_type truth = truth_type(generator, 1);
+  struct node *node = one_in(generator, 4) ? expression(generator, truth, depth, context) : NULL;
+  while (!node) {
+    const struct rule *rule = &generator->rules[below(generator, generator->rule_count)];
+    node = rule->flags & RULE_COMPARES ? operation(generator, rule, truth, depth, context) : NULL;
+  }
+  return node;
+}
+
 static void choose_element(struct generator *generator, struct node *node, struct context context) {
   node->operands[0] = expression(generator, word, (unsigned)below(generator, 2), context);
   if (one_in(generator, 4))
-    node->operands[1] = expression(generator, truth_type(generator, 1), 1, context);
+    node->operands[1] = condition(generator, 1, context);
 }
 
 static struct node *leaf(struct generator *generator, struct value_type type,
@@ -274,10 +284,6 @@ static bool make_copy(struct generator *generator, struct node *node, struct con
   return true;
 }
 
-static struct node *condition(struct generator *generator, struct context context) {
-  return expression(generator, truth_type(generator, 1), 2, context);
-}
-
 static bool make_bodies(struct generator *generator, struct node *node, size_t count,
                         struct context context) {
   context.depth++;
@@ -287,7 +293,7 @@ static bool make_bodies(struct generator *generator, struct node *node, size_t c
 }
 
 static bool make_if(struct generator *generator, struct node *node, struct context context) {
-  node->operands[0] = condition(generator, context);
+  node->operands[0] = condition(generator, 2, context);
   context.divergent = true;
   return make_bodies(generator, node, 1 + (size_t)one_in(generator, 2), context);
 }
@@ -314,7 +320,7 @@ static bool make_loop(struct generator *generator, struct node *node, struct con
 static bool make_graph(struct generator *generator, struct node *node, struct context context) {
   context.divergent = true;
   for (size_t i = 0; i < NODE_OPERANDS; i++)
-    node->operands[i] = expression(generator, truth_type(generator, 1), 1, context);
+    node->operands[i] = condition(generator, 1, context);
   context.in_loop = true;
   return make_bodies(generator, node, NODE_BODIES, context);
 }
@@ -324,7 +330,7 @@ static bool make_jump(struct generator *generator, struct node *node, struct con
   if (node->kind == NODE_RETURN ? has(generator, FEATURE_BARRIERS) || !context.depth
                                 : !context.may_leave_loop)
     return false;
-  node->operands[0] = condition(generator, context);
+  node->operands[0] = condition(generator, 2, context);
   return true;
 }
 
@@ -414,7 +420,10 @@ struct program *program_generate(struct arena *arena, struct dialect dialect, un
   while (generator.rules[generator.rule_count].names)
     generator.rule_count++;
   choose_types(&generator);
-  struct node **end = &program->body;
+  // So that there is something to compare even if every work-item returns early.
+  program->body =
+      output(&generator, expression(&generator, any_type(&generator), 2, (struct context){0}));
+  struct node **end = &program->body->next;
   for (; generator.budget > 0; end = &(*end)->next)
     *end = statement(&generator, (struct context){0});
   output_results(&generator, end);

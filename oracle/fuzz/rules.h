@@ -42,6 +42,7 @@ enum rule_flag {
   RULE_IN_KERNEL = 1 << 11, // it uses the kernel's arguments
   RULE_UNIFORM = 1 << 12,   // the whole work-group must reach it
   RULE_NO_RESULT = 1 << 13, // the type is only that of its operands
+  RULE_COMPARES = 1 << 14,  // it makes a condition that may go either way
 
   RULE_WORD = RULE_UNSIGNED | RULE_SCALAR | RULE_32_BITS | RULE_IN_KERNEL,
   RULE_LONG = RULE_UNSIGNED | RULE_SCALAR | RULE_64_BITS | RULE_IN_KERNEL,

@@ -17,7 +17,7 @@
 ; JSON-SAME: {"name": "InitiationIntervalINTEL", "parameters": [2]}
 ; MISSING: has no kernel named 'other'
 ; LOWERED: kernel count
-; LOWERED: store
+; LOWERED: registers
 
 target triple = "spir-unknown-unknown"
 
