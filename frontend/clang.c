@@ -85,10 +85,13 @@ static const char *extension_flag(struct arena *arena) {
   return flag;
 }
 
+static bool mentions(const struct source *source, const char *word) {
+  return source->size && memmem(source->bytes, source->size, word, strlen(word));
+}
+
 static bool depends_on_outside(const struct source *source, const char *build_options) {
   for (size_t i = 0; i < COUNT_OF(outside_words); i++)
-    if ((source->size &&
-         memmem(source->bytes, source->size, outside_words[i], strlen(outside_words[i]))) ||
+    if (mentions(source, outside_words[i]) ||
         (build_options && strstr(build_options, outside_words[i])))
       return true;
   return false;
@@ -102,14 +105,18 @@ static const char *file_name(struct arena *arena, const char *name) {
   return safe;
 }
 
-static void add_language(const struct build *build, struct words *command) {
+static void add_language(const struct build *build, const struct source *source,
+                         struct words *command) {
   struct arena *arena = build->arena;
   // The driver would only work these out and start itself again.
   WORDS_ADD(arena, command, tool_llvm_program(build, "clang"), "-cc1", "-disable-free", "-triple",
             build->options->address_32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
             "-cl-std=CL3.0", extension_flag(arena), "-finclude-default-header",
-            "-fdeclare-opencl-builtins", "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
-            "-ffp-contract=off", "-ferror-limit", "19");
+            "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1", "-ffp-contract=off",
+            "-ferror-limit", "19");
+  // Clang's table of builtins is much quicker than its header, but lacks Intel's.
+  if (!mentions(source, "intel_sub_group"))
+    words_add(arena, command, "-fdeclare-opencl-builtins");
   // Under C99's rules an `inline` function has no body unless the optimiser inlines it.
   words_add(arena, command, "-fgnu89-inline");
   // Without types of their own, images and pipes can be told only by what they point to.
@@ -145,7 +152,7 @@ struct source clang_compile(const struct build *build, const struct source *sour
       .file_count = options->header_count,
       .cacheable = !depends_on_outside(source, options->build_options),
   };
-  add_language(build, &clang.command);
+  add_language(build, source, &clang.command);
   add_output(build, &clang.command);
   add_headers(build, &clang.command);
   clang_map_options(arena, options->build_options, false, &clang.command);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { STATEMENTS = 14, EXPRESSION_DEPTH = 3, TRIES = 40 };
+enum { STATEMENTS = 11, EXPRESSION_DEPTH = 3, TRIES = 40 };
 
 struct generator {
   struct program *program;
@@ -42,13 +42,14 @@ static bool is_llvm(const struct generator *generator) {
   return generator->program->dialect.language == FUZZ_LLVM;
 }
 
-bool value_type_is_standard(struct value_type type) {
+// 8, 16, 32 or 64 bits, in a vector of a length that OpenCL has.
+static bool value_type_is_standard(struct value_type type) {
   return type.bits >= 8 && type.bits <= 64 && !(type.bits & (type.bits - 1)) &&
          (type.length == 3 || !(type.length & (type.length - 1)));
 }
 
 static uint8_t vector_length(struct generator *generator) {
-  static const uint8_t usual[] = {2, 2, 3, 4, 4, 8, 16}, odd[] = {5, 6, 7};
+  static const uint8_t usual[] = {2, 2, 2, 3, 3, 4, 4, 4, 8, 16}, odd[] = {5, 6, 7};
   return has(generator, FEATURE_ODD_TYPES) && one_in(generator, 4) ? PICK(generator, odd)
                                                                    : PICK(generator, usual);
 }
@@ -391,18 +392,22 @@ static void choose_types(struct generator *generator) {
   program->blocks_reversed = has(generator, FEATURE_GOTOS) && one_in(generator, 4);
 }
 
+// Shows each variable and field that a statement writes.
 static void output_results(struct generator *generator, struct node **end) {
   const struct program *program = generator->program;
-  const size_t fields = has(generator, FEATURE_STRUCTS) ? PROGRAM_FIELDS : 0;
-  for (unsigned i = 0; i < PROGRAM_VARIABLES + fields; i++, end = &(*end)->next) {
+  const struct usage usage = node_usage(program->body);
+  for (unsigned i = 0; i < PROGRAM_VARIABLES + PROGRAM_FIELDS; i++) {
     const bool is_field = i >= PROGRAM_VARIABLES;
     const unsigned index = is_field ? i - PROGRAM_VARIABLES : i;
+    if (!((is_field ? usage.fields_written : usage.written) >> index & 1))
+      continue;
     struct node *value = make(generator, is_field ? NODE_FIELD : NODE_VARIABLE,
                               is_field ? program->fields[index].type : program->variables[index]);
     value->index = index;
     if (is_field)
       choose_element(generator, value, (struct context){0});
     *end = output(generator, value);
+    end = &(*end)->next;
   }
 }
 
@@ -428,24 +433,4 @@ struct program *program_generate(struct arena *arena, struct dialect dialect, un
     *end = statement(&generator, (struct context){0});
   output_results(&generator, end);
   return program;
-}
-
-const char *node_label(const struct node *node) {
-  static const char *const labels[NODE_KIND_COUNT] = {
-      [NODE_FIELD] = "field",   [NODE_SET_FIELD] = "field", [NODE_COPY] = "copy",
-      [NODE_IF] = "if",         [NODE_SWITCH] = "switch",   [NODE_LOOP] = "loop",
-      [NODE_GRAPH] = "goto",    [NODE_BREAK] = "break",     [NODE_CONTINUE] = "continue",
-      [NODE_RETURN] = "return",
-  };
-  return node->kind == NODE_OPERATION ? node->name : labels[node->kind];
-}
-
-void node_walk(struct node *list, void (*visit)(struct node *node, void *context), void *context) {
-  for (struct node *node = list; node; node = node->next) {
-    visit(node, context);
-    for (size_t i = 0; i < NODE_OPERANDS; i++)
-      node_walk(node->operands[i], visit, context);
-    for (size_t i = 0; i < NODE_BODIES; i++)
-      node_walk(node->bodies[i], visit, context);
-  }
 }

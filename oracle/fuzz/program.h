@@ -103,10 +103,15 @@ const char *node_label(const struct node *node);
 // Calls `visit` on each node of a list and all below, parents first.
 void node_walk(struct node *list, void (*visit)(struct node *node, void *context), void *context);
 
+struct usage {
+  unsigned read, written; // a bit for each variable
+  unsigned fields_written;
+  bool records; // they are used at all
+};
+
+struct usage node_usage(struct node *list);
+
 static inline bool value_types_equal(struct value_type a, struct value_type b) {
   return a.bits == b.bits && a.length == b.length && a.is_float == b.is_float &&
          a.is_signed == b.is_signed;
 }
-
-// 8, 16, 32 or 64 bits, in a vector of a length that OpenCL has.
-bool value_type_is_standard(struct value_type type);

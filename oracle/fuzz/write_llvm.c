@@ -246,7 +246,7 @@ static void write_copy(struct function *function, const struct node *node) {
 static unsigned written_in(const struct node *node) {
   unsigned written = 0;
   for (size_t i = 0; i < NODE_BODIES; i++)
-    written |= writer_variables_in(node->bodies[i], true);
+    written |= node_usage(node->bodies[i]).written;
   return written;
 }
 
@@ -434,13 +434,13 @@ static void lay_out(struct function *function) {
 
 static void write_kernel(struct writer *writer) {
   const struct program *program = writer->program;
+  const struct usage usage = node_usage(program->body);
   struct function function = {writer};
   enter(&function, arena_copy(writer->arena, &(struct block){"entry"}, sizeof(struct block)));
-  if (writer_uses_records(program))
+  if (usage.records)
     write_records(&function);
-  const unsigned used = writer_variables_in(program->body, false);
   for (unsigned i = 0; i < PROGRAM_VARIABLES; i++)
-    if (used >> i & 1)
+    if ((usage.read | usage.written) >> i & 1)
       function.values.of[i] =
           input(writer, &(struct node){NODE_INPUT, program->variables[i], .index = i});
   statements(&function, program->body);

@@ -245,12 +245,12 @@ static void write_records(struct writer *writer) {
 
 static void write_kernel(struct writer *writer) {
   const struct program *program = writer->program;
-  const unsigned used = writer_variables_in(program->body, false);
+  const struct usage usage = node_usage(program->body);
   for (unsigned i = 0; i < PROGRAM_VARIABLES; i++)
-    if (used >> i & 1)
+    if ((usage.read | usage.written) >> i & 1)
       writer_line(writer, "%s v%u = %s;", writer_type(writer, program->variables[i]), i,
                   input(writer, &(struct node){NODE_INPUT, program->variables[i], .index = i}));
-  if (writer_uses_records(program))
+  if (usage.records)
     write_records(writer);
   statements(writer, program->body, (struct scope){0});
   writer_add_prologue(writer, prologue, COUNT_OF(prologue));

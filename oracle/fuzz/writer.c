@@ -266,31 +266,6 @@ const char *writer_apply(struct writer *writer, const char *text, const struct n
   }
 }
 
-struct usage {
-  unsigned read, written;
-  bool records;
-};
-
-static void note_usage(struct node *node, void *context) {
-  struct usage *usage = context;
-  usage->read |= node->kind == NODE_VARIABLE ? 1U << node->index : 0;
-  usage->written |= node->kind == NODE_ASSIGN ? 1U << node->index : 0;
-  usage->records |=
-      node->kind == NODE_FIELD || node->kind == NODE_SET_FIELD || node->kind == NODE_COPY;
-}
-
-unsigned writer_variables_in(struct node *list, bool only_written) {
-  struct usage usage = {0};
-  node_walk(list, note_usage, &usage);
-  return usage.written | (only_written ? 0 : usage.read);
-}
-
-bool writer_uses_records(const struct program *program) {
-  struct usage usage = {0};
-  node_walk(program->body, note_usage, &usage);
-  return usage.records;
-}
-
 static bool is_name_part(char letter) {
   return isalnum((unsigned char)letter) || letter == '_';
 }

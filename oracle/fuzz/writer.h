@@ -53,10 +53,6 @@ const char *writer_output_place(struct writer *writer, unsigned words);
 const char *writer_apply(struct writer *writer, const char *text, const struct node *node,
                          const char *const *values);
 
-// The variables that a list reads or writes, or only writes, as bits.
-unsigned writer_variables_in(struct node *list, bool only_written);
-bool writer_uses_records(const struct program *program);
-
 // A line that a kernel starts with if the rest mentions `name`.
 struct prologue {
   const char *name, *text;
