@@ -102,6 +102,7 @@ static const struct flag {
     {"spirv-emit-function-ptr-addr-space", FLAG_SWITCH, OPTION(function_pointer_address_space)},
     {"spirv-preserve-auxdata", FLAG_SWITCH, OPTION(preserve_auxiliary_data)},
     {"spirv-allow-extra-diexpressions", FLAG_SWITCH, OPTION(extra_debug_expressions)},
+    {"spirv-debug-exact-types", FLAG_SWITCH, OPTION(exact_debug_types)},
     {"spirv-use-llvm-backend-target", FLAG_UNUSED},
     {"spirv-mem2reg", FLAG_UNUSED},
     {"spirv-lower-const-expr", FLAG_UNUSED},

@@ -35,6 +35,7 @@ struct debug_reader;
 // The value of an id that is global or already translated, or NULL.
 typedef LLVMValueRef debug_value_of_id(void *context, spirv_id id);
 
+// Call it once the global variables are translated.
 struct debug_reader *debug_reader_create(struct arena *arena, const struct spirv_module *source,
                                          LLVMModuleRef module, debug_value_of_id *value_of,
                                          void *context);
@@ -45,4 +46,3 @@ void debug_read_function(struct debug_reader *reader, spirv_id id, LLVMValueRef 
 void debug_read_block(struct debug_reader *reader, const struct spirv_block *block);
 bool debug_read_instruction(struct debug_reader *reader, struct spirv_instruction instruction,
                             LLVMBuilderRef builder);
-void debug_reader_finish(struct debug_reader *reader); // after the last function

@@ -58,7 +58,7 @@ static void set_scope(struct debug_reader *reader, struct debug_entity *scope,
     inlined_at = NULL;
   if (function && inlined_at)
     function = debug_function_inlined_into(reader, inlined_at);
-  const bool is_here = function && function == reader->function;
+  const bool is_here = function && (function == reader->function || !reader->function);
   reader->scope = is_here ? scope : NULL;
   reader->inlined_at = is_here ? inlined_at : NULL;
   reader->location = NULL;
@@ -141,7 +141,8 @@ static LLVMMetadataRef location_for(struct debug_reader *reader, struct debug_en
   const struct debug_entity *function = debug_function_around(reader, scope);
   if (function == debug_function_around(reader, reader->scope))
     return current_location(reader);
-  return function == reader->function ? make_location(reader, scope, NULL) : NULL;
+  return function == reader->function || !reader->function ? make_location(reader, scope, NULL)
+                                                           : NULL;
 }
 
 static void read_record(struct debug_reader *reader, const struct debug_entity *record,

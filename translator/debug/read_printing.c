@@ -147,6 +147,8 @@ void debug_print_constant(struct debug_reader *reader, const char *field, spirv_
     print_float(reader, field, bits, constant.operands);
   else if (constant.opcode == SpvOpConstantNull && type == SpvOpTypeFloat)
     print_float(reader, field, bits, (const uint32_t[]){0, 0});
+  else if (constant.opcode == SpvOpConstantNull && type == SpvOpTypePointer)
+    debug_print(reader, "%si8* null,", field);
   else if (constant.opcode == SpvOpVariable && constant.offset < reader->source->globals.end)
     print_global(reader, field, id);
   else if (constant.opcode == SpvOpConstantFunctionPointerINTEL)

@@ -217,22 +217,6 @@ static void make_metadata(struct debug_reader *reader) {
       (*entity)->metadata = LLVMValueAsMetadata(*nodes++);
 }
 
-struct debug_reader *debug_reader_create(struct arena *arena, const struct spirv_module *source,
-                                         LLVMModuleRef module, debug_value_of_id *value_of,
-                                         void *context) {
-  struct debug_reader *reader = ARENA_NEW(arena, struct debug_reader);
-  *reader =
-      (struct debug_reader){arena, source, module, LLVMGetModuleContext(module), value_of, context};
-  find_entities(reader);
-  if (!reader->first_unit)
-    return NULL;
-  reader->dwarf_version = debug_number_at(reader, reader->first_unit, 1);
-  llvm_use_debug_intrinsics(module);
-  relate_entities(reader);
-  make_metadata(reader);
-  return reader;
-}
-
 static void add_flag(const struct debug_reader *reader, uint32_t behaviour, const char *key,
                      uint32_t value) {
   LLVMTypeRef word = LLVMInt32TypeInContext(reader->context);
@@ -255,10 +239,8 @@ static void attach_global(const struct debug_reader *reader, const struct debug_
                           variable->metadata);
 }
 
-void debug_reader_finish(struct debug_reader *reader) {
+static void attach_to_module(struct debug_reader *reader) {
   enum { WARN_IF_DIFFERENT = 2, TAKE_MAXIMUM = 7 }; // the C API lacks the second
-  if (!reader)
-    return;
   add_flag(reader, TAKE_MAXIMUM, "Dwarf Version", reader->dwarf_version);
   add_flag(reader, WARN_IF_DIFFERENT, "Debug Info Version", LLVMDebugMetadataVersion());
   VECTOR_FOR_EACH (entity, &reader->entities) {
@@ -268,4 +250,21 @@ void debug_reader_finish(struct debug_reader *reader) {
     if (debug_is(*entity, DEBUG_OPENCL(DebugGlobalVariable)))
       attach_global(reader, *entity);
   }
+}
+
+struct debug_reader *debug_reader_create(struct arena *arena, const struct spirv_module *source,
+                                         LLVMModuleRef module, debug_value_of_id *value_of,
+                                         void *context) {
+  struct debug_reader *reader = ARENA_NEW(arena, struct debug_reader);
+  *reader =
+      (struct debug_reader){arena, source, module, LLVMGetModuleContext(module), value_of, context};
+  find_entities(reader);
+  if (!reader->first_unit)
+    return NULL;
+  reader->dwarf_version = debug_number_at(reader, reader->first_unit, 1);
+  llvm_use_debug_intrinsics(module);
+  relate_entities(reader);
+  make_metadata(reader);
+  attach_to_module(reader);
+  return reader;
 }

@@ -219,9 +219,9 @@ void debug_write_block(struct debug_writer *writer, LLVMBasicBlockRef block) {
     return;
   memset(&writer->current, 0, sizeof writer->current);
   LLVMValueRef function = LLVMGetBasicBlockParent(block);
+  debug_write_units(writer);
   if (block != LLVMGetEntryBasicBlock(function) || !LLVMGetSubprogram(function))
     return;
-  debug_write_units(writer);
   debug_do_chores(writer);
   struct debug_node *subprogram = debug_node_of(&writer->nodes, LLVMGetSubprogram(function));
   struct debug_node *unit = debug_field_node(&writer->nodes, subprogram, "unit");
@@ -236,8 +236,7 @@ void debug_write_block(struct debug_writer *writer, LLVMBasicBlockRef block) {
 
 void debug_write_instruction(struct debug_writer *writer, LLVMValueRef instruction) {
   // No extended instruction may come before a phi.
-  if (!writer || LLVMIsAPHINode(instruction) ||
-      !LLVMGetSubprogram(LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction))))
+  if (!writer || LLVMIsAPHINode(instruction))
     return;
   const struct debug_record *record =
       (const struct debug_record *)(uintptr_t)map_get(&writer->records, (uintptr_t)instruction);

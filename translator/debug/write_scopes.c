@@ -182,16 +182,17 @@ void debug_write_units(struct debug_writer *writer) {
 
 // Functions and what is in them.
 
-static void write_entry_point(struct debug_writer *writer, const struct debug_node *function) {
-  const bool is_kernel =
-      function->global && LLVMGetFunctionCallConv(function->global) == LLVMSPIRKERNELCallConv;
-  if (!is_kernel && !strstr(debug_field_text(function, "spFlags"), "DISPFlagMainSubprogram"))
+void debug_write_entry_point(struct debug_writer *writer, LLVMValueRef definition) {
+  struct debug_node *function = debug_node_of(&writer->nodes, LLVMGetSubprogram(definition));
+  struct debug_node *unit = debug_field_node(&writer->nodes, function, "unit");
+  if (!unit || (LLVMGetFunctionCallConv(definition) != LLVMSPIRKERNELCallConv &&
+                !strstr(debug_field_text(function, "spFlags"), "DISPFlagMainSubprogram")))
     return;
   const size_t mark = debug_begin(writer, DEBUG_SHADER(DebugEntryPoint));
-  debug_push(writer, function->id);
-  debug_push(writer, debug_entity(writer, writer->unit));
-  debug_push_field_string(writer, writer->unit, "producer");
-  debug_push_field_string(writer, writer->unit, "flags");
+  debug_push(writer, debug_entity(writer, function));
+  debug_push(writer, debug_entity(writer, unit));
+  debug_push_field_string(writer, unit, "producer");
+  debug_push_field_string(writer, unit, "flags");
   debug_end(writer, mark, NULL);
 }
 
@@ -228,8 +229,6 @@ spirv_id debug_write_subprogram(struct debug_writer *writer, struct debug_node *
     push_definition(writer, node);
   debug_end(writer, mark, node);
 
-  if (is_definition && writer->is_shader)
-    write_entry_point(writer, node);
   const struct debug_list retained = debug_field_list(&writer->nodes, node, "retainedNodes");
   for (size_t index = 0; index < retained.count; index++)
     if (!debug_node_is(retained.items[index], "DILabel"))

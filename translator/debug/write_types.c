@@ -85,10 +85,19 @@ static spirv_id write_pointer(struct debug_writer *writer, struct debug_node *no
   return id;
 }
 
+// SPIR-V has no default access, so C++'s is spelled out.
+static uint32_t default_access(struct debug_writer *writer, const struct debug_node *member) {
+  if (debug_flags_of(writer, member) & DEBUG_OPENCL(FlagIsPublic))
+    return 0;
+  const struct debug_node *record = debug_field_node(&writer->nodes, member, "scope");
+  return debug_node_has_tag(record, "DW_TAG_class_type") ? DEBUG_OPENCL(FlagIsPrivate)
+                                                         : DEBUG_OPENCL(FlagIsPublic);
+}
+
 static void push_extent(struct debug_writer *writer, const struct debug_node *node) {
   debug_push_size(writer, debug_field_number(node, "offset"));
   debug_push_size(writer, debug_field_number(node, "size"));
-  debug_push_number(writer, debug_flags_of(writer, node));
+  debug_push_number(writer, debug_flags_of(writer, node) | default_access(writer, node));
 }
 
 static spirv_id write_member(struct debug_writer *writer, struct debug_node *node) {
@@ -344,6 +353,16 @@ static void push_list(struct debug_writer *writer, struct debug_list list) {
     debug_push(writer, debug_entity(writer, list.items[index]));
 }
 
+// DebugInfoNone makes it a type parameter.
+static spirv_id template_value(struct debug_writer *writer, const struct debug_node *node) {
+  LLVMTypeRef pointer = LLVMPointerType(LLVMInt8TypeInContext(writer->nodes.context), 0);
+  const spirv_id value =
+      debug_value_id(writer, strcmp(debug_field_text(node, "value"), "null") == 0
+                                 ? LLVMConstNull(pointer)
+                                 : debug_field_constant(&writer->nodes, node, "value"));
+  return value ? value : debug_none(writer);
+}
+
 spirv_id debug_write_template_parameter(struct debug_writer *writer, struct debug_node *node) {
   const bool is_pack = debug_node_has_tag(node, "DW_TAG_GNU_template_parameter_pack");
   const bool is_template = debug_node_has_tag(node, "DW_TAG_GNU_template_template_param");
@@ -356,9 +375,7 @@ spirv_id debug_write_template_parameter(struct debug_writer *writer, struct debu
     debug_push_field_string(writer, node, "value");
   } else if (!is_pack) {
     debug_push(writer, debug_field_entity(writer, node, "type"));
-    const spirv_id value =
-        debug_value_id(writer, debug_field_constant(&writer->nodes, node, "value"));
-    debug_push(writer, value ? value : debug_none(writer));
+    debug_push(writer, template_value(writer, node));
   }
   debug_push_place(writer, node);
   if (is_pack)

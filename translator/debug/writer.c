@@ -266,4 +266,7 @@ void debug_writer_finish(struct debug_writer *writer) {
     return;
   debug_write_units(writer);
   debug_do_chores(writer);
+  for (LLVMValueRef function = LLVMGetFirstFunction(writer->module); function && writer->is_shader;
+       function = LLVMGetNextFunction(function))
+    debug_write_entry_point(writer, function);
 }

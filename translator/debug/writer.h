@@ -101,6 +101,7 @@ spirv_id debug_write_module(struct debug_writer *writer, struct debug_node *node
 spirv_id debug_write_import(struct debug_writer *writer, struct debug_node *node);
 spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node);
 spirv_id debug_write_local(struct debug_writer *writer, struct debug_node *node);
+void debug_write_entry_point(struct debug_writer *writer, LLVMValueRef definition); // if it is one
 bool debug_has_modules(const struct debug_writer *writer);
 
 // write_types.c

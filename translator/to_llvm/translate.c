@@ -94,7 +94,6 @@ static void begin_debug_information(struct reader *reader) {
 }
 
 static void end_module(struct reader *reader) {
-  debug_reader_finish(reader->debug);
   LLVMDeleteFunction(LLVMGetBasicBlockParent(reader->scratch));
   VECTOR_FOR_EACH (declaration, &reader->builtin_declarations)
     if (!LLVMGetFirstUse(*declaration))

@@ -65,6 +65,7 @@ static LLVMValueRef read_constant(struct reader *reader, struct spirv_instructio
           ? LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(reader->body.function))
           : NULL;
   const bool moves = entry_end && !was_folding;
+  LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(reader->builder);
   if (moves)
     LLVMPositionBuilder(reader->builder, LLVMGetInstructionParent(entry_end), entry_end);
   reader->at = constant;
@@ -85,6 +86,7 @@ static LLVMValueRef read_constant(struct reader *reader, struct spirv_instructio
   reader->at = user;
   if (moves)
     LLVMPositionBuilderAtEnd(reader->builder, block);
+  LLVMSetCurrentDebugLocation2(reader->builder, location);
   return value;
 }
 

@@ -199,10 +199,10 @@ static void write_block(struct body *body, LLVMBasicBlockRef block) {
   struct writer *writer = body->writer;
   LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
   spirv_put(writer->builder, SpvOpLabel, 0, writer_label(writer, block), SPIRV_NO_WORDS);
-  writer->line = (struct written_line){0};
+  debug_write_block(writer->debug, block);
   IR_INSTRUCTIONS (instruction, block) {
     writer->place = instruction;
-    writer_mark_line(writer, instruction);
+    debug_write_instruction(writer->debug, instruction);
     if (instruction == terminator) {
       write_terminator(body, block, terminator);
       break;

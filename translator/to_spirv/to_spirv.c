@@ -10,15 +10,36 @@ struct translation {
   struct text *binary; // NULL to stop once the IR is regular
 };
 
+static spirv_id debug_id(void *context, LLVMValueRef value) {
+  struct writer *writer = context;
+  if (LLVMIsAFunction(value))
+    return writer_function(writer, value)->id;
+  if (LLVMIsAGlobalVariable(value))
+    return map_get(&writer->constants, (uintptr_t)value);
+  return LLVMIsAConstant(value) ? writer_constant(writer, value)
+                                : map_get(&writer->locals, (uintptr_t)value);
+}
+
+static void begin_debug_information(struct writer *writer) {
+  writer->debug = debug_writer_create(writer->arena, writer->builder, writer->module,
+                                      writer->options, debug_id, writer);
+}
+
+static void end_debug_information(struct writer *writer) {
+  debug_writer_finish(writer->debug);
+}
+
 static const struct {
   const char *name;
   void (*run)(struct writer *writer);
 } passes[] = {
     {"write header", writer_write_header},
+    {"begin debug information", begin_debug_information},
     {"guess pointees", writer_guess_pointees},
     {"write variables", writer_write_variables},
     {"declare functions", writer_declare_functions},
     {"write functions", writer_write_functions},
+    {"end debug information", end_debug_information},
     {"write entry points", writer_write_entry_points},
     {"write extensions", extensions_write_module},
 };

@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 #include "spirv/builder.h"
+#include "translator/debug/debug.h"
 #include "translator/handle_type.h"
 #include "translator/options.h"
 #include "translator/to_spirv/ir.h"
@@ -24,11 +25,6 @@ struct written_function {
   VECTOR(spirv_id) variables;
   bool forbids_contraction;
   LLVMValueRef reached_by; // the last kernel whose walk came here
-};
-
-struct written_line {
-  spirv_id file;
-  uint32_t line, column;
 };
 
 struct writer {
@@ -46,12 +42,11 @@ struct writer {
 
   struct map locals;    // the current function's values and blocks, to their ids
   struct map constants; // and variables, to their ids
-  struct map types, functions, callees, pointees, kernel_lists, files; // each private to a file
-  struct map builtin_variables;                                        // SpvBuiltIn to its variable
-  struct map specializations;                                          // SpecId to its constant
+  struct map types, functions, callees, pointees, kernel_lists; // each private to a file
+  struct map builtin_variables;                                 // SpvBuiltIn to its variable
+  struct map specializations;                                   // SpecId to its constant
   struct map last_user; // a variable or a composite, to the last function or kernel that listed it
 
-  struct written_line line; // the OpLine in force
   struct debug_writer *debug;
   struct map alias_declarations, index_groups; // each private to its extension
 };
@@ -176,7 +171,7 @@ void writer_write_entry_points(struct writer *writer);
 // A list such as kernel_arg_type, from the function or from SPIR 1.2's opencl.kernels.
 struct ir_list writer_kernel_list(struct writer *writer, LLVMValueRef function, const char *name);
 
-// blocks.c, loops.c and lines.c
+// blocks.c and loops.c
 
 void writer_write_body(struct writer *writer, LLVMValueRef function);
 
@@ -194,7 +189,6 @@ void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBas
 void writer_complete_loops(struct writer *writer, const struct loops *loops);
 
 spirv_id writer_label(struct writer *writer, LLVMBasicBlockRef block); // 0 if never reached
-void writer_mark_line(struct writer *writer, LLVMValueRef instruction);
 
 // Instructions. Each returns the result, or 0 if there is none.
 
