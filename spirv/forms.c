@@ -1,5 +1,6 @@
 #include "spirv/forms.h"
 
+#include <ctype.h>
 #include <string.h>
 
 bool spirv_clean_source(const char *name, const char *bytes, size_t size, struct text *source,
@@ -18,6 +19,19 @@ bool spirv_clean_source(const char *name, const char *bytes, size_t size, struct
   }
   text_append(source, next, end - next);
   return !source->failed || error_out_of_memory(error);
+}
+
+enum spirv_form spirv_form_of(const void *bytes, size_t size) {
+  if (spirv_is_binary(bytes, size))
+    return SPIRV_FORM_BINARY;
+  const unsigned char *text = bytes;
+  bool is_comment = false;
+  for (size_t index = text_byte_order_mark(bytes, size); index < size; index++) {
+    is_comment = text[index] == ';' || (is_comment && text[index] != '\n');
+    if (!is_comment && !isspace(text[index]))
+      return isdigit(text[index]) ? SPIRV_FORM_TEXT : SPIRV_FORM_ASSEMBLY;
+  }
+  return SPIRV_FORM_ASSEMBLY;
 }
 
 bool spirv_write(const struct spirv_module *module, enum spirv_form form, struct text *output,

@@ -21,6 +21,9 @@ struct spirv_module *spirv_adopt(const char *name, struct text *binary, struct e
 // Whether the bytes start with SPIR-V's magic number, in either byte order.
 bool spirv_is_binary(const void *bytes, size_t size);
 
+// The form that the bytes are in, going by how they start.
+enum spirv_form spirv_form_of(const void *bytes, size_t size);
+
 // The value of a specialization constant, as the low bits of an integer or a float.
 struct spirv_specialization {
   uint32_t spec_id;

@@ -68,6 +68,7 @@ TEST(the_other_byte_order_gives_the_same_module) {
 
 static struct spirv_module *from_text(const char *source) {
   struct error error;
+  assert_int_equal(spirv_form_of(source, strlen(source)), SPIRV_FORM_TEXT);
   struct spirv_module *module = spirv_read(SPIRV_FORM_TEXT, "test", source, strlen(source), &error);
   if (!module)
     fail_msg("%s", error.message);

@@ -99,7 +99,7 @@ static bool read_spirv(struct job *job) {
   enum spirv_form form = SPIRV_FORM_BINARY;
   if (!spirv_is_binary(job->input.data, job->input.size)) {
     if (strcmp(suffix, ".spvasm") == 0)
-      form = SPIRV_FORM_ASSEMBLY;
+      form = spirv_form_of(job->input.data, job->input.size);
     else if (command->uses_text || command->action == ACTION_TO_BINARY || !strcmp(suffix, ".spt"))
       form = SPIRV_FORM_TEXT;
   }

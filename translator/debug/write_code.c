@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 // Records. Older LLVMs keep them as calls, which are taken out so that all versions look alike.
 
 static bool is_debug_call(LLVMValueRef instruction, const char **suffix) {
@@ -13,7 +17,7 @@ static bool is_debug_call(LLVMValueRef instruction, const char **suffix) {
   if (!LLVMIsACallInst(instruction) || !LLVMIsAFunction(LLVMGetCalledValue(instruction)))
     return false;
   const char *name = LLVMGetValueName2(LLVMGetCalledValue(instruction), &(size_t){0});
-  if (strncmp(name, prefix, strlen(prefix)) != 0)
+  if (!starts_with(name, prefix))
     return false;
   *suffix = name + strlen(prefix);
   return true;
@@ -122,7 +126,7 @@ static void write_scope(struct debug_writer *writer, LLVMMetadataRef location) {
 
 static void write_line(struct debug_writer *writer, LLVMMetadataRef location) {
   struct debug_node *file = debug_field_node(&writer->nodes, scope_of(writer, location), "file");
-  const spirv_id path = debug_path(writer, file);
+  const spirv_id source = debug_source(writer, file), path = debug_path(writer, file);
   const uint32_t line = LLVMDILocationGetLine(location), column = LLVMDILocationGetColumn(location);
   if (path == writer->current.path && line == writer->current.line &&
       column == writer->current.column)
@@ -134,7 +138,7 @@ static void write_line(struct debug_writer *writer, LLVMMetadataRef location) {
   if (!writer->is_shader)
     return;
   const size_t mark = debug_begin(writer, DEBUG_SHADER(DebugLine));
-  debug_push(writer, debug_source(writer, file));
+  debug_push(writer, source);
   debug_push_number(writer, line);
   debug_push_number(writer, line);
   debug_push_number(writer, column);
@@ -163,6 +167,19 @@ static unsigned argument_count(const char *operations) {
   return count;
 }
 
+// An expression that is folded to a constant may have an empty list of values, which the C API
+// would read past.
+static LLVMValueRef value_of(const struct llvm_debug_record *record, const char *operations,
+                             unsigned index) {
+  const char *second =
+      starts_with(operations, "DW_OP_const") ? strstr(operations, " DW_OP_") : NULL;
+  const bool is_folded =
+      second && !argument_count(operations) &&
+      (starts_with(second, " DW_OP_stack_value") || starts_with(second, " DW_OP_const") ||
+       starts_with(second, " DW_OP_LLVM_convert"));
+  return is_folded ? NULL : llvm_debug_record_value(record, index);
+}
+
 // Pushes the first value, the expression and the other values. False if any is missing.
 static bool push_values(struct debug_writer *writer, const struct llvm_debug_record *record,
                         const char *operations) {
@@ -170,7 +187,10 @@ static bool push_values(struct debug_writer *writer, const struct llvm_debug_rec
   if (count > 1 && !writer->is_extended)
     return false;
   for (unsigned index = 0; !index || index < count; index++) {
-    const spirv_id value = debug_value_id(writer, llvm_debug_record_value(record, index));
+    LLVMValueRef operand = value_of(record, operations, index);
+    const bool is_nowhere =
+        record->is_address && operand && (LLVMIsNull(operand) || LLVMIsUndef(operand));
+    const spirv_id value = is_nowhere ? 0 : debug_value_id(writer, operand);
     const spirv_id expression = value ? debug_expression(writer, operations) : 0;
     if (!expression)
       return false;
@@ -190,7 +210,7 @@ static void push_no_value(struct debug_writer *writer, const struct llvm_debug_r
   if (!expression)
     expression = debug_expression(writer, fragment ? fragment : ")");
   const spirv_id type =
-      spirv_built_type_of(builder, debug_value_id(writer, llvm_debug_record_value(record, 0)));
+      spirv_built_type_of(builder, debug_value_id(writer, value_of(record, operations, 0)));
   debug_push(writer, record->is_address
                          ? debug_none(writer)
                          : spirv_intern(builder, SpvOpUndef,

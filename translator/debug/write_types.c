@@ -105,7 +105,11 @@ static spirv_id write_member(struct debug_writer *writer, struct debug_node *nod
   debug_push_field_string(writer, node, "name");
   debug_push(writer, debug_entity(writer, base_of(writer, node)));
   debug_push_place(writer, node);
-  if (!writer->is_shader)
+  // The shader sets tell a member's record only by the record's list.
+  if (writer->is_shader)
+    debug_add_chore(writer, (struct debug_chore){CHORE_ENTITY,
+                                                 debug_field_node(&writer->nodes, node, "scope")});
+  else
     debug_push_parent(writer, node);
   push_extent(writer, node);
   // A static member's value, or where a bit field's storage starts.

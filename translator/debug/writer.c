@@ -79,7 +79,11 @@ spirv_id debug_scope(struct debug_writer *writer, struct debug_node *node) {
 }
 
 void debug_push_parent(struct debug_writer *writer, const struct debug_node *node) {
-  debug_push(writer, debug_scope(writer, debug_field_node(&writer->nodes, node, "scope")));
+  struct debug_node *scope = debug_field_node(&writer->nodes, node, "scope");
+  // Where members precede their record, an unnamed type among them cannot validly name the record.
+  const bool is_too_early = writer->has_stand_ins && debug_node_is(scope, "DICompositeType") &&
+                            scope->progress == DEBUG_STARTED && !*debug_field_text(node, "name");
+  debug_push(writer, debug_scope(writer, is_too_early ? NULL : scope));
 }
 
 spirv_id debug_none(struct debug_writer *writer) {

@@ -3,6 +3,7 @@
 // DEFINE:   lockstep-spirv -r %t.spv -o %t.back.bc && llvm-dis %t.back.bc -o %t.ll 2>&1 \
 // DEFINE:   | count 0 && FileCheck %s --input-file %t.ll
 // RUN: clang -target spir64 -cl-std=CL2.0 -g -O0 -emit-llvm -c %s -o %t.bc && %{trip}
+// RUN: lockstep-spirv %t.bc --spirv-debug-info-version=nonsemantic-shader-100 -o - | spirv-val
 // RUN: clang -target spir -cl-std=CL2.0 -g -O2 -emit-llvm -c %s -o %t.bc && %{trip}
 
 // CHECK-DAG: @table = {{.*}} !dbg
