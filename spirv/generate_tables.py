@@ -68,7 +68,8 @@ def read_entries(items: list[Json]) -> list[Entry]:
                     else operand["kind"] + operand.get("quantifier", "")
                     for operand in item.get("operands", item.get("parameters", []))]
         entry = entries.setdefault(value, Entry([], value, NEVER, operands))
-        entry.names += [name, *item.get("aliases", [])]
+        entry.operands = entry.operands or operands
+        entry.names += [n for n in [name, *item.get("aliases", [])] if n not in entry.names]
         entry.version = min(entry.version, version_of(item, value))
         entry.capabilities = entry.capabilities or item.get("capabilities", [])
         entry.extensions += [e for e in item.get("extensions", []) if e not in entry.extensions]

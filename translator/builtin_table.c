@@ -272,7 +272,7 @@ static const struct builtin builtins[] = {
     OP(create_user_event, PLAIN, ANY, CreateUserEvent, NULL),
     OP(is_valid_event, PLAIN, ANY, IsValidEvent, NULL),
     OP(set_user_event_status, PLAIN, ANY, SetUserEventStatus, NULL),
-    OP(capture_event_profiling_info, PLAIN, ANY, CaptureEventProfilingInfo, NULL),
+    OP(capture_event_profiling_info, PLAIN, ANY, CaptureEventProfilingInfo, "ggo"),
     OP(get_default_queue, PLAIN, ANY, GetDefaultQueue, NULL),
 };
 // clang-format on

@@ -54,6 +54,7 @@ struct builtin {
   //   s  signed, or a pointer to signed       u  unsigned, or a pointer to unsigned
   //   c  a pointer to const g                 v  a pointer to volatile g
   //   b  an int in OpenCL C that is a bool in SPIR-V
+  //   o  a pointer to void
   const char *parameters;
   uint8_t scope; // SpvScope, for barriers, groups and pipes
   uint8_t variant;

@@ -150,6 +150,8 @@ static void write_function_attributes(struct writer *writer, const struct printe
 static void write_module(struct writer *writer) {
   if (!writer->options->preserve_auxiliary_data)
     return;
+  if (spirv_allows_version(writer->builder, SPIRV_VERSION(1, 6))) // which needs no extension
+    spirv_require_version(writer->builder, SPIRV_VERSION(1, 6));
   const struct printed_module printed = printed_module(writer->arena, writer->module);
   IR_FUNCTIONS (function, writer->module) {
     if (!map_get(&writer->functions, (uintptr_t)function))

@@ -64,13 +64,15 @@ static spirv_id write_argument(struct writer *writer, LLVMValueRef call, unsigne
 static void write_argument_attributes(struct writer *writer, LLVMValueRef call, spirv_id id) {
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMAttributeRef captures = argument_attribute(call, i, "captures");
+    uint32_t held = 0; // a bit for each of SPIR-V's attributes
     if (captures ? !LLVMGetEnumAttributeValue(captures)
                  : !!argument_attribute(call, i, "nocapture"))
-      spirv_decorate(writer->builder, id,
-                     SPIRV_WORDS(ARGUMENT_ATTRIBUTE, i, SpvFunctionParameterAttributeNoCapture));
+      held |= 1U << SpvFunctionParameterAttributeNoCapture;
     for (const struct parameter_attribute *row = writer_parameter_attributes; row->attribute; row++)
-      if (argument_attribute(call, i, row->attribute))
-        spirv_decorate(writer->builder, id, SPIRV_WORDS(ARGUMENT_ATTRIBUTE, i, row->value));
+      held |= (uint32_t)(argument_attribute(call, i, row->attribute) != NULL) << row->value;
+    for (uint32_t attribute = SpvFunctionParameterAttributeNoReadWrite + 1; attribute-- > 0;)
+      if (held >> attribute & 1)
+        spirv_decorate(writer->builder, id, SPIRV_WORDS(ARGUMENT_ATTRIBUTE, i, attribute));
   }
 }
 

@@ -74,7 +74,7 @@ static LLVMValueRef call_explicit(struct reader *reader) {
   call_add(reader, &call, reader_memory_scope(reader, reader->at.operands[SCOPE]),
            MANGLED_MEMORY_SCOPE);
   LLVMValueRef result = call_emit(reader, &call);
-  return found ? LLVMBuildLoad2(reader->builder, object, found, "original") : result;
+  return found ? LLVMBuildLoad2(reader->builder, object, found, "") : result;
 }
 
 // OpenCL C 1.2 has no atomic loads, stores or flags: an addition or an exchange does their work.

@@ -3,10 +3,9 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
-#include <stdio.h>
 
 struct variable {
-  char function[CALL_NAME_CAPACITY];
+  const char *function;
   LLVMTypeRef type;
   LLVMTypeRef part;       // what one call gives: a component, or all of it
   const char *index_type; // mangled, or NULL if a call gives all of it
@@ -141,9 +140,11 @@ static void replace_variable(struct reader *reader, LLVMValueRef global, SpvBuil
   if (!type_is(variable.type, SORT_INTEGER))
     reader_fail(reader, "a builtin variable must be an integer or a vector of them");
   const struct builtin *row = reader_writes_opencl(reader) ? builtin_of_variable(builtin) : NULL;
-  snprintf(variable.function, sizeof variable.function, "%s%s", row ? "" : "__spirv_BuiltIn",
-           row ? row->name : spirv_enumerant_name(SPIRV_KIND_BUILT_IN, builtin));
   const bool is_mask = builtin >= SpvBuiltInSubgroupEqMask && builtin <= SpvBuiltInSubgroupLtMask;
+  variable.function =
+      row ? row->name
+          : arena_format(reader->arena, "__spirv_BuiltIn%s%s",
+                         spirv_enumerant_name(SPIRV_KIND_BUILT_IN, builtin), is_mask ? "KHR" : "");
   if (type_lanes(variable.type) && !is_mask)
     variable.index_type = row ? "j" : "i";
   variable.part = variable.index_type ? type_scalar(variable.type) : variable.type;

@@ -207,12 +207,13 @@ static LLVMValueRef read_explicit_cast(struct reader *reader, int detail) {
 // OpenCL C's fence flags are SPIR-V's memory bits, moved down a byte.
 static LLVMValueRef read_pointer_semantics(struct reader *reader, int detail) {
   (void)detail;
-  if (!reader_writes_opencl(reader))
-    return reader_spirv_builtin(reader, NULL, &(struct builtin){.parameters = "c"});
-  struct builtin_call call = {.name = "get_fence", .result = reader->i32};
+  const bool is_opencl = reader_writes_opencl(reader);
+  struct builtin_call call = {.name = is_opencl ? "get_fence" : "__spirv_GenericPtrMemSemantics",
+                              .result = reader->i32};
   call_add(reader, &call, reader_byte_pointer(reader, reader_operand(reader, 0), SPACE_GENERIC),
-           "PU3AS4Kv");
-  return LLVMBuildShl(reader->builder, call_emit(reader, &call), reader_i32(reader, 8), "");
+           is_opencl ? "PU3AS4Kv" : "PU3AS4Kc");
+  LLVMValueRef result = call_emit(reader, &call);
+  return is_opencl ? LLVMBuildShl(reader->builder, result, reader_i32(reader, 8), "") : result;
 }
 
 static bool implies_shader(SpvCapability capability) {

@@ -66,17 +66,15 @@ static LLVMValueRef decorate(struct reader *reader, LLVMValueRef value) {
 
 void reader_read_instruction(struct reader *reader) {
   const spirv_id id = reader->at.result;
+  LLVMBasicBlockRef block = LLVMGetInsertBlock(reader->builder);
+  LLVMValueRef before = LLVMGetLastInstruction(block);
   LLVMValueRef value = reader_apply_rule(reader);
   if (!value || !id)
     return;
   const bool is_void = LLVMTypeOf(value) == reader->void_type;
   const char *name = is_void ? NULL : spirv_name(reader->module, id);
-  size_t length = 0;
-  if (name && LLVMIsAInstruction(value)) {
-    LLVMGetValueName2(value, &length);
-    if (!length)
-      LLVMSetValueName2(value, name, strlen(name));
-  }
+  if (name && value != before && value == LLVMGetLastInstruction(block)) // not just a copy
+    LLVMSetValueName2(value, name, strlen(name));
   // A variable also stands for the decorations of its members.
   if (spirv_decorations(reader->module, id).count || reader->at.opcode == SpvOpVariable)
     value = decorate(reader, value);

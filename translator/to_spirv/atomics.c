@@ -37,6 +37,8 @@ spirv_id writer_emit_atomic(struct writer *writer, SpvOp opcode, spirv_id type,
       !(only_moves && kind == SpvOpTypeFloat))
     writer_refuse(writer, "InvalidInstruction: %s cannot take a value of type %s",
                   spirv_opcode_name(opcode), spirv_opcode_name(kind));
+  if (opcode == SpvOpAtomicFAddEXT && writer_word(writer, type, 0) == 16)
+    writer_need_extension(writer, "SPV_EXT_shader_atomic_float16_add", "atomic addition of halves");
   if (needs_float)
     writer_need_extension(writer,
                           opcode == SpvOpAtomicFAddEXT ? "SPV_EXT_shader_atomic_float_add"

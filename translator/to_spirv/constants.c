@@ -69,15 +69,24 @@ static spirv_id function_constant(struct writer *writer, LLVMValueRef function) 
   writer_need_extension(writer, "SPV_INTEL_function_pointers",
                         arena_format(writer->arena, "the address of %s", ir_name(function)));
   const struct written_function *written = writer_function(writer, function);
-  const spirv_id type = writer_pointer_type(writer, SPACE_PRIVATE, written->type);
+  const spirv_id type =
+      writer_pointer_type(writer, LLVMGetPointerAddressSpace(LLVMTypeOf(function)), written->type);
   return spirv_intern(writer->builder, SpvOpConstantFunctionPointerINTEL, type,
                       SPIRV_WORDS(written->id));
+}
+
+// A function's address is a constant of its own, which can carry the alias's name.
+static spirv_id alias_constant(struct writer *writer, LLVMValueRef alias) {
+  const spirv_id id = writer_value(writer, LLVMAliasGetAliasee(alias));
+  if (LLVMIsAFunction(LLVMAliasGetAliasee(alias)))
+    writer_name(writer, id, alias);
+  return id;
 }
 
 static spirv_id write_constant(struct writer *writer, LLVMValueRef constant) {
   switch (LLVMGetValueKind(constant)) {
   case LLVMGlobalVariableValueKind: return writer_variable(writer, constant);
-  case LLVMGlobalAliasValueKind: return writer_value(writer, LLVMAliasGetAliasee(constant));
+  case LLVMGlobalAliasValueKind: return alias_constant(writer, constant);
   case LLVMFunctionValueKind: return function_constant(writer, constant);
   case LLVMConstantExprValueKind: return writer_operation(writer, constant);
   default: break;

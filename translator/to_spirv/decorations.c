@@ -76,9 +76,9 @@ void writer_decorate_from_metadata(struct writer *writer, spirv_id id, LLVMValue
     const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_DECORATION, (uint32_t)kind);
     if (!entry)
       writer_refuse(writer, "InvalidLlvmModule: spirv.Decorations names no known decoration");
-    // These two follow from the value's own name and linkage.
+    // Two follow from the value's own name and linkage, and only shaders relax precision.
     if (kind == SpvDecorationLinkageAttributes || kind == SpvDecorationBuiltIn ||
-        !writer_is_available(writer, entry))
+        kind == SpvDecorationRelaxedPrecision || !writer_is_available(writer, entry))
       continue;
     const size_t mark = spirv_mark(writer->builder);
     spirv_push_words(writer->builder, SPIRV_WORDS(id, entry->value));

@@ -100,6 +100,12 @@ static LLVMBasicBlockRef find_merge(struct writer *writer, const struct loops *l
   return merge;
 }
 
+// As for, while and do loops do. Any other has no natural merge block.
+static bool tests_at_an_end(LLVMBasicBlockRef header, LLVMBasicBlockRef latch) {
+  return LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(header)) > 1 ||
+         LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(latch)) > 1;
+}
+
 struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function) {
   struct loops *loops = NULL;
   IR_BLOCKS (latch, function) {
@@ -115,7 +121,9 @@ struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function) {
       continue;
     if (!loops)
       loops = ARENA_NEW(writer->arena, struct loops);
-    loop.merge = find_merge(writer, loops, header, latch);
+    if (tests_at_an_end(header, latch) ||
+        !spirv_allows_extension(writer->builder, "SPV_INTEL_unstructured_loop_controls"))
+      loop.merge = find_merge(writer, loops, header, latch);
     if (loop.merge)
       writer_remember(writer, &loops->merges, loop.merge, true);
     writer_remember(writer, &loops->by_header, header,

@@ -95,7 +95,8 @@ static struct guess *guess_of(struct writer *writer, LLVMValueRef value) {
   const LLVMOpcode opcode = ir_opcode(value);
   if (opcode == LLVMAlloca)
     guess = pointing_to(writer, LLVMGetAllocatedType(value), false);
-  else if (LLVMIsAGlobalVariable(value))
+  else if (LLVMIsAGlobalVariable(value) ||
+           (LLVMIsAFunction(value) && !strstr(ir_name(value), "_block_invoke")))
     guess = pointing_to(writer, LLVMGlobalGetValueType(value), false);
   else if (opcode == LLVMGetElementPtr && !counts_bytes(value))
     guess = pointing_to(writer, ir_indexed_type(value), LLVMGetNumOperands(value) > 2);
@@ -327,9 +328,13 @@ static void note_handle_operands(struct writer *writer, LLVMValueRef call,
 
 static void note_call(struct writer *writer, LLVMValueRef call) {
   LLVMValueRef function = ir_called_function(call);
-  if (!function)
+  if (!function) {
+    note_access(writer, LLVMGetCalledValue(call), LLVMGetCalledFunctionType(call), NULL);
     return;
+  }
   const struct callee *callee = callee_of(writer, function);
+  if (ir_starts_with(callee->name, "llvm.ptr.annotation"))
+    note_same(writer, call, LLVMGetOperand(call, 0));
   const unsigned count = LLVMGetNumArgOperands(call);
   if (callee->kind == CALLEE_FUNCTION) {
     for (unsigned i = 0; i < count && i < LLVMCountParams(function); i++)

@@ -4,6 +4,8 @@
 #include "translator/to_spirv/writer.h"
 #include "translator/translator.h"
 
+#include <string.h>
+
 struct translation {
   struct writer writer;
   struct regularizer regularizer;
@@ -44,8 +46,14 @@ static const struct {
     {"write extensions", extensions_write_module},
 };
 
-static bool allows_extension(const void *options, const char *name) {
-  return options_allow_extension(options, name, false);
+static bool allows_extension(const void *context, const char *name) {
+  const struct translator_options *options = context;
+  bool is_implied = false;
+  if (strcmp(name, "SPV_KHR_non_semantic_info") == 0)
+    is_implied = options->preserve_auxiliary_data;
+  else if (strcmp(name, "SPV_EXT_shader_atomic_float_add") == 0) // which has the instruction
+    is_implied = options_allow_extension(options, "SPV_EXT_shader_atomic_float16_add", false);
+  return options_allow_extension(options, name, is_implied);
 }
 
 static void translate(void *context) {

@@ -21,7 +21,7 @@ spirv_id writer_size_type(struct writer *writer) {
 }
 
 spirv_id writer_array_type(struct writer *writer, spirv_id element, uint64_t length) {
-  const unsigned bits = length > UINT32_MAX ? 64 : 32;
+  const unsigned bits = length > UINT32_MAX ? 64 : writer->target.address_bits;
   const spirv_id count =
       spirv_constant(writer->builder, spirv_type_int(writer->builder, bits), length);
   return spirv_intern(writer->builder, SpvOpTypeArray, 0, SPIRV_WORDS(element, count));
@@ -34,7 +34,8 @@ spirv_id writer_pointer_type(struct writer *writer, unsigned address_space, spir
       !spirv_allows_extension(writer->builder, "SPV_INTEL_usm_storage_classes"))
     address_space = SPACE_GLOBAL;
   if (address_space == SPACE_CODE &&
-      !spirv_allows_extension(writer->builder, "SPV_INTEL_function_pointers"))
+      !(writer->options->function_pointer_address_space &&
+        spirv_allows_extension(writer->builder, "SPV_INTEL_function_pointers")))
     address_space = SPACE_PRIVATE;
   return spirv_type_pointer(writer->builder, address_space_storage[address_space], pointee);
 }

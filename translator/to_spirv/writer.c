@@ -85,6 +85,9 @@ spirv_id writer_cast(struct writer *writer, spirv_id value, spirv_id type) {
                                                        : SpvOpBitcast,
                          type, value);
   const SpvStorageClass storage = writer_storage(writer, from);
+  // LLVM has one address space for both, and SPIR-V no cast between them.
+  if (storage == SpvStorageClassPrivate && writer_storage(writer, type) == SpvStorageClassFunction)
+    return writer_cast(writer, writer_cast(writer, value, writer_size_type(writer)), type);
   if (storage != writer_storage(writer, type))
     writer_refuse(writer, "a pointer to %s storage is used as one to %s storage",
                   spirv_enumerant_name(SPIRV_KIND_STORAGE_CLASS, storage),

@@ -138,8 +138,7 @@ static void require_dot_product(const struct call *call) {
   struct writer *writer = call->writer;
   LLVMTypeRef factor = LLVMTypeOf(call_argument(call, 0));
   static const char extension[] = "SPV_KHR_integer_dot_product";
-  if (spirv_allows_extension(writer->builder, extension) ||
-      !spirv_allows_version(writer->builder, SPIRV_VERSION(1, 6)))
+  if (!spirv_allows_version(writer->builder, SPIRV_VERSION(1, 6)))
     writer_need_extension(writer, extension, call->callee->name);
   spirv_require_capability(writer->builder,
                            !ir_components(factor) ? SpvCapabilityDotProductInput4x8BitPacked
