@@ -35,6 +35,7 @@ struct demangled {
   // As many as could be read, without any "void" or "...". The rest are MANGLED_UNKNOWN.
   struct mangled_type parameters[MANGLED_PARAMETER_LIMIT];
   size_t parameter_count;
+  struct mangled_type result; // only a template's is mangled
 };
 
 // A symbol that is not mangled is its own name, and has no parameters.

@@ -2,9 +2,12 @@
 // way to the file that writes it.
 #include "translator/to_spirv/writer.h"
 
+#include <stdlib.h>
+
 // A value that a block hands to a phi. Only when all blocks are written are they all known.
 struct phi_operand {
   LLVMValueRef phi;
+  unsigned index; // among the phi's incoming values
   spirv_id value, block;
 };
 
@@ -51,13 +54,18 @@ static void visit_successors(struct body *body, LLVMBasicBlockRef block) {
   }
 }
 
+static bool is_lone_unreachable(LLVMBasicBlockRef block) {
+  return !LLVMGetFirstUse(LLVMBasicBlockAsValue(block)) &&
+         LLVMIsAUnreachableInst(LLVMGetFirstInstruction(block));
+}
+
 // A block must follow those that dominate it, which it does once any predecessor is in place.
-// Otherwise LLVM's order is kept. Blocks that nothing reaches are left out.
+// Otherwise LLVM's order is kept. Code that nothing reaches is left out.
 static void order_blocks(struct body *body, LLVMValueRef function) {
   struct writer *writer = body->writer;
   size_t visited = 0;
   IR_BLOCKS (block, function) {
-    if (!body->order.count || *fact(writer, block, BLOCK_PREDECESSOR_COUNT))
+    if (!body->order.count || is_lone_unreachable(block) || *fact(writer, block, BLOCK_PREDECESSOR_COUNT))
       VECTOR_PUSH(writer->arena, &body->order, block);
     else
       *fact(writer, block, BLOCK_WAS_PASSED) = true;
@@ -104,14 +112,21 @@ static void hand_over(struct body *body, LLVMBasicBlockRef block, LLVMValueRef t
       const spirv_id value = writer_value_as(writer, incoming_value(phi, block, &index),
                                              writer_value_type(writer, phi));
       VECTOR_PUSH(writer->arena, &body->phi_operands,
-                  (struct phi_operand){phi, value, writer_label(writer, block)});
+                  (struct phi_operand){phi, index, value, writer_label(writer, block)});
     }
     *fact(writer, successor, BLOCK_LAST_INCOMING) = index;
   }
   writer->place = terminator;
 }
 
+static int by_index(const void *first, const void *second) {
+  const struct phi_operand *left = first, *right = second;
+  return (left->index > right->index) - (left->index < right->index);
+}
+
 static void complete_phis(struct body *body) {
+  if (body->phi_operands.count)
+    qsort(body->phi_operands.items, body->phi_operands.count, sizeof(struct phi_operand), by_index);
   VECTOR_FOR_EACH (operand, &body->phi_operands) {
     uint64_t *position = fact(body->writer, operand->phi, PHI_NEXT_OPERAND);
     spirv_patch_code(body->writer->builder, (*position)++, operand->value);

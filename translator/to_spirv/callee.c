@@ -143,7 +143,7 @@ static enum callee_kind classify(struct writer *writer, LLVMValueRef function,
   if (callee->extension)
     return CALLEE_EXTENSION;
   if (ir_starts_with(ir_name(function), "llvm.")) {
-    callee->intrinsic = intrinsic_named(name);
+    callee->intrinsic = LLVMGetIntrinsicID(function) ? intrinsic_named(name) : NULL;
     return CALLEE_INTRINSIC;
   }
   if (skip(&name, "__spirv_"))

@@ -167,6 +167,7 @@ spirv_id writer_entry_wrapper(struct writer *writer, LLVMValueRef kernel) {
 }
 
 static void write_function(struct writer *writer, LLVMValueRef function) {
+  writer->place = function;
   struct written_function *written = writer_function(writer, function);
   const bool is_entry = ir_is_kernel(function) && !LLVMIsDeclaration(function);
   if (!is_entry || is_called(function))
@@ -182,13 +183,11 @@ static void write_function(struct writer *writer, LLVMValueRef function) {
 }
 
 void writer_declare_functions(struct writer *writer) {
-  for (int defined = 0; defined < 2; defined++)
-    IR_FUNCTIONS (function, writer->module) {
-      writer->place = function;
-      if (LLVMIsDeclaration(function) != defined &&
-          callee_of(writer, function)->kind == CALLEE_FUNCTION)
-        writer_function(writer, function);
-    }
+  IR_FUNCTIONS (function, writer->module) {
+    writer->place = function;
+    if (LLVMIsDeclaration(function) && callee_of(writer, function)->kind == CALLEE_FUNCTION)
+      writer_function(writer, function);
+  }
 }
 
 // Declarations come last, since the definitions may call intrinsics that are kept as functions.
@@ -196,7 +195,6 @@ void writer_write_functions(struct writer *writer) {
   for (int declared = 0; declared < 2; declared++)
     IR_FUNCTIONS (function, writer->module) {
       if (LLVMIsDeclaration(function) == declared &&
-          map_get(&writer->functions, (uintptr_t)function))
-        write_function(writer, function);
+          (!declared || map_get(&writer->functions, (uintptr_t)function))) write_function(writer, function);
     }
 }

@@ -26,13 +26,15 @@ static void read_hint(struct writer *writer, struct ir_list hint, struct loop_co
   const char *name = ir_list_string(writer->arena, hint, 0);
   const uint64_t value = ir_list_integer(hint, 1, 0);
   const bool counts = strcmp(name, "llvm.loop.unroll.count") == 0;
+  const bool is_full = strcmp(name, "llvm.loop.unroll.full") == 0;
   const bool has_1_1 = spirv_allows_version(writer->builder, SPIRV_VERSION(1, 1));
   if (strcmp(name, "llvm.loop.unroll.disable") == 0 || (counts && value == 1))
     controls->mask |= SpvLoopControlDontUnrollMask;
-  else if (!strcmp(name, "llvm.loop.unroll.enable") || !strcmp(name, "llvm.loop.unroll.full"))
+  else if (is_full || strcmp(name, "llvm.loop.unroll.enable") == 0)
     controls->mask |= SpvLoopControlUnrollMask;
-  else if (counts && spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4)))
-    add_control(writer, controls, SpvLoopControlPartialCountShift, value);
+  // llvm-spirv tells a full unrolling by Unroll with a count of 1.
+  if ((is_full || (counts && value > 1)) && spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4)))
+    add_control(writer, controls, SpvLoopControlPartialCountShift, is_full ? 1 : value);
   else if (has_1_1 && strcmp(name, "llvm.loop.ivdep.enable") == 0)
     controls->mask |= SpvLoopControlDependencyInfiniteMask;
   else if (has_1_1 && strcmp(name, "llvm.loop.ivdep.safelen") == 0)

@@ -176,10 +176,11 @@ spirv_id writer_pointer_cast(struct writer *writer, LLVMValueRef cast) {
   if (from != to)
     value = writer_emit_1(writer, storage_cast(writer, from, to),
                           spirv_type_pointer(writer->builder, to, pointee), value);
-  if (!llvm_pointee(LLVMTypeOf(cast)))
+  if (from != to && !llvm_pointee(LLVMTypeOf(cast)))
     return value;
-  return writer_cast(writer, value,
-                     spirv_type_pointer(writer->builder, to, writer_pointee(writer, guessed)));
+  const spirv_id type = spirv_type_pointer(writer->builder, to, writer_pointee(writer, guessed));
+  return from == to ? writer_emit_1(writer, SpvOpBitcast, type, value)
+                    : writer_cast(writer, value, type);
 }
 
 static unsigned argument_alignment(LLVMValueRef call, unsigned index) {

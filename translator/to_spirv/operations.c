@@ -59,13 +59,6 @@ static void require_plain(struct writer *writer, LLVMValueRef operation, LLVMTyp
     writer_refuse(writer, "SPIR-V cannot compute `%s`", ir_describe(writer->arena, operation));
 }
 
-// A product that may not be fused with this sum.
-static bool is_kept_apart(LLVMValueRef sum, LLVMValueRef operand) {
-  return ir_opcode(operand) == LLVMFMul &&
-         !(LLVMIsAInstruction(operand) && llvm_fast_math_flags(sum) & LLVM_FLAG_CONTRACT &&
-           llvm_fast_math_flags(operand) & LLVM_FLAG_CONTRACT);
-}
-
 static spirv_id binary(struct writer *writer, LLVMValueRef operation, LLVMOpcode opcode) {
   LLVMTypeRef type = LLVMTypeOf(operation);
   const SpvOp code =
@@ -73,10 +66,10 @@ static spirv_id binary(struct writer *writer, LLVMValueRef operation, LLVMOpcode
   require_plain(writer, operation, type);
   if (!code)
     writer_refuse(writer, "SPIR-V cannot compute `%s`", ir_describe(writer->arena, operation));
-  if ((opcode == LLVMFAdd || opcode == LLVMFSub) && writer->current &&
-      !writer->current->forbids_contraction && LLVMIsAInstruction(operation))
-    writer->current->forbids_contraction = is_kept_apart(operation, LLVMGetOperand(operation, 0)) ||
-                                           is_kept_apart(operation, LLVMGetOperand(operation, 1));
+  // Any sum may turn out to have a product before it, once calls are inlined.
+  if ((opcode == LLVMFAdd || opcode == LLVMFSub) && LLVMIsAInstruction(operation) &&
+      !writer->current->forbids_contraction)
+    writer->current->forbids_contraction = !(llvm_fast_math_flags(operation) & LLVM_FLAG_CONTRACT);
   const spirv_id left = writer_operand(writer, operation, 0);
   const spirv_id right = writer_operand(writer, operation, 1);
   return writer_emit_2(writer, code, writer_type(writer, type), left, right);

@@ -2,6 +2,7 @@
 // disagrees with the earlier ones is dropped, and becomes a cast. In IR without target extension
 // types a pointer may also turn out to be a handle, and in SPIR 1.2 an i32 may be a sampler.
 #include "translator/to_spirv/callee.h"
+#include "translator/to_spirv/intrinsic_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -345,7 +346,11 @@ static void note_call(struct writer *writer, LLVMValueRef call) {
   }
   for (unsigned i = 0; i < count && count == callee->signature->parameter_count; i++)
     note_mangled(writer, LLVMGetOperand(call, i), &callee->signature->parameters[i]);
-  if (callee->kind == CALLEE_SAMPLER)
+  if (callee->intrinsic && callee->intrinsic->form == INTRINSIC_COPY && count > 1)
+    note_same(writer, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1));
+  else if (callee->intrinsic && callee->intrinsic->form == INTRINSIC_PASSED && count)
+    note_same(writer, call, LLVMGetOperand(call, 0));
+  else if (callee->kind == CALLEE_SAMPLER)
     note_handle(writer, call, (struct handle_type){SpvOpTypeSampler});
   else if (callee->kind == CALLEE_INSTRUCTION ||
            (callee->kind == CALLEE_OPENCL && callee->builtin->family > BUILTIN_VARIABLE))

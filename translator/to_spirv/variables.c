@@ -48,6 +48,30 @@ spirv_id writer_builtin_variable(struct writer *writer, SpvBuiltIn builtin, spir
   return id;
 }
 
+// OpUndef is no initializer, but may be a member of one.
+static spirv_id undefined_constant(struct writer *writer, spirv_id type) {
+  if (writer_kind(writer, type) != SpvOpTypeStruct)
+    return writer_null(writer, type);
+  const size_t mark = spirv_mark(writer->builder);
+  for (uint32_t i = 0; i < writer_member_count(writer, type); i++)
+    spirv_push(writer->builder, spirv_intern(writer->builder, SpvOpUndef,
+                                             writer_member_type(writer, type, i), SPIRV_NO_WORDS));
+  return spirv_intern_pushed(writer->builder, SpvOpConstantComposite, type, mark);
+}
+
+static spirv_id initializer_of(struct writer *writer, LLVMValueRef variable, spirv_id contents) {
+  LLVMValueRef value = LLVMGetInitializer(variable);
+  // Common linkage is an exported variable without an initializer.
+  if (!value || LLVMGetLinkage(variable) == LLVMCommonLinkage)
+    return 0;
+  if (LLVMIsUndef(value))
+    return LLVMIsGlobalConstant(variable) ? undefined_constant(writer, contents) : 0;
+  if (!LLVMIsNull(value) && ir_components(LLVMTypeOf(value)) &&
+      !writer_layout_matches(writer, LLVMTypeOf(value)))
+    writer_refuse(writer, "SPIR-V cannot hold the initializer's packed bits");
+  return writer_value_as(writer, value, contents);
+}
+
 bool writer_is_private_table(LLVMValueRef value) {
   return LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value) && LLVMGetInitializer(value) &&
          LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == SPACE_PRIVATE &&
@@ -61,7 +85,7 @@ spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable) {
     return id;
   const spirv_id contents = writer_contents_type(writer, variable);
   writer->constant_depth++;
-  const spirv_id initializer = writer_value_as(writer, LLVMGetInitializer(variable), contents);
+  const spirv_id initializer = initializer_of(writer, variable, contents);
   writer->constant_depth--;
   writer_use_variables(writer, initializer);
   id = writer_emit_2(writer, SpvOpVariable, writer_pointer_type(writer, SPACE_PRIVATE, contents),
@@ -81,19 +105,6 @@ static spirv_id variable_type(struct writer *writer, LLVMValueRef variable, spir
     return spirv_type_pointer(writer->builder, SpvStorageClassPrivate, contents);
   return writer_pointer_type(
       writer, space == SPACE_PRIVATE || space == SPACE_GENERIC ? SPACE_GLOBAL : space, contents);
-}
-
-static spirv_id initializer_of(struct writer *writer, LLVMValueRef variable, spirv_id contents) {
-  LLVMValueRef value = LLVMGetInitializer(variable);
-  // Common linkage is an exported variable without an initializer.
-  if (!value || LLVMGetLinkage(variable) == LLVMCommonLinkage)
-    return 0;
-  if (LLVMIsUndef(value) && !LLVMIsGlobalConstant(variable))
-    return 0;
-  if (!LLVMIsNull(value) && !LLVMIsUndef(value) && ir_components(LLVMTypeOf(value)) &&
-      !writer_layout_matches(writer, LLVMTypeOf(value)))
-    writer_refuse(writer, "SPIR-V cannot hold the initializer's packed bits");
-  return writer_value_as(writer, value, contents);
 }
 
 spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
@@ -127,7 +138,10 @@ spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
     spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationAlignment, LLVMGetAlignment(variable)));
   writer_decorate_from_metadata(writer, id, ir_attachment(variable, "spirv.Decorations"));
   writer->place = user;
-  return id;
+  if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) != SPACE_GENERIC)
+    return id;
+  return writer_emit_1(writer, SpvOpPtrCastToGeneric,
+                       writer_pointer_type(writer, SPACE_GENERIC, contents), id);
 }
 
 void writer_write_variables(struct writer *writer) {

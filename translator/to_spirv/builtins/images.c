@@ -100,8 +100,8 @@ spirv_id call_write_image_instruction(const struct call *call) {
   const bool writes = opcode == SpvOpImageWrite;
   const unsigned fixed = writes ? 3 : 2;
   enum number_kind texel = writes ? call_number_kind(call, 2) : call->callee->result;
-  if (!texel && ir_integer_bits(call->result))
-    texel = NUMBER_SIGNED;
+  if (!texel)
+    texel = callee_number_kind(&call->callee->signature->result, call->result);
   uint32_t mask = call->count > fixed ? call_literal(call, fixed) : 0;
   if (!(mask & (SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask)))
     mask |= extension_mask(writer, texel);

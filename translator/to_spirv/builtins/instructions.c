@@ -141,8 +141,9 @@ spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t ma
 static spirv_id specialization_constant(const struct call *call) {
   struct writer *writer = call->writer;
   const uint32_t number = call_literal(call, 0);
-  const struct spirv_instruction value =
-      spirv_built_definition(writer->builder, call_value(call, 1));
+  const spirv_id given = call_value(call, 1);
+  const struct spirv_instruction value = spirv_built_definition(
+      writer->builder, ir_integer_bits(call->result) == 1 ? writer_to_bool(writer, given) : given);
   const SpvOp opcode = value.opcode == SpvOpConstantTrue    ? SpvOpSpecConstantTrue
                        : value.opcode == SpvOpConstantFalse ? SpvOpSpecConstantFalse
                                                             : SpvOpSpecConstant;

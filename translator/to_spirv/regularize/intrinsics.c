@@ -30,6 +30,7 @@ static bool has_direct_form(const struct expansion *expansion) {
   case INTRINSIC_PASSED:
   case INTRINSIC_LIFETIME:
   case INTRINSIC_COPY: return true;
+  case INTRINSIC_COMPARISON: return is_plain(regularizer, LLVMTypeOf(expansion->arguments[0]));
   default: break;
   }
   if (intrinsic->expand == expand_with_exponent &&
