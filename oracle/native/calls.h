@@ -56,7 +56,11 @@ enum native_image_query {
   IMAGE_QUERY_LAYERS,
   IMAGE_QUERY_ORDER,
   IMAGE_QUERY_TYPE,
+  IMAGE_QUERY_EXTENT, // plus the number of a coordinate
 };
+
+// A sampled image has its sampler above its image.
+enum { SAMPLED_IMAGE_SHIFT = 16 };
 
 // A cause is one of these, plus UNDEFINED_LIMIT times its site.
 enum native_undefined {

@@ -23,11 +23,13 @@ static void compile_module(void *context) {
   read_module(context);
   compile_claim_names(compiler);
   compile_expand_intrinsics(compiler);
+  compile_rewrite_spirv_calls(compiler);
   compile_bind_library(compiler);
   compile_retarget(compiler);
   compile_add_entries(compiler);
   compile_adapt_calls(compiler);
   compile_simplify(compiler);
+  compile_expand_bitcasts(compiler);
   compile_list_variables(compiler);
   compile_survey(compiler);
   compile_instrument(compiler);

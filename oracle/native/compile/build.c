@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { MAX_CALL_OPERANDS = 8 };
-
 LLVMValueRef first_instruction(LLVMValueRef function) {
   LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function);
   return block ? LLVMGetFirstInstruction(block) : NULL;
@@ -93,6 +91,23 @@ bool is_pointer(LLVMTypeRef type) {
 
 bool is_integer(LLVMTypeRef type) {
   return LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
+}
+
+const struct spelling *number_spelling(LLVMTypeRef type, bool is_unsigned) {
+  static const struct spelling other = {0, "", "S_"};
+  static const struct spelling reals[] = {
+      {16, "half", "Dh"}, {32, "float", "f"}, {64, "double", "d"}};
+  static const struct spelling integers[][2] = {{{8, "char", "c"}, {8, "uchar", "h"}},
+                                                {{16, "short", "s"}, {16, "ushort", "t"}},
+                                                {{32, "int", "i"}, {32, "uint", "j"}},
+                                                {{64, "long", "l"}, {64, "ulong", "m"}}};
+  type = lane_type(type);
+  if (is_real(type))
+    return &reals[LLVMGetTypeKind(type) - LLVMHalfTypeKind];
+  for (size_t i = 0; is_integer(type) && i < COUNT_OF(integers); i++)
+    if (integers[i]->bits == LLVMGetIntTypeWidth(type))
+      return &integers[i][is_unsigned];
+  return &other;
 }
 
 struct place instruction_place(struct compiler *compiler, LLVMValueRef instruction) {

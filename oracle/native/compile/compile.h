@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "oracle/native/compile/overload.h"
 #include "oracle/native/program.h"
 
 #include <llvm-c/Core.h>
@@ -20,6 +21,8 @@
 
 // The same on every machine, so that results and faults are too.
 #define NATIVE_PROCESSOR "x86-64-v2"
+
+enum { MAX_CALL_OPERANDS = 8 };
 
 struct symbol {
   const char *name;
@@ -51,11 +54,13 @@ void compile_parse(struct compiler *compiler, const struct source *source);
 void compile_verify(struct compiler *compiler);
 void compile_claim_names(struct compiler *compiler);
 void compile_expand_intrinsics(struct compiler *compiler);
+void compile_rewrite_spirv_calls(struct compiler *compiler);
 void compile_bind_library(struct compiler *compiler);
 void compile_retarget(struct compiler *compiler);
 void compile_add_entries(struct compiler *compiler);
 void compile_adapt_calls(struct compiler *compiler);
 void compile_simplify(struct compiler *compiler);
+void compile_expand_bitcasts(struct compiler *compiler);
 void compile_list_variables(struct compiler *compiler);
 void compile_survey(struct compiler *compiler);
 void compile_instrument(struct compiler *compiler);
@@ -90,18 +95,9 @@ bool is_printf(LLVMValueRef function);
 // Whether a call of this type can be made to fit the callee.
 bool call_can_be_adapted(struct compiler *compiler, LLVMTypeRef type, LLVMValueRef callee);
 
-// overload.c: a name as the Itanium ABI mangles it.
-struct mangled {
-  const char *name; // not terminated
-  size_t length;
-  const char *parameters; // "" if the name is not mangled
-};
-
-struct mangled mangled_split(const char *symbol);
-bool mangled_is(struct mangled mangled, const char *name);
-
-// How unlike two spellings of a builtin's parameters are: 0 if alike, -1 if they mean other things.
-int overload_distance(const char *parameters, const char *candidate, bool is_32_bit);
+// spirv_arithmetic.c: what replaces a call of __spirv_NAME, or NULL if that is not arithmetic.
+LLVMValueRef build_spirv_arithmetic(struct compiler *compiler, struct mangled name,
+                                    LLVMValueRef call);
 
 // order.c: a function's reachable blocks, each after those that dominate it, loops in one piece.
 struct ordered_block {
@@ -152,6 +148,14 @@ LLVMTypeRef with_lanes(LLVMTypeRef type, unsigned lanes);
 bool is_real(LLVMTypeRef type);
 bool is_pointer(LLVMTypeRef type);
 bool is_integer(LLVMTypeRef type);
+
+struct spelling {
+  unsigned bits;
+  const char *opencl, *mangled;
+};
+
+// Of a number, or of a vector's lanes. Any other type is mangled as a substitution.
+const struct spelling *number_spelling(LLVMTypeRef type, bool is_unsigned);
 
 struct place instruction_place(struct compiler *compiler, LLVMValueRef instruction);
 uint32_t site_add(struct compiler *compiler, LLVMValueRef instruction);

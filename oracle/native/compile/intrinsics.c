@@ -1,5 +1,5 @@
-// The intrinsics whose results are not exact become calls of the builtins that they stand for, and
-// so do SPIR-V's names for builtins. The backend would take them from the host's C library.
+// The intrinsics whose results are not exact become calls of the builtins that they stand for.
+// The backend would take them from the host's C library.
 #include "oracle/native/compile/compile.h"
 
 #include <string.h>
@@ -45,15 +45,6 @@ static const char *builtin_for(const char *name) {
   return NULL;
 }
 
-static const char *scalar_code(LLVMTypeRef type) {
-  switch (LLVMGetTypeKind(type)) {
-  case LLVMHalfTypeKind: return "Dh";
-  case LLVMFloatTypeKind: return "f";
-  case LLVMDoubleTypeKind: return "d";
-  default: return "i";
-  }
-}
-
 static LLVMValueRef build_scalar_call(struct compiler *compiler, LLVMValueRef function,
                                       const char *builtin, unsigned lane) {
   const char *name = arena_format(compiler->arena, "_Z%zu%s", strlen(builtin), builtin);
@@ -63,7 +54,8 @@ static LLVMValueRef build_scalar_call(struct compiler *compiler, LLVMValueRef fu
     operands[i] = build_lane(compiler, LLVMGetParam(function, i), lane);
     if (is_integer(LLVMTypeOf(operands[i])))
       operands[i] = LLVMBuildIntCast2(compiler->builder, operands[i], compiler->i32, true, "");
-    name = arena_format(compiler->arena, "%s%s", name, scalar_code(LLVMTypeOf(operands[i])));
+    name = arena_format(compiler->arena, "%s%s", name,
+                        number_spelling(LLVMTypeOf(operands[i]), false)->mangled);
   }
   return build_call(compiler, name, LLVMTypeOf(operands[0]), operands, count);
 }

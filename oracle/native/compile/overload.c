@@ -53,6 +53,13 @@ static const char *read_parameter(const char *at, struct parameter_type *type) {
     type->lanes = strtoul(at + 2, NULL, 10);
     at = past_underscore(at);
   }
+  if (*at == 'N') { // a nested name, such as SYCL gives its enums
+    type->letter = *at++;
+    while (*at && *at != 'E')
+      at = isdigit((unsigned char)*at) ? read_name(at, &type->name, &type->length)
+                                       : past_underscore(at);
+    return at + (*at != '\0');
+  }
   if (isdigit((unsigned char)*at)) {
     type->letter = 'N';
     return read_name(at, &type->name, &type->length);
@@ -63,6 +70,14 @@ static const char *read_parameter(const char *at, struct parameter_type *type) {
   }
   type->letter = *at == 'a' ? 'c' : *at == 'x' ? 'l' : *at == 'y' ? 'm' : *at;
   return *at == 'S' ? past_underscore(at) : at + (*at != '\0');
+}
+
+struct mangled mangled_parameter(struct mangled function, unsigned index) {
+  struct parameter_type type;
+  const char *start = function.parameters;
+  for (; index; index--)
+    start = read_parameter(start, &type);
+  return (struct mangled){start, read_parameter(start, &type) - start, ""};
 }
 
 static char signed_letter(char letter) {
@@ -96,7 +111,7 @@ static int parameter_distance(struct parameter_type given, struct parameter_type
 
 int overload_distance(const char *parameters, const char *candidate, bool is_32_bit) {
   int total = 0;
-  while (*parameters && *candidate) {
+  while (*parameters && *parameters != '.' && *candidate) {
     struct parameter_type given, wanted;
     parameters = read_parameter(parameters, &given);
     candidate = read_parameter(candidate, &wanted);
@@ -105,5 +120,5 @@ int overload_distance(const char *parameters, const char *candidate, bool is_32_
       return UNLIKE;
     total += distance;
   }
-  return *parameters || *candidate ? UNLIKE : total;
+  return (*parameters && *parameters != '.') || *candidate ? UNLIKE : total;
 }

@@ -119,6 +119,23 @@ static void note_operation(struct survey *survey, const char *name) {
   VECTOR_PUSH(arena, &survey->notes->operations, (struct native_operation){name, place});
 }
 
+// Translators read all three ids into a vector, whichever of them a kernel takes from it.
+static bool is_used(LLVMValueRef value, LLVMValueRef lane) {
+  for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+    LLVMValueRef user = LLVMGetUser(use);
+    LLVMValueRef index =
+        LLVMIsAInsertElementInst(user) || LLVMIsAExtractElementInst(user)
+            ? LLVMIsAConstantInt(LLVMGetOperand(user, LLVMGetNumOperands(user) - 1))
+            : NULL;
+    if (!index || (LLVMIsAInsertElementInst(user)
+                       ? is_used(user, lane ? lane : index)
+                       : LLVMConstIntGetZExtValue(index) == LLVMConstIntGetZExtValue(lane) &&
+                             is_used(user, NULL)))
+      return true;
+  }
+  return false;
+}
+
 static void note_id(struct survey *survey, struct mangled callee) {
   struct function_notes *notes = survey->notes;
   // A collective mixes the values of work-items, as if it had read their ids.
@@ -126,7 +143,7 @@ static void note_id(struct survey *survey, struct mangled callee) {
       has_prefix(callee.name, "work_group_scan") || has_prefix(callee.name, "work_group_reduce") ||
       (has_prefix(callee.name, "sub_group_") && !mangled_is(callee, "sub_group_barrier"));
   for (size_t i = 0; i < COUNT_OF(id_functions); i++) {
-    if (!mangled_is(callee, id_functions[i].name))
+    if (!mangled_is(callee, id_functions[i].name) || !is_used(survey->instruction, NULL))
       continue;
     notes->reads_global_id |= id_functions[i].is_global;
     notes->reads_local_id |= !id_functions[i].is_global;

@@ -170,7 +170,7 @@ NUMBERS(MOVES)
   WIDTHS(BLOCK_VECTOR, space, T, suffix)
 #define BLOCKS(space) \
   BLOCK(space, uint, ) BLOCK(space, uchar, _uc) BLOCK(space, ushort, _us) BLOCK(space, uint, _ui) \
-  BLOCK(space, ulong, _ul)
+  BLOCK(space, ulong, _ul) BLOCK(space, uchar, ) BLOCK(space, ushort, ) BLOCK(space, ulong, )
 BLOCKS(global) BLOCKS(local)
 
 static ulong lanes_below(uint end) { return end < 64 ? (1UL << end) - 1 : ~0UL; }

@@ -43,7 +43,7 @@ static uint sub_group_width(void) {
 }
 
 BUILTIN uint get_max_sub_group_size(void) {
-  return LESSER(sub_group_width(), enqueued_group_size());
+  return sub_group_width();
 }
 
 BUILTIN uint get_sub_group_id(void) {

@@ -110,7 +110,7 @@ uint64_t call_pipe_query(uint64_t handle, uint64_t wants_capacity) {
 // The coordinates and texels that follow are variables of the library.
 
 static const struct image *image_for(uint64_t handle) {
-  return argument_for(handle, PARAMETER_IMAGE)->image;
+  return argument_for(handle % (1U << SAMPLED_IMAGE_SHIFT), PARAMETER_IMAGE)->image;
 }
 
 union coordinates {
@@ -132,7 +132,8 @@ static uint64_t require_inside(uint64_t handle, bool is_inside) {
   if (is_inside)
     return 0;
   item_report(item, FINDING_OUT_OF_BOUNDS, 0,
-              launch_argument_name(run->launch, run->kernel->kernel.signature, handle - 1),
+              launch_argument_name(run->launch, run->kernel->kernel.signature,
+                                   handle % (1U << SAMPLED_IMAGE_SHIFT) - 1),
               "the coordinates are outside the image");
   item_halt(item, TASK_STOPPED);
 }
@@ -147,6 +148,7 @@ uint64_t call_image_sample(uint64_t handle, uint64_t sampler, uint64_t are_real,
                            uint64_t coordinates, uint64_t texel) {
   const struct image *image = image_for(handle);
   const union coordinates at = coordinates_at(image, coordinates);
+  sampler >>= sampler >> SAMPLED_IMAGE_SHIFT ? SAMPLED_IMAGE_SHIFT : 0;
   union texel *result = (union texel *)(uintptr_t)texel;
   return require_inside(handle, are_real
                                     ? image_sample(image, sampler, at.real, result)
@@ -161,10 +163,15 @@ uint64_t call_image_write(uint64_t handle, uint64_t coordinates, uint64_t texel)
 
 uint64_t call_image_query(uint64_t handle, uint64_t query) {
   const struct image *image = image_for(handle);
-  const size_t answers[] = {
-      [IMAGE_QUERY_WIDTH] = image->width,        [IMAGE_QUERY_HEIGHT] = image->height,
-      [IMAGE_QUERY_DEPTH] = image->depth,        [IMAGE_QUERY_LAYERS] = image->layers,
-      [IMAGE_QUERY_ORDER] = image->format.order, [IMAGE_QUERY_TYPE] = image->format.type};
+  const size_t answers[] = {[IMAGE_QUERY_WIDTH] = image->width,
+                            [IMAGE_QUERY_HEIGHT] = image->height,
+                            [IMAGE_QUERY_DEPTH] = image->depth,
+                            [IMAGE_QUERY_LAYERS] = image->layers,
+                            [IMAGE_QUERY_ORDER] = image->format.order,
+                            [IMAGE_QUERY_TYPE] = image->format.type,
+                            [IMAGE_QUERY_EXTENT] = image->width,
+                            image->shape == IMAGE_1D_ARRAY ? image->layers : image->height,
+                            image->shape == IMAGE_3D ? image->depth : image->layers};
   return answers[query];
 }
 

@@ -66,6 +66,13 @@ kernel void ballots(global int *in, global uint *out) {
   PUT(get_sub_group_eq_mask().x), PUT(get_sub_group_ge_mask().x), PUT(get_sub_group_lt_mask().x);
 }
 
+#define BUILTIN __attribute__((overloadable, convergent))
+BUILTIN uint intel_sub_group_shuffle(uint, uint), intel_sub_group_shuffle_xor(uint, uint);
+BUILTIN uint intel_sub_group_shuffle_down(uint, uint, uint);
+BUILTIN uint intel_sub_group_shuffle_up(uint, uint, uint);
+BUILTIN uint2 intel_sub_group_block_read2(const global uint *);
+BUILTIN void intel_sub_group_block_write2(global uint *, uint2);
+
 __attribute__((reqd_work_group_size(16, 1, 1), intel_reqd_sub_group_size(8)))
 kernel void intel(global uint *in, global uint *blocks, global uint *out) {
   START;

@@ -1,0 +1,99 @@
+// The instructions of SPIR-V friendly IR that OpenCL C has no function for, or none for every type.
+#include "oracle/native/compile/compile.h"
+
+#include <string.h>
+
+// Holds any dot product of 32-bit lanes, and any product of two 64-bit integers.
+static LLVMValueRef widen(struct compiler *compiler, LLVMValueRef value, bool is_signed) {
+  LLVMTypeRef wide = LLVMInt128TypeInContext(compiler->context);
+  return LLVMBuildIntCast2(compiler->builder, value,
+                           with_lanes(wide, lane_count(LLVMTypeOf(value))), is_signed, "");
+}
+
+// A scalar holds four packed bytes.
+static LLVMValueRef unpack(struct compiler *compiler, LLVMValueRef value) {
+  return LLVMTypeOf(value) == compiler->i32
+             ? LLVMBuildBitCast(compiler->builder, value, LLVMVectorType(compiler->i8, 4), "")
+             : value;
+}
+
+static LLVMValueRef build_limit(struct compiler *compiler, LLVMValueRef value,
+                                const char *intrinsic, uint64_t limit, bool is_negative) {
+  LLVMValueRef operands[] = {value, LLVMConstInt(LLVMTypeOf(value), limit, is_negative)};
+  return build_intrinsic(compiler, intrinsic, operands, 2);
+}
+
+static LLVMValueRef build_dot(struct compiler *compiler, const char *name, LLVMValueRef call) {
+  LLVMBuilderRef builder = compiler->builder;
+  const bool is_signed = *name == 'S', saturates = strstr(name, "AccSat");
+  if (LLVMGetNumArgOperands(call) < 2U + saturates || !is_integer(LLVMTypeOf(call)))
+    return NULL;
+  LLVMValueRef x = unpack(compiler, LLVMGetOperand(call, 0)),
+               y = unpack(compiler, LLVMGetOperand(call, 1));
+  LLVMValueRef sum =
+      widen(compiler, saturates ? LLVMGetOperand(call, 2) : LLVMConstNull(compiler->i8), is_signed);
+  for (unsigned lane = 0; lane < lane_count(LLVMTypeOf(x)); lane++) {
+    LLVMValueRef a = widen(compiler, build_lane(compiler, x, lane), is_signed);
+    LLVMValueRef b = widen(compiler, build_lane(compiler, y, lane), has_prefix(name, "SDot"));
+    sum = LLVMBuildAdd(builder, sum, LLVMBuildMul(builder, a, b, ""), "");
+  }
+  const unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(call));
+  if (saturates && bits <= 64) {
+    const uint64_t greatest = UINT64_MAX >> (64 - bits + is_signed);
+    sum = build_limit(compiler, sum, "llvm.smin", greatest, false);
+    sum = build_limit(compiler, sum, "llvm.smax", is_signed ? ~greatest : 0, is_signed);
+  }
+  return LLVMBuildTrunc(builder, sum, LLVMTypeOf(call), "");
+}
+
+// The two halves go in the struct that is returned, or in the one that the first operand points to.
+static LLVMValueRef build_halves(struct compiler *compiler, LLVMValueRef call, LLVMOpcode opcode,
+                                 bool is_signed) {
+  LLVMBuilderRef builder = compiler->builder;
+  const unsigned count = LLVMGetNumArgOperands(call);
+  LLVMTypeRef type = count >= 2 ? LLVMTypeOf(LLVMGetOperand(call, count - 1)) : NULL;
+  if (!type || !is_integer(lane_type(type)))
+    return NULL;
+  LLVMValueRef x = widen(compiler, LLVMGetOperand(call, count - 2), is_signed);
+  LLVMValueRef y = widen(compiler, LLVMGetOperand(call, count - 1), is_signed);
+  LLVMValueRef whole = LLVMBuildBinOp(builder, opcode, x, y, "");
+  const unsigned shift = opcode == LLVMSub ? 127 : LLVMGetIntTypeWidth(lane_type(type));
+  LLVMValueRef amount = LLVMConstInt(lane_type(LLVMTypeOf(whole)), shift, false);
+  LLVMValueRef high =
+      LLVMBuildLShr(builder, whole, build_splat(compiler, amount, lane_count(type)), "");
+  LLVMTypeRef members[] = {type, type};
+  LLVMValueRef pair =
+      LLVMConstNull(count == 2 ? LLVMTypeOf(call)
+                               : LLVMStructTypeInContext(compiler->context, members, 2, false));
+  pair = LLVMBuildInsertValue(builder, pair, LLVMBuildTrunc(builder, whole, type, ""), 0, "");
+  pair = LLVMBuildInsertValue(builder, pair, LLVMBuildTrunc(builder, high, type, ""), 1, "");
+  if (count == 2)
+    return pair;
+  LLVMValueRef store = LLVMBuildStore(builder, pair, LLVMGetOperand(call, 0));
+  LLVMSetAlignment(store, 1);
+  return store;
+}
+
+LLVMValueRef build_spirv_arithmetic(struct compiler *compiler, struct mangled name,
+                                    LLVMValueRef call) {
+  const unsigned count = LLVMGetNumArgOperands(call);
+  if (has_prefix(name.name, "SDot") || has_prefix(name.name, "UDot") ||
+      has_prefix(name.name, "SUDot"))
+    return build_dot(compiler, name.name, call);
+  if (mangled_is(name, "IAddCarry"))
+    return build_halves(compiler, call, LLVMAdd, false);
+  if (mangled_is(name, "ISubBorrow"))
+    return build_halves(compiler, call, LLVMSub, false);
+  if (mangled_is(name, "UMulExtended") || mangled_is(name, "SMulExtended"))
+    return build_halves(compiler, call, LLVMMul, *name.name == 'S');
+  if (mangled_is(name, "SpecConstant") && count == 2) // its default
+    return build_cast(compiler, LLVMGetOperand(call, 1), LLVMTypeOf(call));
+  if (mangled_is(name, "Select") && count == 3) {
+    LLVMValueRef choice = LLVMGetOperand(call, 0);
+    choice =
+        LLVMBuildICmp(compiler->builder, LLVMIntNE, choice, LLVMConstNull(LLVMTypeOf(choice)), "");
+    return LLVMBuildSelect(compiler->builder, choice, LLVMGetOperand(call, 1),
+                           LLVMGetOperand(call, 2), "");
+  }
+  return NULL;
+}
