@@ -66,6 +66,8 @@ static void analyze_lanes(struct ir_function *function) {
 static void vectorize(void *context) {
   struct pipeline *pipeline = context;
   struct ir_function *function = &pipeline->ir;
+  function->locals_vary = pipeline->variant->is_packed;
+  widen_small_vectors(function);
   analyze_lanes(function);
   const bool has_new_counters = induction_split(function);
   if (flatten_branches(function) || has_new_counters)

@@ -46,7 +46,9 @@ struct code {
   uint32_t object_count; // arguments are numbered after these
   uint64_t local_bytes, private_bytes;
 
-  bool uses_work_group, uses_sub_groups, uses_active_lanes;
+  bool uses_work_group; // local memory, a barrier or a collective
+  bool uses_sub_groups, uses_active_lanes;
+  bool cannot_be_packed;
   const void *checker; // that of the IR function
 };
 
@@ -54,26 +56,20 @@ struct code {
 enum pattern {
   PATTERN_AFFINE,    // one stride from each lane to the next
   PATTERN_RUNS,      // the same within each run of RUN_LANES lanes
-  PATTERN_SCATTERED, //
+  PATTERN_SCATTERED, // neither
   PATTERN_IRREGULAR, // too far apart for 32 bits
 };
 
 enum { RUN_LANES = 8 };
 
 struct shape {
-  uint64_t first; // the index in lane `lane`
-  uint32_t lane;
+  uint64_t first; // the index in that lane
   enum pattern pattern;
   int32_t stride;
   int32_t low, high; // of the distances, unless affine
   uint32_t bits;     // set in any distance, for the alignment
   _Alignas(REGISTER_ALIGNMENT) int32_t distances[MAX_LANES]; // only code->lanes are there
 };
-
-static inline int64_t shape_distance(const struct shape *shape, size_t lane) {
-  return shape->pattern == PATTERN_AFFINE ? ((int64_t)lane - shape->lane) * shape->stride
-                                          : shape->distances[lane];
-}
 
 // The details of ops.
 
@@ -83,15 +79,15 @@ struct memory_op {
   enum ir_index kind;
   uint32_t scale;
   int64_t lowest, highest; // that a 32-bit index times the scale can be
-  uint32_t size;           // of the whole access
-  uint32_t component_offset;
+  uint32_t size, count;    // bytes in the whole access, and components
   uint32_t alignment_mask;
   uint8_t space_bit;
-  bool reports; // the other components of a vector keep quiet
-  struct operand result;
+  struct operand result; // of an atomic
   const struct ir_access *access;
   const struct place *place;
-  struct operand values[]; // what follows the address
+  // The operands after the address, or the results of a read. A component that nothing uses has
+  // size 0, and a spare register.
+  struct operand values[];
 };
 
 struct call_op {

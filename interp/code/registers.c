@@ -90,7 +90,9 @@ static void find_ranges(struct allocation *allocation) {
     IR_FOR_EACH_VALUE (value, block) {
       allocation->positions[value->id] = allocation->position_count;
       allocation->position_count += 2;
-      const uint32_t written = write_position(allocation, value);
+      const uint32_t written = ir_continues_read(value)
+                                   ? allocation->ranges[value->previous->id].start
+                                   : write_position(allocation, value);
       allocation->ranges[value->id] = (struct live_range){written, written};
     }
   IR_FOR_EACH_BLOCK (block, function)

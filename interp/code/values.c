@@ -30,7 +30,8 @@ static const struct memory_op *describe_access(struct emitter *emitter,
   const struct ir_access *access = value->access;
   const struct ir_value *shape = ir_operand(value, IR_INDEX_SHAPE);
   const uint32_t *offsets = emitter->registers.offsets;
-  const size_t count = value->operand_count - IR_ADDRESS_COUNT;
+  const bool is_read = value->op == IR_READ;
+  const size_t count = is_read ? access->count : value->operand_count - IR_ADDRESS_COUNT;
   struct memory_op *memory =
       arena_allocate(emitter->function->arena, 1, sizeof *memory + count * sizeof(struct operand));
   *memory = (struct memory_op){
@@ -38,10 +39,9 @@ static const struct memory_op *describe_access(struct emitter *emitter,
       .offset = offsets[ir_operand(value, IR_OFFSET_BYTES)->id],
       .bias = offsets[ir_operand(value, IR_BIAS)->id],
       .size = (uint32_t)access->size * access->count,
-      .component_offset = (uint32_t)value->constant * access->size,
+      .count = access->count,
       .alignment_mask = access->alignment ? access->alignment - 1U : 0,
       .space_bit = (uint8_t)(1U << access->space),
-      .reports = !value->previous || value->previous->detail != access,
       .result = emit_operand(emitter, value),
       .access = access,
       .place = value->place,
@@ -55,22 +55,29 @@ static const struct memory_op *describe_access(struct emitter *emitter,
     memory->lowest = (is_signed ? INT32_MIN : 0) * (int64_t)memory->scale;
     memory->highest = (is_signed ? (int64_t)INT32_MAX : (int64_t)UINT32_MAX) * memory->scale;
   }
+  const struct operand unused = {emitter->registers.spare[registers_class(value)]};
   for (size_t index = 0; index < count; index++)
-    memory->values[index] = emit_operand(emitter, ir_operand(value, IR_ADDRESS_COUNT + index));
+    memory->values[index] =
+        is_read ? unused : emit_operand(emitter, ir_operand(value, IR_ADDRESS_COUNT + index));
+  for (; is_read && value->detail == access; value = value->next)
+    memory->values[value->constant] = emit_operand(emitter, value);
   return memory;
 }
 
 static struct op memory_op(struct emitter *emitter, const struct ir_value *value) {
-  const struct memory_handlers *handlers = emitter->handlers.memory;
+  const struct read_handlers *read = emitter->handlers.read;
+  const struct write_handlers *write = emitter->handlers.write;
   const struct memory_op *memory = describe_access(emitter, value);
   const int size = __builtin_ctz(value->access->size);
-  handler *run = handlers->update;
+  handler *run = write->update;
   if (value->op == IR_WRITE)
-    run = memory->index.size ? handlers->write[size] : handlers->write_shared[size];
+    run = (memory->index.size ? write->shaped : write->shared)[size];
   else if (value->op == IR_READ)
-    run = memory->index.size  ? handlers->read[size]
-          : value->is_varying ? handlers->read_shared[size]
-                              : handlers->read_uniform[size];
+    run = (memory->index.size  ? read->shaped
+           : value->is_varying ? read->shared
+                               : read->uniform)[size];
+  else
+    emitter->code->cannot_be_packed |= value->access->space == SPACE_LOCAL; // it would be slower
   return (struct op){run, .detail = memory};
 }
 
@@ -101,6 +108,7 @@ static struct op meet_op(struct emitter *emitter, const struct ir_value *value) 
                            records.count};
   emitter->code->uses_work_group = true;
   emitter->code->uses_sub_groups |= collective->scope == SCOPE_SUB_GROUP;
+  emitter->code->cannot_be_packed |= collective->run || collective->scope == SCOPE_SUB_GROUP;
   emitter->code->uses_active_lanes |= collective->active_only;
   return (struct op){emitter->handlers.control->meet, .detail = meet};
 }
@@ -115,7 +123,7 @@ static struct op op_for(struct emitter *emitter, const struct ir_value *value) {
     return (struct op){control->result[value->type == IR_64], .a = (uint32_t)value->constant};
   case IR_SHAPE: {
     const struct operand index = emit_operand(emitter, ir_operand(value, 0));
-    return (struct op){emitter->handlers.memory->shape, .a = index.offset, .b = index.size,
+    return (struct op){control->shape, .a = index.offset, .b = index.size,
                        .c = (uint32_t)value->constant};
   }
   case IR_READ:
@@ -129,7 +137,7 @@ static struct op op_for(struct emitter *emitter, const struct ir_value *value) {
 }
 
 void emit_value(struct emitter *emitter, const struct ir_value *value) {
-  if (value->op == IR_PHI)
+  if (value->op == IR_PHI || ir_continues_read(value))
     return;
   struct op op = op_for(emitter, value);
   op.result = emitter->registers.offsets[value->id];

@@ -1,5 +1,5 @@
 // Branches, loops, and the ops that call out of lane code.
-#include "interp/handlers/lanes.h"
+#include "interp/handlers/shape.h"
 #include "interp/run/task.h"
 
 #include <immintrin.h>
@@ -176,6 +176,12 @@ HANDLER(meet) {
   NEXT;
 }
 
+HANDLER(shape) {
+  FOR_ISA(shape_measure)(REGISTER(struct shape, op->result), batch, registers + op->a, op->b, op->c,
+                         false);
+  NEXT;
+}
+
 HANDLER(fence) {
   _mm_mfence();
   NEXT;
@@ -183,5 +189,5 @@ HANDLER(fence) {
 
 const struct control_handlers FOR_ISA(control) = {
     jump, branch, branch_together,          leave, loop_enter, loop_again, input, lane,
-    map,  call,   {result_u32, result_u64}, meet,  fence,
+    map,  call,   {result_u32, result_u64}, meet,  fence,      shape,
 };

@@ -11,19 +11,23 @@ typedef handler *const arithmetic_handlers[IR_OP_COUNT][2][2][8];
 // A jump's distance in ops is in b, and that of a branch's false side in c.
 struct control_handlers {
   handler *jump, *branch, *branch_together, *leave, *loop_enter, *loop_again;
-  handler *input, *lane, *map, *call, *result[2], *meet, *fence;
+  handler *input, *lane, *map, *call, *result[2], *meet, *fence, *shape;
 };
 
 // By the logarithm of a component's size. The shared forms have one address for all lanes.
-struct memory_handlers {
-  handler *shape, *update;
-  handler *read[4], *read_shared[4], *read_uniform[4], *write[4], *write_shared[4];
+struct read_handlers {
+  handler *shaped[4], *shared[4], *uniform[4];
+};
+
+struct write_handlers {
+  handler *shaped[4], *shared[4], *update;
 };
 
 struct handlers {
   arithmetic_handlers *arithmetic;
   const struct control_handlers *control;
-  const struct memory_handlers *memory;
+  const struct read_handlers *read;
+  const struct write_handlers *write;
 };
 
 struct handlers handlers_for(enum isa isa);
@@ -31,7 +35,8 @@ struct handlers handlers_for(enum isa isa);
 #define HANDLERS_DECLARE(isa)                                                                      \
   extern arithmetic_handlers arithmetic_##isa;                                                     \
   extern const struct control_handlers control_##isa;                                              \
-  extern const struct memory_handlers memory_##isa;
+  extern const struct read_handlers read_##isa;                                                    \
+  extern const struct write_handlers write_##isa;
 HANDLERS_DECLARE(baseline)
 HANDLERS_DECLARE(avx2)
 HANDLERS_DECLARE(avx512)

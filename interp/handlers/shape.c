@@ -99,19 +99,19 @@ INLINE bool narrow_index(const struct batch *batch, const u64 *index, u32 *diffe
 void FOR_ISA(shape_measure)(struct shape *shape, const struct batch *batch, const void *row,
                             size_t index_size, u32 scale, bool is_exact) {
   const u32 *index = row;
-  shape->lane = batch->first_lane;
+  const u32 first_lane = batch->first_lane;
   if (index_size == sizeof(u64)) {
-    shape->first = ((const u64 *)row)[shape->lane];
+    shape->first = ((const u64 *)row)[first_lane];
     shape->pattern = PATTERN_IRREGULAR;
     index = (const u32 *)shape->distances;
     if (!narrow_index(batch, row, (u32 *)shape->distances))
       return;
   } else {
-    shape->first = index[shape->lane];
+    shape->first = index[first_lane];
   }
 
-  const size_t run = shape->lane / RUN_LANES * RUN_LANES;
-  const u32 first = index[shape->lane], step = index[run + 1] - index[run];
+  const size_t run = first_lane / RUN_LANES * RUN_LANES;
+  const u32 first = index[first_lane], step = index[run + 1] - index[run];
   const s64 stride = (s64)(s32)step * scale;
   const bool may_be_regular = stride > -STRIDE_LIMIT && stride < STRIDE_LIMIT &&
                               index[run + RUN_LANES - 1] - index[run] == (RUN_LANES - 1) * step;
@@ -119,6 +119,8 @@ void FOR_ISA(shape_measure)(struct shape *shape, const struct batch *batch, cons
   if (may_be_regular && is_affine(batch, index, first, step)) {
     shape->pattern = PATTERN_AFFINE;
     shape->bits = (u32)stride;
+    FOR_EACH_RUN (lane, batch)
+      RUN(shape->distances, lane) = (EIGHT_STEPS + ((u32)lane - first_lane)) * (u32)stride;
   } else if (may_be_regular && !is_exact && is_in_runs(batch, index, step)) {
     measure_each(shape, batch, index, first, scale, PATTERN_RUNS);
     // The stride holds modulo 2^32, which is not enough if the differences span more than that.

@@ -21,8 +21,8 @@ INLINE const struct object *shape_locate(const struct memory_op *memory, const u
     high = shape->high;
     bits = shape->bits;
     if (shape->pattern == PATTERN_AFFINE) {
-      const s64 first = ((s64)batch->first_lane - shape->lane) * shape->stride;
-      const s64 last = ((s64)batch->last_lane - shape->lane) * shape->stride;
+      const s64 first = shape->distances[batch->first_lane];
+      const s64 last = shape->distances[batch->last_lane];
       low = first < last ? first : last;
       high = first < last ? last : first;
     } else if (shape->pattern == PATTERN_IRREGULAR) {

@@ -259,7 +259,8 @@ struct ir_function {
   VECTOR(struct ir_loop *) loops;   // outer before inner
   VECTOR(struct ir_slot) slots;
   uint32_t value_count;
-  void *checker; // in `arena`; see check/state.h
+  bool locals_vary; // a batch holds several work-groups, each with its own local memory
+  void *checker;    // in `arena`; see check/state.h
 
   // New values go before `cursor`, or at the end of `block` if that is NULL, and get `place`.
   struct ir_block *block;
@@ -296,6 +297,12 @@ static inline struct ir_value *ir_operand(const struct ir_value *value, size_t i
 
 static inline bool ir_is_constant(const struct ir_value *value, uint64_t bits) {
   return value->op == IR_CONSTANT && value->constant == bits;
+}
+
+// Whether it is a further component of the vector that the READ before it reads.
+static inline bool ir_continues_read(const struct ir_value *value) {
+  return value->previous && value->previous->op == IR_READ &&
+         value->previous->detail == value->detail;
 }
 
 static inline unsigned ir_bits(enum ir_type type) {

@@ -134,7 +134,7 @@ static void fuse_access(struct ir_function *function, struct ir_value *value) {
   struct ir_value **operands =
       ARENA_ARRAY(function->values, struct ir_value *, IR_ADDRESS_COUNT + rest);
   const struct ir_value *before = value->previous;
-  if (before && before->op == IR_READ && before->access == value->access) {
+  if (ir_continues_read(value)) {
     for (size_t index = 0; index < IR_ADDRESS_COUNT; index++)
       operands[index] = before->operands[index];
   } else {
@@ -151,8 +151,16 @@ static void fuse_access(struct ir_function *function, struct ir_value *value) {
 }
 
 void addresses_fuse(struct ir_function *function) {
-  IR_FOR_EACH_BLOCK (block, function)
+  IR_FOR_EACH_BLOCK (block, function) {
+    struct ir_value *last_read = NULL;
     IR_FOR_EACH_VALUE (value, block) {
+      // The components of a vector become one op, so a checker's calls must not stand between them.
+      if (value->op == IR_LOAD && last_read && last_read->access == value->access &&
+          last_read->next != value) {
+        ir_insert_after(function, last_read);
+        ir_move(function, value);
+      }
+      last_read = value->op == IR_LOAD ? value : last_read;
       ir_insert_before(function, value);
       if (value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC)
         fuse_access(function, value);
@@ -160,4 +168,5 @@ void addresses_fuse(struct ir_function *function) {
            value->op == IR_MAP && value->is_varying && index < value->operand_count; index++)
         value->operands[index] = spread(function, ir_operand(value, index));
     }
+  }
 }

@@ -72,17 +72,19 @@ static bool varies_at(const struct ir_value *value, const struct ir_block *user)
   return false;
 }
 
-static bool may_be_private(const struct ir_value *load) {
+// Whether lanes may find different bytes behind the same pointer.
+static bool reads_own_memory(const struct ir_function *function, const struct ir_value *load) {
   struct ir_value *root = ir_operand(load, 0);
   while (root->op == IR_OFFSET)
     root = ir_operand(root, 0);
-  if (root->op == IR_OBJECT)
-    return root->variable->space == SPACE_PRIVATE;
-  const enum memory_space space = load->access->space;
-  return space == SPACE_PRIVATE || (space == SPACE_GENERIC && root->op != IR_INPUT);
+  enum memory_space space = root->op == IR_OBJECT ? root->variable->space : load->access->space;
+  if (space == SPACE_GENERIC && root->op == IR_INPUT)
+    space = SPACE_LOCAL; // at worst, since an argument is never private
+  return space == SPACE_PRIVATE || space == SPACE_GENERIC ||
+         (space == SPACE_LOCAL && function->locals_vary);
 }
 
-static bool varies(const struct ir_value *value) {
+static bool varies(const struct ir_function *function, const struct ir_value *value) {
   switch (value->op) {
   case IR_LANE:
   case IR_ATOMIC:
@@ -93,7 +95,7 @@ static bool varies(const struct ir_value *value) {
   default: break;
   }
   if ((value->op == IR_PHI && value->block->is_join) ||
-      (value->op == IR_LOAD && may_be_private(value)))
+      (value->op == IR_LOAD && reads_own_memory(function, value)))
     return true;
   for (size_t index = 0; index < value->operand_count; index++)
     if (varies_at(ir_operand(value, index), value->block))
@@ -114,7 +116,7 @@ void divergence_analyze(struct ir_function *function) {
     analysis.changed = false;
     IR_FOR_EACH_BLOCK (block, function)
       IR_FOR_EACH_VALUE (value, block) {
-        if (value->is_varying || !varies(value))
+        if (value->is_varying || !varies(function, value))
           continue;
         set(&analysis, &value->is_varying);
         if (value->op == IR_BRANCH)

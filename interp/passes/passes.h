@@ -45,6 +45,9 @@ void observe_synchronization(struct ir_function *function);
 // Drops UNDEFINED and FORGET, which only the checkers need.
 void optimize_undefined(struct ir_function *function);
 
+// Turns accesses to vectors of bytes or shorts into accesses to words.
+void widen_small_vectors(struct ir_function *function);
+
 // Gives each loop one preheader and one latch, and each edge out of a loop or into a join a block.
 void loops_normalize(struct ir_function *function);
 

@@ -10,19 +10,20 @@
 enum fault {
   FAULT_NONE,
   FAULT_MISALIGNED,
+  FAULT_READ_ONLY, // by the buffer's flags, which real devices let a kernel overstep
   FAULT_WRITE_ONLY,
   FAULT_MAPPED,
   FAULT_NULL,
   FAULT_WILD,
   FAULT_OUT_OF_BOUNDS,
   FAULT_WRONG_SPACE,
-  FAULT_READ_ONLY,
+  FAULT_CONSTANT,
   FAULT_COUNT,
 };
 
 struct request {
   struct batch *batch;
-  const struct place *place; // NULL keeps quiet
+  const struct place *place;
   enum access access;
   enum memory_space space;
   uint64_t size;
@@ -61,11 +62,11 @@ static enum fault find_fault(const struct request *request, const struct object 
     return FAULT_OUT_OF_BOUNDS;
   if (request->space != SPACE_GENERIC && storage_of(request->space) != storage_of(object->space))
     return FAULT_WRONG_SPACE;
-  const enum access allowed = object->buffer                    ? object->buffer->access
-                              : object->space == SPACE_CONSTANT ? ACCESS_READ
-                                                                : ACCESS_READ_WRITE;
   if (request->access & ACCESS_WRITE &&
-      (!(allowed & ACCESS_WRITE) || request->space == SPACE_CONSTANT))
+      (object->space == SPACE_CONSTANT || request->space == SPACE_CONSTANT))
+    return FAULT_CONSTANT;
+  const enum access allowed = object->buffer ? object->buffer->access : ACCESS_READ_WRITE;
+  if (request->access & ACCESS_WRITE && !(allowed & ACCESS_WRITE))
     return FAULT_READ_ONLY;
   if (request->access & ACCESS_READ && !(allowed & ACCESS_READ))
     return FAULT_WRITE_ONLY;
@@ -108,9 +109,9 @@ static void describe(const struct request *request, enum fault fault, const stru
     break;
   default:
     snprintf(text, size, "at offset %" PRId64 " of '%s', which is %s", offset, name,
-             fault == FAULT_MAPPED      ? "mapped by the host"
-             : fault == FAULT_READ_ONLY ? "read-only"
-                                        : "write-only");
+             fault == FAULT_MAPPED       ? "mapped by the host"
+             : fault == FAULT_WRITE_ONLY ? "write-only"
+                                         : "read-only");
   }
 }
 
@@ -118,7 +119,7 @@ static void report_faults(const struct request *request) {
   static const char *const VERBS[] = {
       [ACCESS_READ] = "read", [ACCESS_WRITE] = "write", [ACCESS_READ_WRITE] = "atomic update"};
   const struct run *run = request->batch->worker->run;
-  for (enum fault fault = FAULT_MISALIGNED; request->place && fault < FAULT_COUNT; fault++) {
+  for (enum fault fault = FAULT_MISALIGNED; fault < FAULT_COUNT; fault++) {
     if (!request->faults[fault].count)
       continue;
     const uint64_t pointer = request->faults[fault].pointer;
@@ -143,8 +144,11 @@ static void report_faults(const struct request *request) {
   }
 }
 
-static uint8_t *private_byte(const struct batch *batch, uint32_t lane, const struct object *object,
-                             uint64_t offset) {
+static uint8_t *own_byte(const struct batch *batch, uint32_t lane, const struct object *object,
+                         uint64_t offset) {
+  if (object->copies)
+    return object->copies + offset +
+           batch->worker->run->group_of_item[batch->first_item + lane] * object_copy_size(object);
   offset += object->private_offset;
   return batch->private_memory + (offset / 4 * batch->worker->run->lanes + lane) * 4 + offset % 4;
 }
@@ -157,7 +161,7 @@ static void copy_out(const struct batch *batch, uint32_t lane, const struct obje
     memcpy(bytes, object->data + offset, size);
   else
     for (size_t index = 0; index < size; index++)
-      ((uint8_t *)bytes)[index] = *private_byte(batch, lane, object, offset + index);
+      ((uint8_t *)bytes)[index] = *own_byte(batch, lane, object, offset + index);
 }
 
 static void copy_in(const struct batch *batch, uint32_t lane, const struct object *object,
@@ -168,7 +172,7 @@ static void copy_in(const struct batch *batch, uint32_t lane, const struct objec
     memcpy(object->data + offset, bytes, size);
   }
   for (size_t index = 0; !object->data && index < size; index++) {
-    uint8_t *byte = private_byte(batch, lane, object, offset + index);
+    uint8_t *byte = own_byte(batch, lane, object, offset + index);
     changed |= *byte != ((const uint8_t *)bytes)[index];
     *byte = ((const uint8_t *)bytes)[index];
   }
@@ -194,20 +198,22 @@ static uint64_t lane_pointer(const struct memory_op *memory, const struct batch 
 
 static struct request request_for(const struct memory_op *memory, struct batch *batch,
                                   enum access access) {
-  return (struct request){batch,        memory->reports ? memory->place : NULL,
-                          access,       memory->access->space,
+  return (struct request){batch,        memory->place,         access, memory->access->space,
                           memory->size, memory->alignment_mask};
 }
 
 void access_read(const struct memory_op *memory, struct batch *batch) {
   struct request request = request_for(memory, batch, ACCESS_READ);
+  const size_t size = memory->access->size;
   LANES_FOR_EACH (lane, &batch->active) {
     const uint64_t pointer = lane_pointer(memory, batch, lane);
-    uint64_t value = 0;
-    copy_out(batch, lane, admit(&request, lane, pointer),
-             (uint64_t)pointer_offset(pointer) + memory->component_offset, &value,
-             memory->access->size);
-    operand_set(batch, memory->result, lane, value);
+    const struct object *object = admit(&request, lane, pointer);
+    for (size_t component = 0; component < memory->count; component++) {
+      uint64_t value = 0;
+      copy_out(batch, lane, object, (uint64_t)pointer_offset(pointer) + component * size, &value,
+               size);
+      operand_set(batch, memory->values[component], lane, value);
+    }
   }
   report_faults(&request);
 }

@@ -104,7 +104,7 @@ void atomic_update_together(const struct memory_op *memory, struct batch *batch,
 
 // Counting is by far the commonest use, and has a loop of its own.
 static bool add_each(const struct memory_op *memory, const struct batch *batch, uint8_t *start,
-                     const struct shape *shape, bool is_local) {
+                     const int32_t *distances, bool is_local) {
   const struct operand operand = memory->values[IR_ATOMIC_OPERAND - 1];
   const uint32_t *amounts = operand_lanes(batch, operand);
   const size_t step = !operand.is_uniform;
@@ -112,7 +112,7 @@ static bool add_each(const struct memory_op *memory, const struct batch *batch, 
   for (size_t word = 0; word < COUNT_OF(batch->active.words); word++)
     for (uint64_t left = batch->active.words[word]; left; left &= left - 1) {
       const size_t lane = word * 64 + (size_t)__builtin_ctzll(left);
-      uint32_t *counter = (uint32_t *)(start + shape_distance(shape, lane));
+      uint32_t *counter = (uint32_t *)(start + distances[lane]);
       const uint32_t amount = amounts[lane * step];
       any |= amount;
       results[lane] = is_local ? (*counter += amount) - amount
@@ -122,15 +122,14 @@ static bool add_each(const struct memory_op *memory, const struct batch *batch, 
 }
 
 void atomic_update_each(const struct memory_op *memory, struct batch *batch, uint8_t *start,
-                        const struct shape *shape, bool is_local) {
+                        const int32_t *distances, bool is_local) {
   const enum ir_atomic kind = memory->access->atomic;
   bool changed = false;
   if (kind == IR_ATOMIC_ADD && memory->size == 4)
-    changed = add_each(memory, batch, start, shape, is_local);
+    changed = add_each(memory, batch, start, distances, is_local);
   else
     LANES_FOR_EACH (lane, &batch->active)
-      changed |= update(memory, batch, lane, start + shape_distance(shape, lane), kind,
-                        memory->size, is_local);
+      changed |= update(memory, batch, lane, start + distances[lane], kind, memory->size, is_local);
   if (changed)
     worker_note_change(batch->worker);
 }

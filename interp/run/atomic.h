@@ -20,4 +20,4 @@ bool atomic_update_lane(const struct memory_op *memory, struct batch *batch, uin
 // All active lanes, at one address or at their own. No other thread can see local memory.
 void atomic_update_together(const struct memory_op *memory, struct batch *batch, uint8_t *address);
 void atomic_update_each(const struct memory_op *memory, struct batch *batch, uint8_t *start,
-                        const struct shape *shape, bool is_local);
+                        const int32_t *distances, bool is_local);

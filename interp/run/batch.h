@@ -24,8 +24,13 @@ union lane_mask {
 // the same in all lanes is one row:
 //
 //   batch->private_memory + (private_offset + offset) / 4 * lanes * 4 + lane * 4 + offset % 4
+//
+// In a packed variant each work-group has a copy of local memory:
+//
+//   copies + run->group_of_item[item] * object_copy_size(object) + offset
 struct object {
-  uint8_t *data; // NULL for private memory
+  uint8_t *data; // NULL for those two
+  uint8_t *copies;
   uint64_t size;
   uint8_t readable, writable; // a bit for each enum memory_space that needs no closer look
   enum memory_space space;
@@ -35,6 +40,10 @@ struct object {
   struct buffer *buffer;              // if it is a buffer argument or SVM
   const struct ir_variable *variable; // if the module declares it
 };
+
+static inline size_t object_copy_size(const struct object *object) {
+  return (object->size + 7) / 8 * 8;
+}
 
 // One launch. Workers share it, and only `checker` changes.
 struct run {
@@ -54,6 +63,7 @@ struct run {
   size_t by_address_count;
   uint64_t step_limit;
   uint32_t groups_per_task;
+  uint8_t group_of_item[MAX_LANES + CHUNK_LANES]; // of a packed task in one dimension
   struct arena *arena;
 };
 

@@ -36,17 +36,24 @@ static uint32_t lane_limit(const struct settings *settings) {
                                                                     : MAX_LANES;
 }
 
-// Small groups that share nothing can fill a batch together, if no task then wraps round a row.
-static uint32_t groups_to_pack(const struct run *run, const struct code *plain) {
+static bool can_pack(const struct run *run, const struct code *code) {
+  const struct launch *launch = run->launch;
+  const size_t *local = launch->range.local;
+  bool cooperates = code->uses_work_group;
+  for (size_t index = 0; index < launch->argument_count; index++)
+    cooperates |= launch->arguments[index].kind == PARAMETER_LOCAL;
+  // Packed local memory is reached lane by lane, which pays only where chunks would be half empty.
+  if (cooperates &&
+      (code->cannot_be_packed || local[1] * local[2] > 1 || local[0] > CHUNK_LANES / 2))
+    return false;
+  return !run->variant.instruments && !launch->settings.quick &&
+         launch->range.global[0] % local[0] == 0;
+}
+
+// Small groups fill a batch together, as far as no task then wraps round a row of groups.
+static uint32_t groups_to_pack(const struct run *run) {
   const struct launch *launch = run->launch;
   const struct range *range = &launch->range;
-  if (plain->uses_work_group || run->variant.instruments || launch->settings.quick)
-    return 1;
-  for (size_t index = 0; index < launch->argument_count; index++)
-    if (launch->arguments[index].kind == PARAMETER_LOCAL)
-      return 1;
-  if (range->global[0] % range->local[0])
-    return 1;
   const size_t across = range_groups_in(range, 0), total = range_group_count(range);
   size_t count =
       lane_limit(&launch->settings) / (range->local[0] * range->local[1] * range->local[2]);
@@ -105,15 +112,17 @@ static bool prepare_run(struct run *run, struct interp_kernel *kernel, struct ru
   run->variant.translates_pointers |= uses_shared_memory(launch);
   run->sub_group_size = launch_sub_group_size(launch, run->signature);
   run->step_limit = launch_step_limit(launch);
-  run->groups_per_task = groups_to_pack(run, kernel->plain);
+  run->groups_per_task = can_pack(run, kernel->plain) ? groups_to_pack(run) : 1;
   if (!choose_code(run, kernel, error))
     return false;
-  if (run->variant.is_packed &&
-      run->code->uses_work_group) { // the plain variant had folded it away
+  if (run->variant.is_packed && !can_pack(run, run->code)) { // for what the plain code folded away
     run->groups_per_task = 1;
     if (!choose_code(run, kernel, error))
       return false;
   }
+  for (size_t item = 0;
+       item < run->groups_per_task * launch->range.local[0] && run->variant.is_packed; item++)
+    run->group_of_item[item] = (uint8_t)(item / launch->range.local[0]);
   *plan = (struct run_plan){.groups_per_task = run->groups_per_task};
   return objects_bind(run, error) &&
          (!variant_is_checked(&run->variant) || check_begin_run(run, plan, error));
@@ -148,7 +157,8 @@ static void destroy_worker(void *context) {
 static bool fill_task(struct task *task) {
   const struct run *run = task->worker.run;
   const size_t *local = run->launch->range.local;
-  const size_t members = run->code->uses_work_group ? local[0] * local[1] * local[2] : 1;
+  const size_t members =
+      run->code->uses_work_group ? run->groups_per_task * local[0] * local[1] * local[2] : 1;
   uint8_t *shape = arena_allocate(task->arena, 1, sizeof(struct shape) + REGISTER_ALIGNMENT);
   task->members = ARENA_ARRAY(task->arena, struct member, members);
   if (!shape || !task->members)

@@ -8,9 +8,11 @@ struct span {
 };
 
 static struct span span_around(const struct worker *worker, enum sync_scope scope, uint32_t item) {
-  if (scope != SCOPE_SUB_GROUP)
-    return (struct span){0, worker->item_count};
-  const uint32_t size = worker->run->sub_group_size, first = item / size * size;
+  const struct run *run = worker->run;
+  const uint32_t size = scope == SCOPE_SUB_GROUP ? run->sub_group_size
+                        : run->variant.is_packed ? (uint32_t)run->launch->range.local[0]
+                                                 : worker->item_count;
+  const uint32_t first = item / size * size;
   return (struct span){first,
                        worker->item_count - first < size ? worker->item_count - first : size};
 }
@@ -49,7 +51,8 @@ static bool visit_groups(struct batch *batch, const struct meet_op *meet, bool p
 bool meeting_arrive(struct batch *batch, const struct meet_op *meet) {
   const struct ir_collective *collective = meet->collective;
   if (lanes_count(&batch->active) == batch->worker->item_count || collective->active_only ||
-      (collective->scope == SCOPE_SUB_GROUP && visit_groups(batch, meet, false)))
+      ((collective->scope == SCOPE_SUB_GROUP || batch->worker->run->variant.is_packed) &&
+       visit_groups(batch, meet, false)))
     return !collective->run || visit_groups(batch, meet, true);
   batch->state = BATCH_MEETING;
   batch->meeting = meet;
@@ -107,14 +110,15 @@ static bool release_work_group(struct task *task) {
   return true;
 }
 
-static bool release_sub_groups(struct task *task) {
+// For groups that are smaller than the task.
+static bool release_parts(struct task *task, enum sync_scope scope) {
   bool released = false;
+  struct span span;
   list_waiting(task);
-  for (uint32_t item = 0; item < task->worker.item_count;
-       item += task->worker.run->sub_group_size) {
-    const struct span span = span_around(&task->worker, SCOPE_SUB_GROUP, item);
+  for (uint32_t item = 0; item < task->worker.item_count; item += span.count) {
+    span = span_around(&task->worker, scope, item);
     const struct batch *first = task->members[item].batch;
-    if (!first || first->meeting->collective->scope != SCOPE_SUB_GROUP ||
+    if (!first || first->meeting->collective->scope != scope ||
         count_with(task, span, first) != span.count)
       continue;
     perform(task, first->meeting, task->members + item, span.count, span);
@@ -137,8 +141,10 @@ static bool release_sub_groups(struct task *task) {
 }
 
 bool meeting_release(struct task *task) {
+  const struct run *run = task->worker.run;
   return release_work_group(task) ||
-         (task->worker.run->code->uses_sub_groups && release_sub_groups(task));
+         (run->code->uses_sub_groups && release_parts(task, SCOPE_SUB_GROUP)) ||
+         (run->variant.is_packed && release_parts(task, SCOPE_WORK_GROUP));
 }
 
 void meeting_report_divergence(struct task *task) {
@@ -163,13 +169,12 @@ void meeting_report_divergence(struct task *task) {
   const char *note = !other                   ? "this work-item ended without reaching it"
                      : other->meeting == meet ? "this work-item reaches it in another iteration"
                                               : "this work-item waits here instead";
-  const struct range *range = &run->launch->range;
+  const struct batch first = {.worker = &task->worker};
   const struct finding finding = {
       .kind = FINDING_BARRIER_DIVERGENCE,
       .kernel = run->signature->name,
       .sites = {batch_site(here.batch, here.lane, meet->arguments.place, message),
-                range_site(range, range_work_item(range, &task->worker.group, absent),
-                           (other ? other->meeting : meet)->arguments.place, note)},
+                batch_site(&first, absent, (other ? other->meeting : meet)->arguments.place, note)},
       .site_count = 2,
   };
   findings_add(run->launch->findings, &finding);

@@ -162,10 +162,12 @@ bool objects_copy(struct worker *worker, struct arena *arena) {
     struct object *object = &worker->objects[index];
     if (object->space != SPACE_LOCAL)
       continue;
-    uint8_t *bytes = arena_allocate(arena, 1, object->size + OBJECT_ALIGNMENT);
+    uint8_t *bytes =
+        arena_allocate(arena, run->groups_per_task, object_copy_size(object) + OBJECT_ALIGNMENT);
     if (!bytes)
       return false;
-    object->data = bytes + -(uintptr_t)bytes % OBJECT_ALIGNMENT;
+    *(run->variant.is_packed ? &object->copies : &object->data) =
+        bytes + -(uintptr_t)bytes % OBJECT_ALIGNMENT;
   }
   return worker->objects && worker->inputs;
 }

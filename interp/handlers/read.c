@@ -1,0 +1,177 @@
+#include "interp/handlers/memory.h"
+
+// Reading a lane that is masked off does no harm, as long as the bounds check covered it.
+INLINE bool is_all_checked(const struct batch *batch, const struct shape *shape, size_t base) {
+  return shape->pattern != PATTERN_AFFINE ||
+         (base >= batch->first_lane && base + CHUNK_LANES - 1 <= batch->last_lane);
+}
+
+INLINE void gather_chunk(void *row, const struct batch *batch, struct view view, enum layout layout,
+                         u64 start, const struct shape *shape, size_t base, size_t size) {
+  enum { DENSE = CHUNK_LANES * 3 / 4 };
+  const s32 *distances = shape->distances;
+  if (is_all_checked(batch, shape, base) &&
+      __builtin_popcount(batch->active.chunks[base / CHUNK_LANES]) >= DENSE) {
+    FOR_EACH_IN_TURN (lane, base)
+      row_set(row, lane, size, view_load(view, layout, start + (u64)distances[lane], lane, size));
+  } else {
+    FOR_EACH_ACTIVE (lane, base)
+      row_set(row, lane, size, view_load(view, layout, start + (u64)distances[lane], lane, size));
+  }
+}
+
+INLINE void gather(void *row, const struct batch *batch, struct view view, enum layout layout,
+                   u64 start, const struct shape *shape, size_t size) {
+  FOR_EACH_CHUNK (base, batch->chunks)
+    gather_chunk(row, batch, view, layout, start, shape, base, size);
+}
+
+// Within each run of lanes the addresses are `stride` apart.
+INLINE void read_runs(void *row, const struct batch *batch, struct view view, u64 start,
+                      const struct shape *shape, size_t stride, size_t size) {
+  const uint8_t *from = view.data + start;
+  FOR_EACH_CHUNK (base, batch->chunks) {
+    if (!LIKELY(is_all_checked(batch, shape, base))) {
+      FOR_EACH_ACTIVE (lane, base)
+        row_set(row, lane, size, load(from + shape->distances[lane], size));
+      continue;
+    }
+    for (size_t run = 0; run < CHUNK_LANES; run += RUN_LANES) {
+      const uint8_t *first = from + shape->distances[base + run];
+      u64 values[RUN_LANES]; // all reads before any write, which lets the compiler join them
+      for (size_t step = 0; step < RUN_LANES; step++)
+        values[step] = load(first + step * stride, size);
+      for (size_t step = 0; step < RUN_LANES; step++)
+        row_set(row, base + run + step, size, values[step]);
+    }
+  }
+}
+
+INLINE void read_component(void *row, const struct batch *batch, struct view view, u64 start,
+                           const struct shape *shape, size_t size) {
+  const s64 stride = shape->pattern == PATTERN_SCATTERED ? -1 : shape->stride;
+  if (stride == (s64)size)
+    read_runs(row, batch, view, start, shape, size, size);
+  else if (stride == 0)
+    read_runs(row, batch, view, start, shape, 0, size);
+  else
+    gather(row, batch, view, LAYOUT_FLAT, start, shape, size);
+}
+
+// Four words for each lane at once. A component that nothing uses goes to a spare row.
+static void read_four_words(const struct operand *results, const struct batch *batch,
+                            const uint8_t *from, const struct shape *shape) {
+  u32 *rows[4];
+  for (size_t word = 0; word < 4; word++)
+    rows[word] = operand_lanes(batch, results[word]);
+  FOR_EACH_CHUNK (base, batch->chunks) {
+    if (!LIKELY(is_all_checked(batch, shape, base))) {
+      FOR_EACH_ACTIVE (lane, base)
+        for (size_t word = 0; word < 4; word++)
+          rows[word][lane] = (u32)load(from + shape->distances[lane] + word * 4, 4);
+      continue;
+    }
+    for (size_t run = base; run < base + CHUNK_LANES; run += RUN_LANES) {
+      u32x8 words[4];
+      for (size_t step = 0; step < 4; step++)
+        words[step] = __builtin_shufflevector(
+            *(const u32x4 *)(from + shape->distances[run + step]),
+            *(const u32x4 *)(from + shape->distances[run + step + 4]), 0, 1, 2, 3, 4, 5, 6, 7);
+      transpose(words);
+      for (size_t word = 0; word < 4; word++)
+        *(u32x8 *)(rows[word] + run) = words[word];
+    }
+  }
+}
+
+INLINE bool uses_several_of_four(const struct operand *results) {
+  return (results[0].size + results[1].size + results[2].size + results[3].size) > 4;
+}
+
+INLINE void read_shaped(const struct memory_op *memory, struct batch *batch, size_t size) {
+  const struct shape *shape;
+  u64 start;
+  const struct object *object = locate(memory, batch, &shape, ACCESS_READ, &start);
+  if (!object) {
+    access_read(memory, batch);
+    return;
+  }
+  if (object->data)
+    prefetch_ahead(object, batch, shape, start);
+  for (size_t component = 0; component < memory->count; component++) {
+    const struct operand *result = &memory->values[component];
+    void *row = operand_lanes(batch, *result);
+    const u64 at = start + component * size;
+    if (size == 4 && component + 4 <= memory->count && object->data &&
+        uses_several_of_four(result)) {
+      read_four_words(result, batch, object->data + at, shape);
+      component += 3;
+    } else if (!result->size) {
+      continue;
+    } else if (object->data) {
+      read_component(row, batch, view_of(batch, object, LAYOUT_FLAT), at, shape, size);
+    } else if (object->copies) {
+      gather(row, batch, view_of(batch, object, LAYOUT_COPIES), LAYOUT_COPIES, at, shape, size);
+    } else {
+      gather(row, batch, view_of(batch, object, LAYOUT_PRIVATE), LAYOUT_PRIVATE, at, shape, size);
+    }
+  }
+}
+
+INLINE void read_at_one_offset(void *row, const struct batch *batch, const struct object *object,
+                               enum layout layout, u64 offset, size_t size) {
+  const struct view view = view_of(batch, object, layout);
+  FOR_EACH_CHUNK (base, batch->chunks)
+    FOR_EACH_IN_CHUNK (lane, base)
+      row_set(row, lane, size, view_load(view, layout, offset, lane, size));
+}
+
+INLINE void read_shared(const struct memory_op *memory, struct batch *batch, size_t size) {
+  u64 start;
+  const struct object *object =
+      shape_locate(memory, batch->registers, batch, NULL, ACCESS_READ, &start);
+  if (!object) {
+    access_read(memory, batch);
+    return;
+  }
+  for (size_t component = 0; component < memory->count; component++, start += size) {
+    void *row = operand_lanes(batch, memory->values[component]);
+    if (!memory->values[component].size)
+      continue;
+    if (object->data)
+      read_at_one_offset(row, batch, object, LAYOUT_FLAT, start, size);
+    else if (object->copies)
+      read_at_one_offset(row, batch, object, LAYOUT_COPIES, start, size);
+    else
+      read_at_one_offset(row, batch, object, LAYOUT_PRIVATE, start, size);
+  }
+}
+
+SIZED_HANDLERS(read_shaped)
+SIZED_HANDLERS(read_shared)
+
+HANDLER(read_slowly) {
+  access_read(op->detail, batch);
+  NEXT;
+}
+
+#define READ_UNIFORM(size)                                                                         \
+  HANDLER(read_uniform_##size) {                                                                   \
+    const struct memory_op *memory = op->detail;                                                   \
+    u64 start;                                                                                     \
+    const struct object *object =                                                                  \
+        shape_locate(memory, registers, batch, NULL, ACCESS_READ, &start);                         \
+    if (!object || !object->data)                                                                  \
+      TAIL_CALL(read_slowly, op);                                                                  \
+    const uint8_t *from = object->data + start;                                                    \
+    for (size_t left = memory->count; left--;)                                                     \
+      *REGISTER(u64, memory->values[left].offset) = load(from + left * (size), size);              \
+    NEXT;                                                                                          \
+  }
+READ_UNIFORM(1)
+READ_UNIFORM(2)
+READ_UNIFORM(4)
+READ_UNIFORM(8)
+
+const struct read_handlers FOR_ISA(read) = {BY_SIZE(read_shaped), BY_SIZE(read_shared),
+                                            BY_SIZE(read_uniform)};

@@ -1,0 +1,149 @@
+// Where lanes write the same place, the last one's value stays.
+#include "interp/handlers/memory.h"
+#include "interp/run/atomic.h"
+
+INLINE void scatter(const void *row, const struct batch *batch, struct view view,
+                    enum layout layout, u64 start, const struct shape *shape, size_t size) {
+  const s32 *distances = shape->distances;
+  const bool has_runs =
+      layout == LAYOUT_FLAT && shape->pattern != PATTERN_SCATTERED && shape->stride == (s64)size;
+  FOR_EACH_CHUNK (base, batch->chunks) {
+    if (!is_full(batch, base)) {
+      FOR_EACH_ACTIVE (lane, base)
+        view_store(view, layout, start + (u64)distances[lane], lane, size,
+                   row_get(row, lane, size));
+    } else if (!has_runs) {
+      FOR_EACH_IN_TURN (lane, base)
+        view_store(view, layout, start + (u64)distances[lane], lane, size,
+                   row_get(row, lane, size));
+    } else {
+      for (size_t run = 0; run < CHUNK_LANES; run += RUN_LANES) {
+        uint8_t *first = view.data + start + distances[base + run];
+        u64 values[RUN_LANES]; // all reads before any write, which lets the compiler join them
+        for (size_t step = 0; step < RUN_LANES; step++)
+          values[step] = row_get(row, base + run + step, size);
+        for (size_t step = 0; step < RUN_LANES; step++)
+          store(first + step * size, size, values[step]);
+      }
+    }
+  }
+}
+
+static void write_four_words(const struct operand *values, const struct batch *batch, uint8_t *to,
+                             const struct shape *shape) {
+  const u32 *rows[4];
+  for (size_t word = 0; word < 4; word++)
+    rows[word] = operand_lanes(batch, values[word]);
+  FOR_EACH_CHUNK (base, batch->chunks) {
+    if (!LIKELY(is_full(batch, base))) {
+      FOR_EACH_ACTIVE (lane, base)
+        for (size_t word = 0; word < 4; word++)
+          store(to + shape->distances[lane] + word * 4, 4, rows[word][lane]);
+      continue;
+    }
+    for (size_t run = base; run < base + CHUNK_LANES; run += RUN_LANES) {
+      u32x8 words[4];
+      for (size_t word = 0; word < 4; word++)
+        words[word] = *(const u32x8 *)(rows[word] + run);
+      transpose(words);
+      for (size_t step = 0; step < 4; step++)
+        *(u32x4 *)(to + shape->distances[run + step]) =
+            __builtin_shufflevector(words[step], words[step], 0, 1, 2, 3);
+      for (size_t step = 0; step < 4; step++)
+        *(u32x4 *)(to + shape->distances[run + step + 4]) =
+            __builtin_shufflevector(words[step], words[step], 4, 5, 6, 7);
+    }
+  }
+}
+
+INLINE void write_shaped(const struct memory_op *memory, struct batch *batch, size_t size) {
+  const struct shape *shape;
+  u64 start;
+  const struct object *object = locate(memory, batch, &shape, ACCESS_WRITE, &start);
+  if (!object || batch->worker->is_watching) {
+    access_write(memory, batch);
+    return;
+  }
+  if (object->data)
+    prefetch_ahead(object, batch, shape, start);
+  for (size_t component = 0; component < memory->count; component++) {
+    const void *row = operand_lanes(batch, memory->values[component]);
+    const u64 at = start + component * size;
+    if (size == 4 && component + 4 <= memory->count && object->data) {
+      write_four_words(&memory->values[component], batch, object->data + at, shape);
+      component += 3;
+    } else if (object->data) {
+      scatter(row, batch, view_of(batch, object, LAYOUT_FLAT), LAYOUT_FLAT, at, shape, size);
+    } else if (object->copies) {
+      scatter(row, batch, view_of(batch, object, LAYOUT_COPIES), LAYOUT_COPIES, at, shape, size);
+    } else {
+      scatter(row, batch, view_of(batch, object, LAYOUT_PRIVATE), LAYOUT_PRIVATE, at, shape, size);
+    }
+  }
+}
+
+INLINE void write_at_one_offset(struct operand value, const struct batch *batch,
+                                const struct object *object, enum layout layout, u64 offset,
+                                size_t size) {
+  const struct view view = view_of(batch, object, layout);
+  const void *row = operand_lanes(batch, value);
+  const u64 shared = row_get(row, 0, size);
+  FOR_EACH_CHUNK (base, batch->chunks) {
+    if (!is_full(batch, base) || layout != LAYOUT_PRIVATE) {
+      FOR_EACH_ACTIVE (lane, base)
+        view_store(view, layout, offset, lane, size,
+                   value.is_uniform ? shared : row_get(row, lane, size));
+    } else if (value.is_uniform) {
+      FOR_EACH_IN_CHUNK (lane, base)
+        view_store(view, layout, offset, lane, size, shared);
+    } else {
+      FOR_EACH_IN_CHUNK (lane, base)
+        view_store(view, layout, offset, lane, size, row_get(row, lane, size));
+    }
+  }
+}
+
+INLINE void write_shared(const struct memory_op *memory, struct batch *batch, size_t size) {
+  u64 start;
+  const struct object *object =
+      shape_locate(memory, batch->registers, batch, NULL, ACCESS_WRITE, &start);
+  if (!object || batch->worker->is_watching) {
+    access_write(memory, batch);
+    return;
+  }
+  for (size_t component = 0; component < memory->count; component++, start += size) {
+    const struct operand value = memory->values[component];
+    if (object->data)
+      store(object->data + start, size, operand_get(batch, value, batch->last_lane));
+    else if (object->copies)
+      write_at_one_offset(value, batch, object, LAYOUT_COPIES, start, size);
+    else
+      write_at_one_offset(value, batch, object, LAYOUT_PRIVATE, start, size);
+  }
+}
+
+SIZED_HANDLERS(write_shaped)
+SIZED_HANDLERS(write_shared)
+
+static void update_lanes(const struct memory_op *memory, struct batch *batch) {
+  const struct shape *shape = NULL;
+  u64 start;
+  const enum access access = atomic_access(memory->access->atomic);
+  const struct object *object =
+      memory->index.size ? locate(memory, batch, &shape, access, &start)
+                         : shape_locate(memory, batch->registers, batch, NULL, access, &start);
+  if (!object || !object->data || (uintptr_t)object->data & (memory->size - 1))
+    access_update(memory, batch);
+  else if (!shape)
+    atomic_update_together(memory, batch, object->data + start);
+  else
+    atomic_update_each(memory, batch, object->data + start, shape->distances,
+                       object->space == SPACE_LOCAL);
+}
+
+HANDLER(update) {
+  update_lanes(op->detail, batch);
+  NEXT;
+}
+
+const struct write_handlers FOR_ISA(write) = {BY_SIZE(write_shaped), BY_SIZE(write_shared), update};
