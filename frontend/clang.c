@@ -117,6 +117,9 @@ static void add_language(const struct build *build, const struct source *source,
   // Clang's table of builtins is much quicker than its header, but lacks Intel's.
   if (!mentions(source, "intel_sub_group"))
     words_add(arena, command, "-fdeclare-opencl-builtins");
+  // Kernels in the wild have these, which older versions of clang only warn of.
+  WORDS_ADD(arena, command, "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
+            "-Wno-error=incompatible-function-pointer-types");
   // Under C99's rules an `inline` function has no body unless the optimiser inlines it.
   words_add(arena, command, "-fgnu89-inline");
   // Without types of their own, images and pipes can be told only by what they point to.

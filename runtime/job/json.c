@@ -3,6 +3,7 @@
 #include "runtime/job/readers.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 
 enum { FORMAT_VERSION = 1 };
@@ -45,16 +46,17 @@ static const char *string_member(const struct reader *reader, const json_t *obje
 
 // A number or an array of them. Returns how many there are.
 static unsigned read_sizes(const struct reader *reader, const json_t *launch, const char *key,
-                           json_int_t least, size_t sizes[3]) {
+                           int least, size_t sizes[3]) {
   const json_t *value = json_object_get(launch, key);
   const size_t count = json_is_array(value) ? json_array_size(value) : value != NULL;
   if (value && (count < 1 || count > 3))
     arena_fail(reader->arena, "\"%s\" must have one, two or three sizes", key);
   for (size_t i = 0; i < count; i++) {
     const json_t *size = json_is_array(value) ? json_array_get(value, i) : value;
-    if (!json_is_integer(size) || json_integer_value(size) < least)
-      arena_fail(reader->arena, "\"%s\" must hold whole numbers from %d", key, (int)least);
-    sizes[i] = (size_t)json_integer_value(size);
+    const double number = json_number_value(size);
+    if (!json_is_number(size) || number < least || number > 0x1p53 || number != floor(number))
+      arena_fail(reader->arena, "\"%s\" must hold whole numbers from %d", key, least);
+    sizes[i] = (size_t)number;
   }
   return (unsigned)count;
 }
@@ -161,13 +163,13 @@ static void read_root(void *context) {
   struct reader *reader = context;
   struct job *job = reader->job;
   const json_t *version = json_object_get(reader->root, "version");
-  if (json_integer_value(version) > FORMAT_VERSION)
+  if (json_number_value(version) > FORMAT_VERSION)
     arena_fail(job->arena, "its version is newer than this Lockstep, which reads %d",
                FORMAT_VERSION);
   allow_keys(
       reader, reader->root,
       " \"version\" \"program\" \"build_options\" \"specializations\" \"objects\" \"launches\"");
-  if (json_integer_value(version) != FORMAT_VERSION)
+  if (json_number_value(version) != FORMAT_VERSION)
     arena_fail(job->arena, "a launch file needs \"version\": %d", FORMAT_VERSION);
   const char *program = string_member(reader, reader->root, "program");
   const json_t *steps = member(reader, reader->root, "launches", JSON_ARRAY);

@@ -16,7 +16,7 @@ k
 1 1 1
 <size=12 fill=1 dump>
 <size=2 dump hex> -1 7f # values
-<size=16 range=7:-2:1 dump>
+<size=16 range=1:2:7 dump>
 <size=4 noinit dump hex>
 <size=16>
 <size=8> 1 -2
@@ -35,10 +35,10 @@ Argument 'b': 2 bytes
 
 
 Argument 'c': 16 bytes
-  c[0] = 7
-  c[1] = 5
-  c[2] = 3
-  c[3] = 1
+  c[0] = 1
+  c[1] = 3
+  c[2] = 5
+  c[3] = 7
 
 
 Argument 'd': 4 bytes
@@ -102,7 +102,7 @@ class Sim(Case):
     def test_mistakes_name_their_line(self):
         for old, new, cause in (
             ("fill=1", "fil=1", "test.sim:6: argument 0 (a): 'fil'"),
-            ("7:-2:1", "7:-2:3", "test.sim:8: argument 2 (c): the range has 3 values"),
+            ("1:2:7", "7:-2:3", "test.sim:8: argument 2 (c): the range has 3 values"),
             ("-1 7f", "-1", "1 values follow the header, and its size needs 2"),
             ("size=12", "size=10", "not a whole number of float"),
             ("<size=8> 1 -2", "", "argument 5 (v): the file ends"),
