@@ -1,8 +1,6 @@
-if(TARGET lockstep_oracle AND TARGET lockstep_interp)
-  file(GLOB sources CONFIGURE_DEPENDS lockstep/*.c)
-  add_executable(lockstep ${sources})
-  target_link_libraries(lockstep PRIVATE lockstep_host lockstep_oracle lockstep_interp lockstep_frontend)
-endif()
+file(GLOB sources CONFIGURE_DEPENDS lockstep/*.c)
+add_executable(lockstep ${sources})
+target_link_libraries(lockstep PRIVATE lockstep_host lockstep_oracle lockstep_interp lockstep_frontend)
 
 configure_file(lockstep-llc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lockstep-llc COPYONLY)
 add_subdirectory(lockstep-spirv)
