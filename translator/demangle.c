@@ -186,7 +186,8 @@ void demangle(const char *symbol, struct demangled *result) {
 
   // A template's name can be referred to, and its return type comes before its parameters.
   if (accept(&reader, "I") &&
-      !(remember(&reader, &type) && read_template_arguments(&reader, true) && read_type(&reader, &result->result)))
+      !(remember(&reader, &type) && read_template_arguments(&reader, true) &&
+        read_type(&reader, &result->result)))
     return;
   while (result->parameter_count < MANGLED_PARAMETER_LIMIT && read_type(&reader, &type))
     if (type.base != MANGLED_VOID || type.pointers)

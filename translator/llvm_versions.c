@@ -93,6 +93,14 @@ bool llvm_read_target_type(LLVMTypeRef type, struct llvm_target_type *parts) {
 #endif
 }
 
+LLVMOpcode llvm_common_opcode(LLVMOpcode opcode) {
+#if LLVM_VERSION_MAJOR >= 22
+  if (opcode == LLVMPtrToAddr)
+    return LLVMPtrToInt;
+#endif
+  return opcode;
+}
+
 uint64_t llvm_array_length(LLVMTypeRef array) {
 #if LLVM_VERSION_MAJOR >= 17
   return LLVMGetArrayLength2(array);

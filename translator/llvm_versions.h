@@ -32,6 +32,9 @@ LLVMTypeRef llvm_make_target_type(LLVMContextRef context, // NULL in LLVM 15
                                   const struct llvm_target_type *parts);
 bool llvm_read_target_type(LLVMTypeRef type, struct llvm_target_type *parts);
 
+// An opcode that every release has, and that means the same for SPIR: ptrtoaddr is ptrtoint.
+LLVMOpcode llvm_common_opcode(LLVMOpcode opcode);
+
 uint64_t llvm_array_length(LLVMTypeRef array);
 
 // Flags on instructions. The fast-math bits are those of the C API.

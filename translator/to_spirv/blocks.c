@@ -65,7 +65,8 @@ static void order_blocks(struct body *body, LLVMValueRef function) {
   struct writer *writer = body->writer;
   size_t visited = 0;
   IR_BLOCKS (block, function) {
-    if (!body->order.count || is_lone_unreachable(block) || *fact(writer, block, BLOCK_PREDECESSOR_COUNT))
+    if (!body->order.count || is_lone_unreachable(block) ||
+        *fact(writer, block, BLOCK_PREDECESSOR_COUNT))
       VECTOR_PUSH(writer->arena, &body->order, block);
     else
       *fact(writer, block, BLOCK_WAS_PASSED) = true;

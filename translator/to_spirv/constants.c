@@ -40,11 +40,23 @@ static spirv_id float_constant(struct writer *writer, LLVMValueRef constant, spi
                         LLVMConstIntGetZExtValue(LLVMConstBitCast(constant, bits)));
 }
 
+spirv_id writer_composite_constant(struct writer *writer, spirv_id type, size_t mark) {
+  size_t count;
+  const uint32_t *members = spirv_pop(writer->builder, mark, &count);
+  SpvOp opcode = SpvOpConstantComposite;
+  for (size_t i = 0; i < count; i++) {
+    const SpvOp member = writer_kind(writer, members[i]);
+    if (member == SpvOpSpecConstantOp || member == SpvOpSpecConstantComposite ||
+        member == SpvOpVariable)
+      opcode = SpvOpSpecConstantComposite;
+  }
+  return spirv_intern(writer->builder, opcode, type, members, count);
+}
+
 static spirv_id composite_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
   LLVMTypeRef aggregate = LLVMTypeOf(constant);
   const uint64_t count = writer_member_count(writer, type), given = ir_member_count(aggregate);
   const size_t mark = spirv_mark(writer->builder);
-  SpvOp opcode = SpvOpConstantComposite;
   for (uint32_t i = 0, next = 0; i < count; i++) {
     const spirv_id member_type = writer_member_type(writer, type, i);
     const bool is_padding = next == given || writer_member_index(writer, aggregate, next) != i;
@@ -52,13 +64,9 @@ static spirv_id composite_constant(struct writer *writer, LLVMValueRef constant,
         is_padding
             ? writer_null(writer, member_type)
             : writer_value_as(writer, LLVMGetAggregateElement(constant, next++), member_type);
-    const SpvOp member_opcode = writer_kind(writer, member);
-    if (member_opcode == SpvOpSpecConstantOp || member_opcode == SpvOpSpecConstantComposite ||
-        member_opcode == SpvOpVariable)
-      opcode = SpvOpSpecConstantComposite;
     spirv_push(writer->builder, member);
   }
-  return spirv_intern_pushed(writer->builder, opcode, type, mark);
+  return writer_composite_constant(writer, type, mark);
 }
 
 // A block's literal holds its function, but calls to it are always direct.

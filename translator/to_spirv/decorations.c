@@ -9,7 +9,7 @@ static void push_string(struct writer *writer, const char *string) {
 
 void writer_link(struct writer *writer, spirv_id id, LLVMValueRef global) {
   const LLVMLinkage linkage = LLVMGetLinkage(global);
-  if (linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage )
+  if (linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage)
     return;
   SpvLinkageType type = LLVMIsDeclaration(global) ? SpvLinkageTypeImport : SpvLinkageTypeExport;
   if (linkage == LLVMLinkOnceODRLinkage &&

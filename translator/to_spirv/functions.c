@@ -195,6 +195,7 @@ void writer_write_functions(struct writer *writer) {
   for (int declared = 0; declared < 2; declared++)
     IR_FUNCTIONS (function, writer->module) {
       if (LLVMIsDeclaration(function) == declared &&
-          (!declared || map_get(&writer->functions, (uintptr_t)function))) write_function(writer, function);
+          (!declared || map_get(&writer->functions, (uintptr_t)function)))
+        write_function(writer, function);
     }
 }

@@ -17,7 +17,8 @@ bool ir_starts_with(const char *text, const char *prefix) {
 }
 
 LLVMOpcode ir_opcode(LLVMValueRef value) {
-  return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+  return llvm_common_opcode(LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value)
+                                                       : LLVMGetInstructionOpcode(value));
 }
 
 LLVMTypeRef ir_scalar_type(LLVMTypeRef type) {

@@ -33,7 +33,8 @@ static void read_hint(struct writer *writer, struct ir_list hint, struct loop_co
   else if (is_full || strcmp(name, "llvm.loop.unroll.enable") == 0)
     controls->mask |= SpvLoopControlUnrollMask;
   // llvm-spirv tells a full unrolling by Unroll with a count of 1.
-  if ((is_full || (counts && value > 1)) && spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4)))
+  if ((is_full || (counts && value > 1)) &&
+      spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4)))
     add_control(writer, controls, SpvLoopControlPartialCountShift, is_full ? 1 : value);
   else if (has_1_1 && strcmp(name, "llvm.loop.ivdep.enable") == 0)
     controls->mask |= SpvLoopControlDependencyInfiniteMask;

@@ -66,10 +66,8 @@ static spirv_id initializer_of(struct writer *writer, LLVMValueRef variable, spi
     return 0;
   if (LLVMIsUndef(value))
     return LLVMIsGlobalConstant(variable) ? undefined_constant(writer, contents) : 0;
-  if (!LLVMIsNull(value) && ir_components(LLVMTypeOf(value)) &&
-      !writer_layout_matches(writer, LLVMTypeOf(value)))
-    writer_refuse(writer, "SPIR-V cannot hold the initializer's packed bits");
-  return writer_value_as(writer, value, contents);
+  const spirv_id flat = writer_flat_constant(writer, value);
+  return flat ? flat : writer_value_as(writer, value, contents);
 }
 
 bool writer_is_private_table(LLVMValueRef value) {
@@ -88,8 +86,10 @@ spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable) {
   const spirv_id initializer = initializer_of(writer, variable, contents);
   writer->constant_depth--;
   writer_use_variables(writer, initializer);
-  id = writer_emit_2(writer, SpvOpVariable, writer_pointer_type(writer, SPACE_PRIVATE, contents),
-                     SpvStorageClassFunction, initializer);
+  id =
+      writer_emit_2(writer, SpvOpVariable,
+                    writer_pointer_type(writer, SPACE_PRIVATE, writer_type_of(writer, initializer)),
+                    SpvStorageClassFunction, initializer);
   writer_name(writer, id, variable);
   if (LLVMGetAlignment(variable))
     spirv_decorate(writer->builder, id,
@@ -110,7 +110,7 @@ static spirv_id variable_type(struct writer *writer, LLVMValueRef variable, spir
 spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
   struct spirv_builder *builder = writer->builder;
   const char *name = ir_name(variable);
-  const spirv_id contents = writer_contents_type(writer, variable);
+  spirv_id contents = writer_contents_type(writer, variable);
   if (ir_starts_with(name, BUILTIN_PREFIX)) {
     const char *stem = name + strlen(BUILTIN_PREFIX);
     const struct spirv_entry *builtin =
@@ -127,6 +127,8 @@ spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
   *is_open = true;
   writer->place = variable;
   const spirv_id initializer = initializer_of(writer, variable, contents);
+  if (initializer)
+    contents = writer_type_of(writer, initializer);
   const spirv_id type = variable_type(writer, variable, contents);
   const uint32_t operands[] = {writer_storage(writer, type), initializer};
   const spirv_id id = spirv_emit(builder, SpvOpVariable, type, operands, initializer ? 2 : 1);

@@ -118,9 +118,14 @@ spirv_id writer_value_type(struct writer *writer, LLVMValueRef value);
 spirv_id writer_return_type(struct writer *writer, LLVMValueRef function);
 spirv_id writer_contents_type(struct writer *writer, LLVMValueRef variable); // or an alloca
 
-// constants.c and variables.c
+// constants.c, flat_constants.c and variables.c
 
 spirv_id writer_constant(struct writer *writer, LLVMValueRef constant);
+spirv_id writer_composite_constant(struct writer *writer, spirv_id type, size_t mark);
+
+// An initializer with the constant's bytes, for one that cannot have its own type: an array too
+// long for one instruction, or a vector of packed bits. 0 for any other.
+spirv_id writer_flat_constant(struct writer *writer, LLVMValueRef constant);
 spirv_id writer_sampler_constant(struct writer *writer, uint64_t opencl_bits);
 spirv_id writer_variable(struct writer *writer, LLVMValueRef variable);
 spirv_id writer_builtin_variable(struct writer *writer, SpvBuiltIn builtin, spirv_id type);

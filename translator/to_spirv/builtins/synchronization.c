@@ -1,8 +1,6 @@
 // OpenCL C's barriers, fences, atomics and asynchronous copies.
 #include "translator/to_spirv/callee.h"
 
-#include <string.h>
-
 // An operand that is worked out now if it can be, and by the kernel if not.
 struct bits {
   uint32_t known;
@@ -176,13 +174,16 @@ spirv_id call_write_atomic(const struct call *call) {
   const SpvOp opcode = call->callee->code;
   if (opcode == SpvOpAtomicCompareExchange || opcode == SpvOpAtomicCompareExchangeWeak)
     return compare_exchange(call);
+  if (opcode == SpvOpStore) { // atomic_init
+    const spirv_id initial = call_value(call, 1);
+    const spirv_id place =
+        writer_pointer_to(writer, call_argument(call, 0), writer_type_of(writer, initial));
+    return writer_emit_2(writer, opcode, 0, place, initial);
+  }
   const bool has_value = spirv_opcode_entry(opcode)->operand_count == 4;
   spirv_id value = has_value ? call_value(call, 1) : 0;
   const spirv_id type =
       opcode == SpvOpAtomicStore ? writer_type_of(writer, value) : call_type(call);
-  if (strcmp(call->callee->name, "atomic_init") == 0)
-    return writer_emit_2(writer, SpvOpStore, 0,
-                         writer_pointer_to(writer, call_argument(call, 0), type), value);
   if (has_value) // atomic_fetch_add on a uintptr_t takes a ptrdiff_t
     value = writer_resize(writer, value, type, true);
   if (call->callee->builtin->variant)
