@@ -19,6 +19,7 @@ add_subdirectory(interp)
 add_subdirectory(oracle)
 add_subdirectory(host)
 add_subdirectory(tools)
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()

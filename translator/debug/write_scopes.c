@@ -51,7 +51,7 @@ spirv_id debug_write_file(struct debug_writer *writer, struct debug_node *node) 
     debug_push(writer, debug_none(writer));
     debug_push(writer, debug_none(writer));
   }
-  if (*text)
+  if (*text || !writer->is_shader) // llvm-spirv 15 aborts without it
     text = push_text_piece(writer, text);
   const spirv_id id = *text ? debug_end(writer, mark, node) : debug_end_shared(writer, mark);
   while (*text) {
