@@ -20,4 +20,8 @@ foreach(source ${sources})
   set_tests_properties(${test} PROPERTIES TIMEOUT 600)
 endforeach()
 
+if(LOCKSTEP_SANITIZE MATCHES fuzzer)
+  add_subdirectory(fuzz)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
