@@ -154,7 +154,7 @@ static struct ir_value *ballot_through(const struct expansion *expansion, size_t
 
 static struct ir_value *whole_ballot(const struct expansion *expansion, size_t index) {
   return ballot_through(expansion, index,
-                        WITH(SUB, expansion_built_in(expansion, SpvBuiltInSubgroupSize), 1));
+                        WITH(SUB, expansion_built_in(expansion, SpvBuiltInSubgroupMaxSize), 1));
 }
 
 static void define_count(const struct expansion *expansion, struct ir_value *count) {

@@ -94,6 +94,7 @@ def even(i):
 check("int", [list(ITEMS)], [
     ("int", "!!work_group_any(a == 50)", [i >= LOCAL for i in ITEMS]),
     ("int", "!!sub_group_all(a != 50)", [50 not in sub_group(i) for i in ITEMS]),
+    ("uint", "sub_group_ballot_bit_count((uint4)~0U)", [SUB] * SIZE),  # in a short one too
     when_active("int", "!!sub_group_elect()", lambda i: i == active(i)[0]),
     when_active("uint", f"{EVEN}.x", lambda i: sum(1 << n for n in even(i) if n < 32)),
     when_active("uint", f"sub_group_ballot_bit_count({EVEN})", lambda i: len(even(i))),
