@@ -89,12 +89,19 @@ static const char *own_translator(struct arena *arena) {
   return copy;
 }
 
+// Without the first two, odd widths and lengths become standard SPIR-V. The others are hints that
+// mean nothing at run time, and the validator does not know them.
+static const char own_extensions[] =
+    "--spirv-ext=+all,-SPV_INTEL_arbitrary_precision_integers,-SPV_INTEL_vector_compute,"
+    "-SPV_INTEL_memory_access_aliasing,-SPV_INTEL_fpga_memory_attributes,"
+    "-SPV_INTEL_fpga_memory_accesses,-SPV_INTEL_fpga_reg,-SPV_INTEL_runtime_aligned,"
+    "-SPV_INTEL_usm_storage_classes";
+
 static void add_own_translator(struct arena *arena, bool reverse, struct tool *tool) {
   tool->cacheable = true;
   WORDS_ADD(arena, &tool->command, own_translator(arena), "-", "-o", "-");
   if (!reverse)
-    WORDS_ADD(arena, &tool->command,
-              "--spirv-ext=+all,-SPV_INTEL_arbitrary_precision_integers,-SPV_INTEL_vector_compute",
+    WORDS_ADD(arena, &tool->command, own_extensions,
               "--preserve-ocl-kernel-arg-type-metadata-through-string");
 }
 

@@ -35,8 +35,8 @@ const struct rule rules_opencl[] = {
     {"gather", RULE_INTEGER | RULE_SCALAR | RULE_IN_KERNEL, 0, "",
      "((global const $T *)in)[$(id|30 - id|(int)id + 2|id / 2|(uint)id % 5)]"},
 
-    {"swizzle", RULE_ANY | RULE_SCALAR, FEATURE_VECTORS, "V", "($0).s$k"},
-    {"swizzle", RULE_ANY | RULE_VECTOR, 0, "L", "($0).s$m"},
+    {"swizzle", RULE_ANY | RULE_SCALAR, FEATURE_VECTORS, "V", "(($0).s$k)"},
+    {"swizzle", RULE_ANY | RULE_VECTOR, 0, "L", "(($0).s$m)"},
     {"insert", RULE_ANY | RULE_VECTOR, 0, "TE", "$T $a = $0;\n$a.s$k = $1;\n$a"},
     {"splat", RULE_ANY | RULE_VECTOR, 0, "E", "($T)($0)"},
     {"shuffle2", RULE_ANY | RULE_VECTOR | RULE_NOT_3, 0, "TTU", "shuffle2($0, $1, $2)"},
