@@ -144,13 +144,15 @@ static bool compile(struct build *build, enum source_format format) {
          has_memory(build);
 }
 
-// Source code names what it lacks at once. Other SPIR-V may import what the interpreter provides.
-static bool check_defined(const struct spirv_module *module, struct error *error) {
-  for (size_t i = 0; i < module->function_count; i++) {
-    const struct spirv_function *function = &module->functions[i];
-    const char *name = spirv_linkage(module, function->id, NULL);
-    if (!function->block_count && name)
-      return error_set(error, "the function '%s' is not defined", name);
+// Lowering would refuse such a call too, but only when there is no log left to say so in.
+static bool check_calls(const struct spirv_module *module, struct error *error) {
+  SPIRV_FOR_EACH (instruction, module, module->all) {
+    if (instruction.opcode != SpvOpFunctionCall)
+      continue;
+    const struct spirv_function *callee = spirv_function(module, instruction.operands[0]);
+    const char *name = callee ? spirv_linkage(module, callee->id, NULL) : NULL;
+    if (name && !callee->block_count)
+      return spirv_error(module, instruction, error, "the function '%s' is not defined", name);
   }
   return true;
 }
@@ -171,7 +173,7 @@ static bool make_executable(struct build *build) {
   binary->type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
   const struct source source = source_of(binary);
   return executable_load(&results->executable, &source, &build->frontend, NULL, 0, &build->error) &&
-         (!binary->files.size || check_defined(results->executable.module, &build->error));
+         check_calls(results->executable.module, &build->error);
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,

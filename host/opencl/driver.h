@@ -10,6 +10,7 @@
 #define DRIVER_OPENCL_VERSION "OpenCL 3.0 Lockstep " LOCKSTEP_VERSION
 
 enum {
+  DRIVER_LOCAL_BYTES = 64 << 10, // as on a GPU, so that hosts pick the sizes that they would there
   DRIVER_MAX_IMAGE_SIDE = 16384,
   DRIVER_MAX_3D_IMAGE_SIDE = 2048,
   DRIVER_MAX_IMAGE_LAYERS = 2048,
