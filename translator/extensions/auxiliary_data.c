@@ -30,7 +30,9 @@ static void read_metadata(struct reader *reader, LLVMValueRef target) {
     items[i] = string ? reader_metadata_string(reader, string)
                       : LLVMValueAsMetadata(reader_operand(reader, FIRST_VALUE + i));
   }
-  if (*name && !is_written_elsewhere(name))
+  if (!*name || name[strspn(name, printed_name_characters)])
+    reader_fail(reader, "\"%s\" cannot be the name of metadata", name);
+  if (!is_written_elsewhere(name))
     reader_attach(reader, target, name, LLVMMDNodeInContext2(reader->context, items, count));
 }
 

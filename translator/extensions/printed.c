@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char NAME_CHARACTERS[] =
+const char printed_name_characters[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$-";
 
 static const char *keep_message(struct arena *arena, char *message) {
@@ -56,7 +56,7 @@ static struct printed_attributes *read_group(struct arena *arena, struct printed
                                              const char *cursor) {
   struct printed_attributes *attributes = ARENA_NEW(arena, struct printed_attributes);
   while (*cursor && *cursor != '\n') {
-    const size_t length = strspn(cursor, NAME_CHARACTERS);
+    const size_t length = strspn(cursor, printed_name_characters);
     if (*cursor == '"') {
       struct printed_attribute attribute = {read_string(arena, &cursor), ""};
       if (*cursor == '=') {
@@ -79,7 +79,7 @@ static struct printed_attributes *read_group(struct arena *arena, struct printed
 static void read_metadata_names(struct arena *arena, struct printed_module *printed,
                                 LLVMContextRef context, const char *line, const char *end) {
   for (const char *mark = line; (mark = memchr(mark, '!', end - mark));) {
-    const size_t length = strspn(++mark, NAME_CHARACTERS);
+    const size_t length = strspn(++mark, printed_name_characters);
     if (length && !isdigit((unsigned char)*mark) && strncmp(mark + length, " !", 2) == 0)
       *map_slot(arena, &printed->metadata_names, LLVMGetMDKindIDInContext(context, mark, length)) =
           (uintptr_t)arena_copy(arena, mark, length);

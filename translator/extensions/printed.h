@@ -7,6 +7,9 @@
 
 #include <llvm-c/Types.h>
 
+// Those that a name can have without quotes or escapes.
+extern const char printed_name_characters[];
+
 struct printed_assembly {
   const char *text, *constraints;
   bool has_effects;

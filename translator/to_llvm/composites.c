@@ -15,19 +15,18 @@ LLVMValueRef reader_extract(struct reader *reader, LLVMValueRef composite, uint3
 
 LLVMValueRef reader_insert(struct reader *reader, LLVMValueRef composite, LLVMValueRef member,
                            uint32_t index) {
-  // Folding spells out every member, which a long array has no room for.
-  enum { FOLDING_LIMIT = 1 << 12 };
+  // Each folded insertion spells out every member, so a long composite is folded only if it must.
+  enum { FOLDING_LIMIT = 64, CONSTANT_LIMIT = 4096 };
   LLVMTypeRef type = LLVMTypeOf(composite);
   check_member(reader, type, index);
   if (LLVMTypeOf(member) != type_member(type, index))
     reader_fail(reader, "member %u has another type", index);
-  if (type_lanes(type))
-    return LLVMBuildInsertElement(reader->builder, composite, member, reader_i32(reader, index),
-                                  "");
-  if (type_member_count(type) <= FOLDING_LIMIT)
-    return LLVMBuildInsertValue(reader->builder, composite, member, index, "");
+  const bool folds = type_member_count(type) <= (reader->folding ? CONSTANT_LIMIT : FOLDING_LIMIT);
+  LLVMValueRef base = folds ? composite : reader_stand_in(reader, type);
   return reader_unmask(
-      LLVMBuildInsertValue(reader->builder, reader_stand_in(reader, type), member, index, ""),
+      type_lanes(type)
+          ? LLVMBuildInsertElement(reader->builder, base, member, reader_i32(reader, index), "")
+          : LLVMBuildInsertValue(reader->builder, base, member, index, ""),
       composite);
 }
 

@@ -209,8 +209,11 @@ static LLVMValueRef read_pointer_difference(struct reader *reader, int detail) {
 // LLVM marks the lifetimes of variables only, so a mark on anything else is left out.
 static LLVMValueRef read_lifetime(struct reader *reader, int starts) {
   LLVMValueRef pointer = pointer_operand(reader, 0);
-  while (LLVMIsABitCastInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
-    pointer = LLVMGetOperand(pointer, 0);
+  for (int depth = 0; depth < SPIRV_NESTING_LIMIT; depth++)
+    if (LLVMIsABitCastInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
+      pointer = LLVMGetOperand(pointer, 0);
+    else
+      break;
   if (!LLVMIsAAllocaInst(pointer))
     return NULL;
   const uint64_t whole =

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { INTEGER_BITS_LIMIT = 1 << 16, VECTOR_LANES_LIMIT = 1 << 16 };
+enum { INTEGER_BITS_LIMIT = 1 << 16, VECTOR_LANES_LIMIT = 1 << 12 };
 
 LLVMTypeRef type_scalar(LLVMTypeRef type) {
   return type_lanes(type) ? LLVMGetElementType(type) : type;
