@@ -26,6 +26,7 @@ enum ir_flag {
   X(LANE, IR_PURE)      /* the work-item's position in its task */                                 \
   X(OBJECT, IR_PURE)    /* a pointer to `variable` */                                              \
   X(UNDEFINED, 0)       /* zero, standing for what `variable` (or NULL) held before any store */   \
+                        /* in its lowest `constant` bits, or in all if that is 0 */                \
   /* operations.h gives the meaning of these. */                                                   \
   X(ADD, IR_PURE | IR_COMMUTATIVE)    X(SUB, IR_PURE)      X(MUL, IR_PURE | IR_COMMUTATIVE)        \
   X(UDIV, IR_PURE)                    X(SDIV, IR_PURE)     X(MUL_ADD, IR_PURE)                     \

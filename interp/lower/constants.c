@@ -9,6 +9,8 @@ static void lower_filled(struct lowering *lowering, bool is_undefined) {
     const enum ir_type type = lower_leaf_type(leaves.items[index]);
     result.items[index] = is_undefined ? ir_add(function, IR_UNDEFINED, type, NULL, 0)
                                        : ir_constant(function, type, 0);
+    if (is_undefined && leaves.items[index].kind == LEAF_NUMBER)
+      result.items[index]->constant = leaves.items[index].bits;
   }
   lower_define(lowering, result);
 }

@@ -6,17 +6,17 @@
 
 enum { VARIABLE_LENGTH_ROOM = 64 * 1024 };
 
-// Clang calls a parameter's copy "x.addr", and a function's local variable "kernel.x".
+// Clang calls a parameter's copy "x.addr", an inlined variable "x.i", and a local one "kernel.x".
 const char *lower_variable_name(struct arena *arena, const struct spirv_module *module,
                                 spirv_id id) {
   const char *name = spirv_name(module, id);
   if (!name || !*name)
     return arena_format(arena, "%%%u", id);
   const char *dot = strrchr(name, '.');
-  if (dot && strcmp(dot, ".addr") == 0)
-    return arena_copy(arena, name, (size_t)(dot - name));
-  const bool is_global = spirv_definition(module, id).offset < module->globals.end;
-  return is_global && dot && dot != name && !isdigit((unsigned char)dot[1]) ? dot + 1 : name;
+  const char *suffix = strstr(name, ".addr") ? strstr(name, ".addr") : strstr(name, ".i");
+  if (spirv_definition(module, id).offset >= module->globals.end)
+    return suffix && suffix != name ? arena_copy(arena, name, (size_t)(suffix - name)) : name;
+  return dot && dot != name && !isdigit((unsigned char)dot[1]) ? dot + 1 : name;
 }
 
 static struct ir_variable *describe(struct lowering *lowering, spirv_id id, enum memory_space space,

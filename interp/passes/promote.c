@@ -180,6 +180,7 @@ static void forget_pieces(struct ir_function *function, const struct candidate *
     struct ir_value *undefined =
         ir_add(function, IR_UNDEFINED, function->slots.items[cut->slot].type, NULL, 0);
     undefined->variable = candidate->variable;
+    undefined->constant = piece_bits(cut);
     ir_set(function, cut->slot, undefined);
   }
 }

@@ -186,7 +186,8 @@ static void instrument_undefined(const struct pass *pass, const struct ir_value 
   const struct ir_variable *variable = value->variable;
   const struct place *place = variable && variable->place ? variable->place : value->place;
   const uint32_t origin = add_source(pass, (struct undefined_source){place, variable});
-  pass->shadows[value->id] = (struct shadow){ir_constant(pass->function, value->type, UINT64_MAX),
+  const uint64_t bits = ir_ones(value->constant ? (unsigned)value->constant : 64);
+  pass->shadows[value->id] = (struct shadow){ir_constant(pass->function, value->type, bits),
                                              ir_constant(pass->function, IR_32, origin)};
 }
 

@@ -59,7 +59,7 @@ kernel void word_at_an_odd_byte(ARGUMENTS) {
 
 // FINDS: misaligned
 kernel void vector_at_the_alignment_of_its_element(ARGUMENTS) {
-  out[ID] = TWIN(*(global int4 *)(in + 1), vload4(0, in + 1)).y;
+  out[ID] = (TWIN(*(global int4 *)(in + 1), vload4(0, in + 1))).y;
 }
 
 // FINDS: invalid-access

@@ -143,7 +143,7 @@ kernel void local_flag_for_global_data(ARGUMENTS) {
 }
 
 // FINDS: data-race
-// PRINTS: out: 0 0 0 42 0 0 0 42
+// PRINTS: out: 0 0 0 5 0 0 0 5
 kernel void local_data_and_local_flag(ARGUMENTS) {
   local atomic_int ready;
   local int message;
@@ -154,7 +154,7 @@ kernel void local_data_and_local_flag(ARGUMENTS) {
     out[ID] = message;
   }
   if (LOCAL_ID == 0) {
-    message = 42;
+    message = data[5];
     store(&ready, 1, TWIN(RELAXED, RELEASE), WORK_GROUP);
   }
 }

@@ -20,7 +20,7 @@ from pathlib import Path
 def run(path, kernel, options):
     command = ["lockstep", "run", path, "-I", str(Path(__file__).parent), "--kernel", kernel]
     result = subprocess.run(command + shlex.split(options), capture_output=True, text=True,
-                            timeout=300)
+                            timeout=60)
     return result, f"{kernel} {options}: status {result.returncode}\n{result.stdout}{result.stderr}"
 
 
