@@ -200,9 +200,7 @@ static cl_int answer_list(struct call *call, cl_device_info name) {
 static cl_int answer_driver_version(struct call *call) {
   const char *options = driver_get()->options.build_options;
   struct text version = {0};
-  text_format(&version, "%s%s", LOCKSTEP_VERSION, driver_optimizes() ? "" : " unoptimised");
-  if (options)
-    text_format(&version, " %s", options);
+  text_format(&version, "%s%s%s", LOCKSTEP_VERSION, options ? " " : "", options ? options : "");
   return call_answer_text(call, &version);
 }
 

@@ -49,8 +49,3 @@ cl_ulong driver_nanoseconds(void) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (cl_ulong)now.tv_sec * 1000000000 + now.tv_nsec;
 }
-
-bool driver_optimizes(void) {
-  const struct driver_options *options = &driver_get()->options;
-  return !options->settings.checks && !options->profile && !options->profile_html;
-}

@@ -46,9 +46,6 @@ void driver_lock(void);
 void driver_unlock(void);
 cl_ulong driver_nanoseconds(void);
 
-// Whether programs are optimised. The checkers need every access that the source makes.
-bool driver_optimizes(void);
-
 bool platform_check(struct call *call, cl_platform_id platform); // NULL stands for this one
 bool device_check(struct call *call, cl_device_id device);
 bool device_check_list(struct call *call, cl_uint count, const cl_device_id *devices);

@@ -48,6 +48,11 @@ def copy(size, launches="1", status="0"):
     sys.exit(int(status))
 
 
+def dead_store():
+    kernel("kernel void k(void) { int t[4]; for (int i = 0; i <= 4; i++) t[i] = i; }")(
+        queue, (1,), None)
+
+
 def read_only():
     kernel(COPY)(queue, (4,), None, ints(4), ints(4, flags.READ_ONLY))
 
