@@ -3,7 +3,6 @@
 #include "runtime/bits.h"
 
 #include <float.h>
-#include <immintrin.h>
 #include <math.h>
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold every source value exactly");
@@ -90,60 +89,4 @@ uint64_t convert_scalar(struct conversion conversion, uint64_t bits) {
   if (scalar_is_signed(conversion.from))
     return float_from_exact(conversion, bits_sign_extend(bits, width_of(conversion.from)));
   return float_from_exact(conversion, bits);
-}
-
-// The F16C forms do whole runs of eight, and return how many values that was.
-#define USES_F16C __attribute__((target("avx,f16c")))
-
-USES_F16C static size_t widen_halves(float *result, const uint16_t *source, size_t count) {
-  size_t i = 0;
-  for (; i + 8 <= count; i += 8)
-    _mm256_storeu_ps(result + i, _mm256_cvtph_ps(_mm_loadu_si128((const void *)(source + i))));
-  return i;
-}
-
-// The instruction takes its rounding mode as an immediate.
-#define NARROW_FLOATS(name, mode)                                                                  \
-  USES_F16C static size_t name(uint16_t *result, const float *source, size_t count) {              \
-    size_t i = 0;                                                                                  \
-    for (; i + 8 <= count; i += 8)                                                                 \
-      _mm_storeu_si128((void *)(result + i), _mm256_cvtps_ph(_mm256_loadu_ps(source + i), mode));  \
-    return i;                                                                                      \
-  }
-NARROW_FLOATS(narrow_to_even, _MM_FROUND_TO_NEAREST_INT)
-NARROW_FLOATS(narrow_to_zero, _MM_FROUND_TO_ZERO)
-NARROW_FLOATS(narrow_up, _MM_FROUND_TO_POS_INF)
-NARROW_FLOATS(narrow_down, _MM_FROUND_TO_NEG_INF)
-
-static bool is_between(struct conversion conversion, enum scalar_type from, enum scalar_type to) {
-  return conversion.from == from && conversion.to == to;
-}
-
-// Does what the processor has instructions for, and returns how many values that was.
-static size_t convert_quickly(enum isa isa, struct conversion conversion, void *restrict result,
-                              const void *restrict source, size_t count) {
-  static size_t (*const narrow_by[ROUNDING_COUNT])(uint16_t *, const float *, size_t) = {
-      narrow_to_even, narrow_to_zero, narrow_up, narrow_down};
-  if (isa >= ISA_AVX2 && is_between(conversion, SCALAR_F16, SCALAR_F32))
-    return widen_halves(result, source, count);
-  if (isa >= ISA_AVX2 && is_between(conversion, SCALAR_F32, SCALAR_F16))
-    return narrow_by[conversion.rounding](result, source, count);
-  size_t i = 0;
-  if (is_between(conversion, SCALAR_F32, SCALAR_F64))
-    for (; i < count; i++)
-      ((double *)result)[i] = ((const float *)source)[i];
-  else if (is_between(conversion, SCALAR_I32, SCALAR_F64))
-    for (; i < count; i++)
-      ((double *)result)[i] = ((const int32_t *)source)[i];
-  else if (is_between(conversion, SCALAR_F64, SCALAR_F32) && conversion.rounding == ROUND_TO_EVEN)
-    for (; i < count; i++)
-      ((float *)result)[i] = (float)((const double *)source)[i];
-  return i;
-}
-
-void convert_lanes(enum isa isa, struct conversion conversion, void *result, const void *source,
-                   size_t count) {
-  const size_t from_size = scalar_size(conversion.from), to_size = scalar_size(conversion.to);
-  for (size_t i = convert_quickly(isa, conversion, result, source, count); i < count; i++)
-    bits_store(result, i, to_size, convert_scalar(conversion, bits_load(source, i, from_size)));
 }

@@ -48,9 +48,8 @@ enum texel_kind image_format_kind(struct image_format format);
 // Writes up to `capacity` of the supported formats, and returns how many there are.
 size_t image_formats(struct image_format *formats, size_t capacity);
 
-// Between a texel and the bytes of one pixel, in a supported format.
+// Writes the bytes of one pixel, in a supported format.
 void image_pack(struct image_format format, const union texel *texel, void *pixel);
-union texel image_unpack(struct image_format format, const void *pixel);
 
 // Coordinates are as a kernel gives them: x, then y and z if the shape has them, then the layer of
 // an array. The rest are ignored. Each function returns false for a place outside the image; then
@@ -65,3 +64,32 @@ bool image_sample(const struct image *image, uint32_t sampler, const float coord
                   union texel *texel);
 bool image_sample_integer(const struct image *image, uint32_t sampler, const int32_t coordinates[3],
                           union texel *texel);
+
+// The same for many places at once, which is several times as fast.
+
+enum { IMAGE_RUN_LENGTH = 64 };
+
+enum image_method { IMAGE_READS, IMAGE_SAMPLES_INTEGERS, IMAGE_SAMPLES, IMAGE_WRITES };
+
+// One coordinate or component of each place.
+union image_column {
+  float real[IMAGE_RUN_LENGTH];
+  int32_t integer[IMAGE_RUN_LENGTH];
+  uint32_t bits[IMAGE_RUN_LENGTH];
+};
+
+struct image_run {
+  size_t count;
+  union image_column coordinates[3], texels[4];
+  bool is_outside[IMAGE_RUN_LENGTH];
+};
+
+// Sets `is_outside`, and the texels unless it writes. Of two writes to one place, the later wins.
+void image_serve(const struct image *image, enum image_method method, uint32_t sampler,
+                 struct image_run *run);
+
+// Between `count` texels and their pixels.
+void image_pack_run(struct image_format format, const union image_column texels[4],
+                    uint8_t *const *pixels, size_t count);
+void image_unpack_run(struct image_format format, union image_column texels[4],
+                      uint8_t *const *pixels, size_t count);

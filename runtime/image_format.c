@@ -128,33 +128,45 @@ size_t image_formats(struct image_format *formats, size_t capacity) {
   return count;
 }
 
-static uint32_t normalized(float value, float lowest, unsigned width) {
-  if (isnan(value))
-    return 0;
-  return (uint32_t)(int32_t)rintf(fminf(fmaxf(value, lowest), 1) * (float)bits_mask(width));
+// One channel of a run of pixels.
+struct channel {
+  enum encoding encoding;
+  unsigned width;       // in bits
+  unsigned size, index; // of the element of the pixel that holds it
+  unsigned shift;       // within that
+  bool is_srgb;
+};
+
+static struct channel channel_of(struct image_format format, unsigned position) {
+  const struct order_layout *order = order_of(format);
+  const struct type_layout *type = type_of(format);
+  if (!type->packed[0])
+    return (struct channel){type->encoding,
+                            8 * type->size,
+                            type->size,
+                            position,
+                            0,
+                            order->is_srgb && order->stored[position] != ALPHA};
+  struct channel channel = {type->encoding, type->packed[position], type->size};
+  for (unsigned later = position + 1; later < order->count; later++)
+    channel.shift += type->packed[later];
+  return channel;
 }
 
-static uint32_t encode(enum encoding encoding, unsigned width, uint32_t component) {
-  const int32_t largest = (int32_t)bits_mask(width - 1), integer = (int32_t)component;
-  switch (encoding) {
-  case AS_SNORM: return normalized(bits_as_float(component), -1, width - 1);
-  case AS_UNORM: return normalized(bits_as_float(component), 0, width);
-  case AS_SIGNED: return integer > largest ? largest : integer < ~largest ? ~largest : integer;
-  case AS_UNSIGNED: return component > bits_mask(width) ? bits_mask(width) : component;
-  case AS_HALF: return half_from_float(bits_as_float(component), ROUND_TO_EVEN);
-  default: return component;
+// Each loop does one plain thing, so that the compiler can vectorise it.
+#define FOR_EACH(statement)                                                                        \
+  for (size_t i = 0; i < count; i++) {                                                             \
+    statement;                                                                                     \
   }
+
+static int32_t normalized(float value, float lowest, float largest) {
+  const float rounder = 0x1.8p23f; // adding it rounds to even
+  const float limited = value > 1 ? 1 : value >= lowest ? value : value < lowest ? lowest : 0;
+  return (int32_t)(limited * largest + rounder - rounder);
 }
 
-static uint32_t decode(enum encoding encoding, unsigned width, uint32_t channel) {
-  const int32_t integer = (int32_t)bits_sign_extend(channel, width);
-  switch (encoding) {
-  case AS_SNORM: return bits_of_float(fmaxf((float)integer / (float)bits_mask(width - 1), -1));
-  case AS_UNORM: return bits_of_float((float)channel / (float)bits_mask(width));
-  case AS_SIGNED: return (uint32_t)integer;
-  case AS_HALF: return bits_of_float(half_to_float((uint16_t)channel));
-  default: return channel;
-  }
+static int32_t within(int32_t value, int32_t largest) {
+  return value > largest ? largest : value < ~largest ? ~largest : value;
 }
 
 static float srgb_from_linear(double value) {
@@ -165,40 +177,95 @@ static float linear_from_srgb(double value) {
   return (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
 }
 
-void image_pack(struct image_format format, const union texel *texel, void *pixel) {
-  const struct order_layout *order = order_of(format);
-  const struct type_layout *type = type_of(format);
-  union texel value = *texel;
-  for (int i = RED; order->is_srgb && i <= BLUE; i++)
-    value.real[i] = srgb_from_linear(value.real[i]);
-
-  uint32_t packed = 0;
-  for (unsigned i = 0; i < order->count; i++) {
-    const uint32_t component = value.bits[order->stored[i]];
-    if (type->packed[0])
-      packed = packed << type->packed[i] | encode(type->encoding, type->packed[i], component);
-    else
-      bits_store(pixel, i, type->size, encode(type->encoding, 8 * type->size, component));
-  }
-  if (type->packed[0])
-    bits_store(pixel, 0, type->size, packed);
+static void encode(struct channel channel, union image_column *values, size_t count) {
+  const uint32_t ones = (uint32_t)bits_mask(channel.width);
+  const int32_t largest = (int32_t)(ones >> 1);
+  if (channel.is_srgb)
+    FOR_EACH(values->real[i] = srgb_from_linear(values->real[i]))
+  if (channel.encoding == AS_SNORM)
+    FOR_EACH(values->integer[i] = normalized(values->real[i], -1, (float)largest))
+  else if (channel.encoding == AS_UNORM)
+    FOR_EACH(values->integer[i] = normalized(values->real[i], 0, (float)ones))
+  else if (channel.encoding == AS_SIGNED)
+    FOR_EACH(values->integer[i] = within(values->integer[i], largest))
+  else if (channel.encoding == AS_UNSIGNED)
+    FOR_EACH(values->bits[i] = values->bits[i] > ones ? ones : values->bits[i])
+  else if (channel.encoding == AS_HALF)
+    FOR_EACH(values->bits[i] = half_from_float(values->real[i], ROUND_TO_EVEN))
 }
 
-union texel image_unpack(struct image_format format, const void *pixel) {
-  const struct order_layout *order = order_of(format);
-  const struct type_layout *type = type_of(format);
-  union texel texel = {
-      .bits = {[ALPHA] = image_format_kind(format) == TEXEL_REAL ? bits_of_float(1) : 1}};
+static void decode(struct channel channel, union image_column *values, size_t count) {
+  const uint32_t ones = (uint32_t)bits_mask(channel.width), spare = 32 - channel.width;
+  const int32_t largest = (int32_t)(ones >> 1);
+  if (channel.encoding == AS_SNORM || channel.encoding == AS_SIGNED)
+    FOR_EACH(values->integer[i] = (int32_t)(values->bits[i] << spare) >> spare)
+  if (channel.encoding == AS_SNORM)
+    FOR_EACH(values->real[i] =
+                 (float)(values->integer[i] + (values->integer[i] < -largest)) / (float)largest)
+  else if (channel.encoding == AS_UNORM)
+    FOR_EACH(values->real[i] =
+                 (float)(int32_t)(values->bits[i] >> channel.shift & ones) / (float)ones)
+  else if (channel.encoding == AS_HALF)
+    FOR_EACH(values->real[i] = half_to_float((uint16_t)values->bits[i]))
+  if (channel.is_srgb)
+    FOR_EACH(values->real[i] = linear_from_srgb(values->real[i]))
+}
 
-  unsigned shift = 0;
-  for (unsigned i = order->count; i-- > 0; shift += type->packed[i]) {
-    const unsigned width = type->packed[0] ? type->packed[i] : 8 * type->size;
-    const uint64_t stored = bits_load(pixel, type->packed[0] ? 0 : i, type->size) >> shift;
-    texel.bits[order->stored[i]] = decode(type->encoding, width, stored & bits_mask(width));
+static void load(struct channel channel, uint32_t *restrict values, uint8_t *const *pixels,
+                 size_t count) {
+  if (channel.size == 1)
+    FOR_EACH(values[i] = pixels[i][channel.index])
+  else if (channel.size == 2)
+    FOR_EACH(values[i] = (uint32_t)bits_load(pixels[i], channel.index, 2))
+  else
+    FOR_EACH(values[i] = (uint32_t)bits_load(pixels[i], channel.index, 4))
+}
+
+static void store(struct channel channel, const uint32_t *values, uint8_t *const *pixels,
+                  size_t count) {
+  if (channel.size == 1)
+    FOR_EACH(pixels[i][channel.index] = (uint8_t)values[i])
+  else if (channel.size == 2)
+    FOR_EACH(bits_store(pixels[i], channel.index, 2, values[i]))
+  else
+    FOR_EACH(bits_store(pixels[i], channel.index, 4, values[i]))
+}
+
+void image_pack_run(struct image_format format, const union image_column texels[4],
+                    uint8_t *const *pixels, size_t count) {
+  const struct order_layout *order = order_of(format);
+  union image_column values, packed;
+  memset(&packed, 0, count * sizeof *packed.bits);
+  for (unsigned position = 0; position < order->count; position++) {
+    const struct channel channel = channel_of(format, position);
+    memcpy(&values, &texels[order->stored[position]], count * sizeof *values.bits);
+    encode(channel, &values, count);
+    const bool is_packed = channel.width < 8 * channel.size;
+    if (is_packed)
+      FOR_EACH(packed.bits[i] |= values.bits[i] << channel.shift)
+    if (channel.shift == 0)
+      store(channel, is_packed ? packed.bits : values.bits, pixels, count);
   }
-  for (unsigned i = 1; i <= order->copies; i++)
-    texel.bits[i] = texel.bits[RED];
-  for (int i = RED; order->is_srgb && i <= BLUE; i++)
-    texel.real[i] = linear_from_srgb(texel.real[i]);
-  return texel;
+}
+
+void image_unpack_run(struct image_format format, union image_column texels[4],
+                      uint8_t *const *pixels, size_t count) {
+  const struct order_layout *order = order_of(format);
+  const uint32_t one = image_format_kind(format) == TEXEL_REAL ? bits_of_float(1) : 1;
+  for (unsigned component = RED; order->count < 4 && component <= ALPHA; component++)
+    FOR_EACH(texels[component].bits[i] = component == ALPHA ? one : 0)
+  for (unsigned position = 0; position < order->count; position++) {
+    const struct channel channel = channel_of(format, position);
+    load(channel, texels[order->stored[position]].bits, pixels, count);
+    decode(channel, &texels[order->stored[position]], count);
+  }
+  for (unsigned component = 1; component <= order->copies; component++)
+    memcpy(&texels[component], &texels[RED], count * sizeof *texels->bits);
+}
+
+void image_pack(struct image_format format, const union texel *texel, void *pixel) {
+  union image_column texels[4];
+  for (unsigned component = RED; component <= ALPHA; component++)
+    texels[component].bits[0] = texel->bits[component];
+  image_pack_run(format, texels, (uint8_t *[]){pixel}, 1);
 }

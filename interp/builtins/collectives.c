@@ -7,59 +7,117 @@ static uint32_t member_id(const struct meeting *meeting, uint32_t index) {
   return member.batch->first_item + member.lane - meeting->first_item;
 }
 
-static uint64_t member_get(const struct meeting *meeting, uint32_t index, size_t operand) {
-  return operand_get(meeting->members[index].batch, meeting->operands[operand],
-                     meeting->members[index].lane);
+// Whether the members are neighbouring lanes of one batch, as they nearly always are.
+static bool is_one_row(const struct meeting *meeting) {
+  const struct member *members = meeting->members;
+  const struct batch *batch = members[0].batch;
+  const uint32_t last = meeting->member_count - 1;
+  bool same = members[last].lane - members[0].lane == last;
+  for (uint32_t i = 1; i <= last; i++)
+    same &= members[i].batch == batch;
+  return same;
 }
 
-static void member_set(const struct meeting *meeting, uint32_t index, uint64_t value) {
-  operand_set(meeting->members[index].batch, meeting->result, meeting->members[index].lane, value);
-}
-
-static uint64_t combine(const struct fold *fold, enum ir_type type, uint64_t a, uint64_t b) {
-  const uint64_t result = ir_evaluate(fold->op, type, type, (const uint64_t[3]){a, b});
-  if (!fold->in_half)
-    return result;
-  return bits_of_float(half_to_float(half_from_float(bits_as_float(result), ROUND_TO_EVEN)));
-}
-
-// Serves the members from `first` to just before `end`.
-static void fold_members(const struct meeting *meeting, uint32_t first, uint32_t end) {
-  const struct fold *fold = meeting->data;
-  const enum ir_type type = ir_type_for(8 * meeting->result.size);
-  const bool is_inclusive = fold->operation == SpvGroupOperationInclusiveScan;
-  const bool is_scan = is_inclusive || fold->operation == SpvGroupOperationExclusiveScan;
-  uint64_t total = fold->identity;
-  for (uint32_t i = first; i < end; i++) {
-    const uint64_t before = total, value = member_get(meeting, i, 0);
-    total = i == first ? value : combine(fold, type, total, value);
-    if (is_scan)
-      member_set(meeting, i, is_inclusive ? total : before);
+// An operand of each member.
+static void gather(const struct meeting *meeting, bool in_row, size_t index,
+                   uint64_t *restrict values) {
+  const struct operand operand = meeting->operands[index];
+  const struct member *members = meeting->members;
+  const size_t count = meeting->member_count;
+  if (in_row && !operand.is_uniform && operand.size == sizeof(uint32_t)) {
+    const uint32_t *row = (const uint32_t *)operand_lanes(members->batch, operand) + members->lane;
+    for (size_t i = 0; i < count; i++)
+      values[i] = row[i];
+    return;
   }
-  for (uint32_t i = first; !is_scan && i < end; i++)
-    member_set(meeting, i, total);
+  for (size_t i = 0; i < count; i++)
+    values[i] = operand_get(members[i].batch, operand, members[i].lane);
+}
+
+static void scatter(const struct meeting *meeting, bool in_row, const uint64_t *restrict values) {
+  const struct operand result = meeting->result;
+  const struct member *members = meeting->members;
+  const size_t count = meeting->member_count;
+  if (in_row && !result.is_uniform && result.size == sizeof(uint32_t)) {
+    uint32_t *row = (uint32_t *)operand_lanes(members->batch, result) + members->lane;
+    for (size_t i = 0; i < count; i++)
+      row[i] = (uint32_t)values[i];
+    return;
+  }
+  for (size_t i = 0; i < count; i++)
+    operand_set(members[i].batch, result, members[i].lane, values[i]);
+}
+
+// Replaces each value with the fold of all up to it. There is one for each row of operations.h,
+// though only the associative ones are used.
+typedef void scanner(uint64_t *values, size_t count);
+
+#define DEFINE_SCANNER(op, Result, Operand, expression)                                            \
+  static void scan_##op##_##Operand(uint64_t *values, size_t count) {                              \
+    Operand a, b;                                                                                  \
+    memcpy(&a, values, sizeof a);                                                                  \
+    for (size_t i = 1; i < count; i++) {                                                           \
+      memcpy(&b, &values[i], sizeof b);                                                            \
+      a = (Operand)(expression);                                                                   \
+      memcpy(&values[i], &a, sizeof a);                                                            \
+    }                                                                                              \
+  }
+BINARY_OPERATIONS(DEFINE_SCANNER)
+
+#define SCANNER_ROW(op, Result, Operand, expression)                                               \
+  [IR_##op][sizeof(Operand) == 8] = scan_##op##_##Operand,
+static scanner *const scanners[IR_OP_COUNT][2] = {BINARY_OPERATIONS(SCANNER_ROW)};
+
+static void fold_values(const struct meeting *meeting, uint64_t *values, size_t count) {
+  const struct fold *fold = meeting->data;
+  scanner *scan = scanners[fold->op][meeting->result.size == sizeof(uint64_t)];
+  if (!fold->in_half)
+    scan(values, count);
+  for (size_t i = 1; fold->in_half && i < count; i++) {
+    scan(&values[i - 1], 2);
+    values[i] =
+        bits_of_float(half_to_float(half_from_float(bits_as_float(values[i]), ROUND_TO_EVEN)));
+  }
+
+  if (fold->operation == SpvGroupOperationExclusiveScan) {
+    memmove(values + 1, values, (count - 1) * sizeof *values);
+    values[0] = fold->identity;
+  } else if (fold->operation != SpvGroupOperationInclusiveScan) {
+    const uint64_t total = values[count - 1];
+    for (size_t i = 0; i < count; i++)
+      values[i] = total;
+  }
 }
 
 static void run_fold(const struct meeting *meeting) {
   const uint32_t size = ((const struct fold *)meeting->data)->cluster_size;
+  const bool in_row = is_one_row(meeting);
+  uint64_t values[LAUNCH_MAX_GROUP_SIZE];
+  gather(meeting, in_row, 0, values);
   uint32_t first = 0;
   for (uint32_t i = 1; size && i < meeting->member_count; i++)
     if (member_id(meeting, i) / size != member_id(meeting, first) / size) {
-      fold_members(meeting, first, i);
+      fold_values(meeting, values + first, i - first);
       first = i;
     }
-  fold_members(meeting, first, meeting->member_count);
+  fold_values(meeting, values + first, meeting->member_count - first);
+  scatter(meeting, in_row, values);
 }
 
 static void run_pick(const struct meeting *meeting) {
-  uint64_t values[LAUNCH_MAX_GROUP_SIZE];
-  memset(values, 0, meeting->item_count * sizeof *values);
-  for (uint32_t i = 0; i < meeting->member_count; i++)
-    values[member_id(meeting, i)] = member_get(meeting, i, 0);
-  for (uint32_t i = 0; i < meeting->member_count; i++) {
-    const uint64_t source = member_get(meeting, i, 1);
-    member_set(meeting, i, source < meeting->item_count ? values[source] : 0);
+  const bool in_row = is_one_row(meeting);
+  const uint32_t count = meeting->member_count, item_count = meeting->item_count;
+  uint64_t by_id[LAUNCH_MAX_GROUP_SIZE], values[LAUNCH_MAX_GROUP_SIZE];
+  gather(meeting, in_row, 0, count == item_count ? by_id : values);
+  if (count != item_count) {
+    memset(by_id, 0, item_count * sizeof *by_id);
+    for (uint32_t i = 0; i < count; i++)
+      by_id[member_id(meeting, i)] = values[i];
   }
+  gather(meeting, in_row, 1, values);
+  for (uint32_t i = 0; i < count; i++)
+    values[i] = values[i] < item_count ? by_id[values[i]] : 0;
+  scatter(meeting, in_row, values);
 }
 
 static struct ir_value *meet(const struct expansion *expansion, struct party party,

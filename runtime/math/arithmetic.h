@@ -1,7 +1,7 @@
 // Rounding, remainders, roots, and the functions on a number's representation.
 #pragma once
 
-#include "runtime/math/simd.h"
+#include "runtime/math/exponential.h"
 
 INLINE reals with_sign_of(reals x, reals sign) {
   return flip_sign(magnitude(x), sign);
@@ -83,25 +83,42 @@ INLINE reals vector_hypot(reals x, reals y) {
   return choose(infinite, splat(REAL_INFINITY), square_root(fused(a, a, b * b)) / factor);
 }
 
+// The value fraction * 2^exponent, as frexp gives it.
+struct split {
+  reals fraction, exponent;
+  mask is_ordinary; // finite, and not zero
+};
+
+INLINE struct split split(reals x) {
+  const mask subnormal = magnitude(x) < SMALLEST_NORMAL;
+  const mask ordinary = (x != 0) & (magnitude(x) < REAL_INFINITY);
+  const words bits = (words)choose(subnormal, x * INTEGRAL, x),
+              field = bits & (words)splat(REAL_INFINITY);
+  const reals biased = (reals)(field >> FRACTION_BITS | (words)splat(INTEGRAL)) - INTEGRAL;
+  const reals exponent = biased - choose(subnormal, splat(EXPONENT_BIAS - 1 + FRACTION_BITS),
+                                         splat(EXPONENT_BIAS - 1));
+  return (struct split){choose(ordinary, (reals)(bits - field + (words)splat((real)0.5)), x),
+                        choose(ordinary, exponent, splat(0)), ordinary};
+}
+
+INLINE reals vector_logb(reals x) {
+  const struct split parts = split(x);
+  return choose(parts.is_ordinary, parts.exponent - 1,
+                choose(x == 0, splat(-REAL_INFINITY), magnitude(x)));
+}
+
+// Turning this into an int32_t saturates it.
+INLINE reals vector_ilogb(reals x) {
+  return choose(is_nan(x), splat(REAL_INFINITY), vector_logb(x));
+}
+
+INLINE reals vector_ldexp(reals x, reals n) {
+  const struct split parts = split(x);
+  return scale(parts.fraction,
+               clamp_magnitude(parts.exponent + n, EXP_LIMIT * (real)1.5) + ROUNDER);
+}
+
 // The rest are rare and exact, so they work on one double at a time through the C library.
-
-static inline double scalar_frexp(double x) {
-  return frexp(x, &(int){0});
-}
-
-static inline double scalar_frexp_exponent(double x) {
-  return isfinite(x) && x != 0 ? logb(x) + 1 : 0;
-}
-
-static inline double scalar_ilogb(double x) {
-  if (x == 0)
-    return INT32_MIN;
-  return isfinite(x) ? logb(x) : INT32_MAX;
-}
-
-static inline double scalar_ldexp(double x, double exponent) {
-  return ldexp(x, (int)exponent);
-}
 
 static inline double scalar_lgamma_sign(double x) {
   if (x > 0)

@@ -154,13 +154,18 @@ INLINE mask is_odd(reals y) {
   return (nearest_integer(y) == y) & (nearest_integer(half) != half);
 }
 
-INLINE reals vector_pow(reals x, reals y) {
+INLINE reals general_pow(reals x, reals y) {
   if (!any_unusual(x) && !any(~(magnitude(y) < REAL_INFINITY)))
     return power(x, y, false);
   const reals a = magnitude(x);
   reals result = choose((y == 0) | (a == 1), splat(1), power(a, y, true));
   result = choose(is_odd(y), flip_sign(result, x), result);
   return nan_where((x < 0) & (a < REAL_INFINITY) & (nearest_integer(y) != y), result);
+}
+
+// Squares are common enough to skip the rest for.
+INLINE reals vector_pow(reals x, reals y) {
+  return CHOOSE_RARE(y != 2, general_pow(x, y), x * x);
 }
 
 INLINE reals vector_rootn(reals x, reals n) {

@@ -52,6 +52,11 @@
   X(MODF, 1, vector_modf(x))                                                                       \
   X(FMOD, 2, vector_fmod(x, y))                                                                    \
   X(FMA, 3, fused(x, y, z))                                                                        \
+  X(FREXP, 1, split(x).fraction)                                                                   \
+  X(FREXP_EXPONENT, 1, split(x).exponent)                                                          \
+  X(LDEXP, 2, vector_ldexp(x, y))                                                                  \
+  X(ILOGB, 1, vector_ilogb(x))                                                                     \
+  X(LOGB, 1, vector_logb(x))                                                                       \
   X(FDIM, 2, vector_fdim(x, y))                                                                    \
   X(MAXMAG, 2, vector_maxmag(x, y))                                                                \
   X(MINMAG, 2, vector_minmag(x, y))                                                                \
@@ -67,12 +72,7 @@
   X(LGAMMA, 1, SLEEF(lgamma, u10)(x))                                                              \
   X(LGAMMA_SIGN, 1, each(scalar_lgamma_sign, x))                                                   \
   X(REMAINDER, 2, each_pair(remainder, x, y))                                                      \
-  X(REMQUO_QUOTIENT, 2, each_pair(scalar_remquo_quotient, x, y))                                   \
-  X(FREXP, 1, each(scalar_frexp, x))                                                               \
-  X(FREXP_EXPONENT, 1, each(scalar_frexp_exponent, x))                                             \
-  X(LDEXP, 2, each_pair(scalar_ldexp, x, y))                                                       \
-  X(ILOGB, 1, each(scalar_ilogb, x))                                                               \
-  X(LOGB, 1, each(logb, x))
+  X(REMQUO_QUOTIENT, 2, each_pair(scalar_remquo_quotient, x, y))
 
 static reals each(double (*function)(double), reals x) {
   for (int i = 0; i < LANES; i++)

@@ -7,7 +7,7 @@
 enum { MATH_VECTOR_BYTES = 64 }; // the widest
 
 // Works on whole vectors, so the arrays need room up to the next multiple of MATH_VECTOR_BYTES.
-// Integer operands and results are held as doubles.
+// Integer operands and results are held in the same precision as the rest.
 typedef void math_routine(void *result, const void *const operands[], size_t count);
 
 // The double tables are full. What a float table lacks is computed in double.

@@ -113,11 +113,11 @@ INLINE struct direction direction_of(reals y, reals x) {
   const mask steep = a > b;
   const reals small = choose(steep, b, a), large = choose(steep, a, b);
 
-  // Near the diagonal, measure from it. Halving keeps the sum finite.
-  const mask diagonal = (small > large * (real)(M_SQRT2 - 1)) | (small == REAL_INFINITY);
-  const reals factor = choose(large > 1, splat((real)0.5), splat(1));
-  const reals ratio = choose(diagonal, (small - large) * factor, small) /
-                      choose(diagonal, small * factor + large * factor, large);
+  // Near the diagonal, measure from it. Scaling keeps the sum finite and the product normal.
+  const reals factor = choose(large > 1, splat((real)0.5), splat(4 * INTEGRAL));
+  const reals low = small * factor, high = large * factor;
+  const mask diagonal = (low > high * (real)(M_SQRT2 - 1)) | (small == REAL_INFINITY);
+  const reals ratio = choose(diagonal, low - high, small) / choose(diagonal, low + high, large);
   const reals t = choose(a == b, splat(0), ratio), z = t * t;
 
   reals eighths = choose(diagonal, splat(1), splat(0));

@@ -56,17 +56,20 @@ static void check_half(double value, enum rounding rounding, unsigned got) {
     fail_msg("%a in mode %d gave %#x", value, rounding, got);
 }
 
-// A value and its neighbours, with both signs, from double and in every form from float.
+// A value and its neighbours, with both signs, from double and from float, alone and in lanes.
 static void check_around(double value, enum rounding rounding) {
-  const double doubles[] = {value, nextafter(value, 0), nextafter(value, INFINITY)};
+  const double lower = nextafter(value, 0), higher = nextafter(value, INFINITY);
+  const double doubles[] = {value, lower, higher, -value, -lower, -higher, value, value};
   const float single = (float)value, below = nextafterf(single, 0),
               above = nextafterf(single, INFINITY);
   const float floats[] = {single, below, above, -single, -below, -above, single, single, -single};
-  for (size_t i = 0; i < COUNT_OF(doubles); i++) {
-    check_half(doubles[i], rounding, half_from_double(doubles[i], rounding));
-    check_half(-doubles[i], rounding, half_from_double(-doubles[i], rounding));
-  }
   uint16_t halves[COUNT_OF(floats)];
+  convert_lanes(isa_best(), (struct conversion){SCALAR_F64, SCALAR_F16, rounding}, halves, doubles,
+                COUNT_OF(doubles));
+  for (size_t i = 0; i < COUNT_OF(doubles); i++) {
+    check_half(doubles[i], rounding, halves[i]);
+    assert_int_equal(half_from_double(doubles[i], rounding), halves[i]);
+  }
   convert_lanes(isa_best(), (struct conversion){SCALAR_F32, SCALAR_F16, rounding}, halves, floats,
                 COUNT_OF(floats));
   for (size_t i = 0; i < COUNT_OF(floats); i++) {

@@ -14,6 +14,14 @@ static uint32_t packed(uint32_t order, uint32_t type, union texel texel) {
   return pixel;
 }
 
+static union texel unpacked(struct image_format format, const void *pixel) {
+  struct buffer one = {(uint8_t *)pixel, image_format_size(format), ACCESS_READ};
+  union texel texel;
+  assert_true(
+      image_read(&(struct image){&one, IMAGE_1D, format, 1, 1, 1, 1}, (int32_t[3]){0}, &texel));
+  return texel;
+}
+
 static void assert_texel(union texel texel, float red, float green, float blue, float alpha) {
   assert_memory_equal(texel.real, ((float[]){red, green, blue, alpha}), sizeof texel);
 }
@@ -39,13 +47,13 @@ TEST(writing_rounds_to_even_and_saturates) {
 
 TEST(missing_channels_read_as_the_specification_says) {
   const float pixel = 0.25f;
-  assert_texel(image_unpack((struct image_format){CL_R, CL_FLOAT}, &pixel), pixel, 0, 0, 1);
-  assert_texel(image_unpack((struct image_format){CL_A, CL_FLOAT}, &pixel), 0, 0, 0, pixel);
-  assert_texel(image_unpack((struct image_format){CL_LUMINANCE, CL_FLOAT}, &pixel), pixel, pixel,
-               pixel, 1);
-  assert_texel(image_unpack((struct image_format){CL_INTENSITY, CL_FLOAT}, &pixel), pixel, pixel,
-               pixel, pixel);
-  assert_int_equal(image_unpack((struct image_format){CL_R, CL_SIGNED_INT32}, &pixel).bits[3], 1);
+  assert_texel(unpacked((struct image_format){CL_R, CL_FLOAT}, &pixel), pixel, 0, 0, 1);
+  assert_texel(unpacked((struct image_format){CL_A, CL_FLOAT}, &pixel), 0, 0, 0, pixel);
+  assert_texel(unpacked((struct image_format){CL_LUMINANCE, CL_FLOAT}, &pixel), pixel, pixel, pixel,
+               1);
+  assert_texel(unpacked((struct image_format){CL_INTENSITY, CL_FLOAT}, &pixel), pixel, pixel, pixel,
+               pixel);
+  assert_int_equal(unpacked((struct image_format){CL_R, CL_SIGNED_INT32}, &pixel).bits[3], 1);
 }
 
 TEST(a_pixel_of_any_format_survives_reading_and_writing) {
@@ -56,7 +64,7 @@ TEST(a_pixel_of_any_format_survives_reading_and_writing) {
   for (size_t i = 0; i < count; i++) {
     const uint8_t pixel[16] = {9, 18, 27, 36, 45, 54, 63, 72, 81, 90, 99, 108, 7, 14, 21, 28};
     uint8_t copy[16];
-    const union texel texel = image_unpack(formats[i], pixel);
+    const union texel texel = unpacked(formats[i], pixel);
     image_pack(formats[i], &texel, copy);
     assert_memory_equal(copy, pixel, image_format_size(formats[i]));
   }

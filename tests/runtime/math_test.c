@@ -188,7 +188,7 @@ static double error_in_ulps(const struct format *format, double got, mpfr_srcptr
   return fabs(mpfr_get_d(difference, MPFR_RNDN));
 }
 
-enum { EDGE_COUNT = 24, EDGE_PAIRS = EDGE_COUNT * EDGE_COUNT };
+enum { EDGE_COUNT = 26, EDGE_PAIRS = EDGE_COUNT * EDGE_COUNT };
 
 static double edge(const struct format *format, size_t index) {
   const double edges[EDGE_COUNT / 2] = {
@@ -203,6 +203,7 @@ static double edge(const struct format *format, size_t index) {
       1 - ldexp(1, -format->digits),
       ldexp(1, format->lowest_exponent - 1),
       ldexp(1, format->lowest_exponent - format->digits),
+      ldexp(2, format->lowest_exponent - format->digits),
       ldexp(1 - ldexp(1, -format->digits), format->highest_exponent)};
   return index % 2 ? -edges[index % EDGE_COUNT / 2] : edges[index % EDGE_COUNT / 2];
 }

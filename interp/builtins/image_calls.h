@@ -1,0 +1,18 @@
+// What an image read or write does while the kernel runs.
+#pragma once
+
+#include "interp/run/batch.h"
+#include "runtime/image.h"
+
+// The operands of the call. A write ends with the texel, and only a sampled read has a sampler.
+enum { IMAGE, X, Y, Z, SAMPLER, TEXEL = SAMPLER, MAX_OPERANDS = TEXEL + 4 };
+
+// Its data.
+struct image_access {
+  enum image_method method;
+  bool is_real;        // the kernel's texel is made of floats
+  unsigned block_size; // if not 0, this many raw bytes move, and x counts bytes
+};
+
+// A read leaves its texel in the extra results.
+void image_call_run(const struct call *call);
