@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Times lockstep-spirv beside llvm-spirv-15, both ways, on modules of 2,000 and 20,000 functions.
 
-Both programs read the same files: LLVM 15's bitcode, and the SPIR-V that llvm-spirv-15 makes of
+Both programs read the same files: LLVM 15's bitcode, and the SPIR-V that lockstep-spirv makes of
 it. Times are processor time, the least of the runs. Needs clang-15, llvm-15 and llvm-spirv-15.
 """
 import argparse
@@ -90,7 +90,7 @@ def main() -> int:
         for level in "-O0", "-O2":
             for stem, functions in (small, FUNCTIONS), (large, 10 * FUNCTIONS):
                 write_module(stem.with_suffix(".bc"), level, functions)
-                subprocess.run([PEER, stem.with_suffix(".bc")], check=True)
+                subprocess.run([arguments.translator, stem.with_suffix(".bc")], check=True)
             for direction, suffix, flags in ("to SPIR-V", ".bc", []), ("to LLVM", ".spv", ["-r"]):
                 ours, peer, scaled = (
                     measure([program, *flags, f"{stem}{suffix}", "-o", str(output)], arguments.runs)

@@ -33,7 +33,7 @@ const char command_line_help[] =
     "  --spirv-ext-inst=OpenCL.std|none, --spirv-replace-fmuladd-with-ocl-mad=true|false\n"
     "  --spirv-allow-unknown-intrinsics[=PREFIX,...]\n"
     "  --spirv-debug-info-version=ocl-100|legacy|nonsemantic-shader-100|nonsemantic-shader-200\n"
-    "  --spirv-allow-extra-diexpressions\n"
+    "  --spirv-allow-extra-diexpressions, --spirv-debug-exact-types\n"
     "To LLVM IR\n"
     "  --spirv-target-env=CL1.2|CL2.0|SPV-IR\n"
     "  --spirv-builtin-format=function|global\n"

@@ -92,17 +92,9 @@ static bool to_llvm(struct job *job) {
   return module != NULL;
 }
 
-// The binary form is known by its first word, and the two text forms by the flags or the suffix.
 static bool read_spirv(struct job *job) {
   const struct command_line *command = &job->command;
-  const char *suffix = file_suffix(command->input);
-  enum spirv_form form = SPIRV_FORM_BINARY;
-  if (!spirv_is_binary(job->input.data, job->input.size)) {
-    if (strcmp(suffix, ".spvasm") == 0)
-      form = spirv_form_of(job->input.data, job->input.size);
-    else if (command->uses_text || command->action == ACTION_TO_BINARY || !strcmp(suffix, ".spt"))
-      form = SPIRV_FORM_TEXT;
-  }
+  const enum spirv_form form = spirv_form_of(job->input.data, job->input.size);
   job->module = form == SPIRV_FORM_BINARY
                     ? spirv_adopt(job->name, &job->input, &job->error)
                     : spirv_read(form, job->name, job->input.data, job->input.size, &job->error);

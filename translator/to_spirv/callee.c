@@ -107,6 +107,8 @@ static const struct builtin *opencl_row(struct writer *writer, LLVMValueRef func
   const char *name = callee->name;
   if (ir_starts_with(name, "vload") || ir_starts_with(name, "vstore"))
     return vector_memory_row(name, callee);
+  if (ir_starts_with(name, "intel_sub_group_") && !builtin_named(name, strlen(name), NUMBER_ANY))
+    skip(&name, "intel_"); // Intel's forms for char and short mean the same
   if (skip(&name, "atom_"))
     name = arena_format(writer->arena, "atomic_%s", name);
   // SPIR 2.0 mangles the pipe builtins that clang now calls by plain names.

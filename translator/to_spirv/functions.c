@@ -11,7 +11,7 @@ const struct parameter_attribute writer_parameter_attributes[] = {
     {"noalias", SpvFunctionParameterAttributeNoAlias},
     {"sret", SpvFunctionParameterAttributeSret},
     {"readonly", SpvFunctionParameterAttributeNoWrite},
-    {"readnone", SpvFunctionParameterAttributeNoReadWrite},
+    {"readnone", SpvFunctionParameterAttributeNoWrite}, // llvm-spirv 15 aborts on NoReadWrite
     {"zeroext", SpvFunctionParameterAttributeZext},
     {"signext", SpvFunctionParameterAttributeSext},
     {0},

@@ -127,8 +127,6 @@ static LLVMValueRef choice(struct regularizer *regularizer, LLVMValueRef instruc
   return replacement;
 }
 
-// An instruction whose indexes have changed is replaced by its copy, so that the walk sees the
-// casts that now come before it.
 static LLVMValueRef indexes(struct regularizer *regularizer, LLVMValueRef instruction, int first,
                             bool is_signed) {
   bool changed = false;
@@ -140,11 +138,7 @@ static LLVMValueRef indexes(struct regularizer *regularizer, LLVMValueRef instru
                    build_resize(regularizer, index, regularizer->target->address_bits, is_signed));
     changed = true;
   }
-  if (!changed)
-    return NULL;
-  LLVMValueRef copy = LLVMInstructionClone(instruction);
-  LLVMInsertIntoBuilder(regularizer->builder, copy);
-  return copy;
+  return changed ? instruction : NULL;
 }
 
 LLVMValueRef regularize_integer(struct regularizer *regularizer, LLVMValueRef instruction) {

@@ -47,13 +47,20 @@ static LLVMValueRef frozen(struct regularizer *regularizer, LLVMValueRef value, 
 }
 
 static LLVMValueRef apply_rules(struct regularizer *regularizer, LLVMValueRef instruction) {
-  LLVMValueRef replacement = NULL;
-  switch (LLVMGetInstructionOpcode(instruction)) {
+  const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+  if (opcode == LLVMFreeze) // only unreachable code can freeze its own result
+    return LLVMGetOperand(instruction, 0) == instruction
+               ? LLVMConstNull(LLVMTypeOf(instruction))
+               : frozen(regularizer, LLVMGetOperand(instruction, 0), 0);
+  LLVMValueRef replacement =
+      opcode == LLVMPHI ? NULL : regularize_operands(regularizer, instruction);
+  if (replacement)
+    return replacement;
+  switch (opcode) {
   case LLVMPHI:
   case LLVMBr:
   case LLVMRet:
   case LLVMAlloca: return NULL;
-  case LLVMFreeze: return frozen(regularizer, LLVMGetOperand(instruction, 0), 0);
   case LLVMLoad:
   case LLVMStore: return regularize_access(regularizer, instruction);
   case LLVMAtomicRMW: return regularize_atomic(regularizer, instruction);
@@ -78,11 +85,10 @@ static void regularize_block(struct regularizer *regularizer, LLVMBasicBlockRef 
       return;
     regularize_move_to(regularizer, instruction);
     LLVMValueRef replacement = apply_rules(regularizer, instruction);
-    // Only unreachable code can freeze its own result.
-    if (replacement && replacement != instruction)
-      regularize_replace(instruction, replacement);
-    else
+    if (!replacement)
       previous = instruction;
+    else if (replacement != instruction)
+      regularize_replace(instruction, replacement);
   }
 }
 
@@ -90,6 +96,11 @@ static void regularize_block(struct regularizer *regularizer, LLVMBasicBlockRef 
 void regularize_module(struct regularizer *regularizer) {
   regularize_builtin_variables(regularizer);
   IR_FUNCTIONS (function, regularizer->module) {
+    IR_BLOCKS (block, function) {
+      for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);
+           phi = LLVMGetNextInstruction(phi))
+        regularize_phi(regularizer, phi);
+    }
     IR_BLOCKS (block, function) {
       regularize_block(regularizer, block);
     }

@@ -31,13 +31,17 @@ void regularize_move_to(struct regularizer *regularizer, LLVMValueRef instructio
 void regularize_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 
 // The rules. Each gives NULL if it does not apply, and otherwise the replacement; for an
-// instruction without a result, any value.
+// instruction without a result, any value; for one that it changed in place, that instruction.
+LLVMValueRef regularize_operands(struct regularizer *regularizer, LLVMValueRef instruction);
 LLVMValueRef regularize_intrinsic(struct regularizer *regularizer, LLVMValueRef call);
 LLVMValueRef regularize_vector(struct regularizer *regularizer, LLVMValueRef instruction);
 LLVMValueRef regularize_integer(struct regularizer *regularizer, LLVMValueRef instruction);
 LLVMValueRef regularize_bitcast(struct regularizer *regularizer, LLVMValueRef cast);
 LLVMValueRef regularize_access(struct regularizer *regularizer, LLVMValueRef load_or_store);
 LLVMValueRef regularize_atomic(struct regularizer *regularizer, LLVMValueRef update);
+
+// These come before the walk.
+void regularize_phi(struct regularizer *regularizer, LLVMValueRef phi);
 void regularize_builtin_variables(struct regularizer *regularizer);
 
 // Building, for scalars and vectors alike. C does not order the arguments of a call, so a nested
