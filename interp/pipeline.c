@@ -46,6 +46,7 @@ static void instrument(void *context) {
     pointers_translate(function);
   if (pipeline->variant->translates_pointers || pipeline->changed)
     optimize(function);
+  components_narrow_stores(function);
   variables_number(function, pipeline->kernel->program->object_count, pipeline->code);
   if (pipeline->variant->instruments & INSTRUMENT_SYNC)
     observe_synchronization(function);

@@ -27,6 +27,9 @@ void optimize_dead_code(struct ir_function *function);
 // Turns private variables that are only accessed at fixed offsets into SSA values.
 bool promote_variables(struct ir_function *function, const struct variant *variant);
 
+// Stores only the components of a vector that an assignment changes.
+void components_narrow_stores(struct ir_function *function);
+
 // Replaces short loops of a known length by copies of their body.
 bool unroll_loops(struct ir_function *function);
 

@@ -111,6 +111,15 @@ kernel void vector_of_three_has_padding(ARGUMENTS) {
   ((global uint3 *)out)[ID] = vector;
 }
 
+// FINDS: uninitialized
+kernel void buffer_filled_one_component_at_a_time(ARGUMENTS) {
+  global uint3 *vector = (global uint3 *)fresh;
+  if (ID != 0) return;
+  vector->x = 1;
+  vector->z = vector->TWIN(y, x);
+  vector->y = 2;
+}
+
 struct padded {
   uchar tag;
   uint value;

@@ -34,6 +34,14 @@ kernel void one_component_of_a_vector_load(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// PRINTS: out: 100 0 102 0 0 0 0 0
+kernel void components_of_one_vector(ARGUMENTS) {
+  global int4 *vector = (global int4 *)out;
+  if (ID == 0) vector->x = 100;
+  if (ID == 4) vector->TWIN(x, z) = 102;
+}
+
+// FINDS: data-race
 kernel void writes_of_different_values(ARGUMENTS) {
   data[0] = TWIN(100 + (ID == 2), 100);
 }
