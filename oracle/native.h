@@ -24,6 +24,7 @@ struct native_operation {
 struct native_facts {
   unsigned dimensions;                  // how many it asks about, at least 1
   bool reads_local_id, reads_global_id; // a group's id counts as global
+  bool has_collectives;
   bool exposes_addresses;               // it turns a pointer into a number, or stores one
   size_t packet_sizes[2];               // of the pipes that it reads, and writes; 0 if not known
   const int64_t *integers;              // its constants
@@ -51,7 +52,7 @@ struct native_probe {
   const char *undefined; // or NULL
   const struct place *undefined_place;
 
-  bool used_open_value; // it froze poison, or looked at the bits of a NaN
+  bool used_open_value; // frozen poison, the bits of a NaN, an address as a number
   bool stored_nan;
 };
 

@@ -42,12 +42,11 @@ static bool varies(const struct variants *variants, size_t index, size_t offset)
   for (size_t i = 0; i < variants->count; i++) {
     const struct job_object *base = &variants->base->job->objects.items[index];
     const struct job_object *other = &variants->others[i].job->objects.items[index];
-    if (offset >= base->size || (variants->only_in_structs && base->element.scalar))
-      return false;
+    const bool is_address = variants->moves_addresses && i == variants->count - 1;
+    if (offset >= base->size || (variants->only_in_structs && base->element.scalar && !is_address))
+      continue;
     // A number that varies at all is open as a whole, and so is an address.
-    const size_t scalar = scalar_size(base->element.scalar);
-    const bool is_address = variants->moves_addresses && i == variants->count - 1 && scalar == 1;
-    const size_t size = is_address ? POINTER_BYTES : scalar;
+    const size_t size = is_address ? POINTER_BYTES : scalar_size(base->element.scalar);
     if (!same_bytes(base, other, offset - offset % size, size))
       return true;
   }

@@ -149,15 +149,19 @@ static void add_edge(struct search *search, int64_t edge) {
     search->edges[search->edge_count++] = edge;
 }
 
-// A kernel that reads no id runs as one work-item. Others may need a size that their code names.
+// A kernel that reads no id starts as one work-item. Others may need a size that their code names.
 static void list_edges(struct search *search) {
-  if (reads_ids(search) && !search->signature->required_local_size[0]) {
-    for (size_t i = 0; i < COUNT_OF(usual_edges[0]); i++)
-      add_edge(search, (int64_t)usual_edges[dimensions_of(search) - 1][i]);
-    for (size_t i = 0; search->facts && i < search->facts->integer_count; i++)
-      add_edge(search, search->facts->integers[i]);
-  }
-  search->edges[search->edge_count++] = 1;
+  const bool is_free = !search->signature->required_local_size[0];
+  if (!reads_ids(search) || !is_free)
+    search->edges[search->edge_count++] = 1;
+  if (!is_free || (!reads_ids(search) && !search->facts->has_collectives))
+    return;
+  for (size_t i = 0; i < COUNT_OF(usual_edges[0]); i++)
+    add_edge(search, (int64_t)usual_edges[dimensions_of(search) - 1][i]);
+  for (size_t i = 0; search->facts && i < search->facts->integer_count; i++)
+    add_edge(search, search->facts->integers[i]);
+  if (reads_ids(search))
+    search->edges[search->edge_count++] = 1;
 }
 
 // Two work-groups each way, unless they could not tell themselves apart.

@@ -207,7 +207,7 @@ static bool judge_results(struct trial *trial, size_t index, struct diff_result 
     return is_weakened(trial, index, result);
   if (is_open(trial))
     result_give(result, DIFF_UNDEFINED, NULL, "open-value",
-                "the result may depend on frozen poison, or on the bits of a NaN");
+                "the result may depend on frozen poison, an address, or a NaN or an infinity");
   else if (!is_weakened(trial, index, result))
     explain_difference(trial->bench, trial->job, &trial->legs[index], trial->seen,
                        &trial->seen[index], &difference, result);

@@ -84,6 +84,7 @@ static void sum_facts(struct arena *arena, struct native_kernel *kernel) {
         facts->packet_sizes[end] = notes->packet_sizes[end];
     facts->reads_local_id |= notes->reads_local_id;
     facts->reads_global_id |= notes->reads_global_id;
+    facts->has_collectives |= notes->has_collectives;
     facts->exposes_addresses |= notes->exposes_addresses;
     facts->block_count += notes->block_count;
   }

@@ -34,7 +34,7 @@ struct function_notes {
   VECTOR(struct native_operation) operations;
   unsigned dimensions;
   size_t packet_sizes[2];
-  bool reads_local_id, reads_global_id, exposes_addresses;
+  bool reads_local_id, reads_global_id, has_collectives, exposes_addresses;
   size_t first_block, block_count; // in the program's coverage
   size_t private_bytes;
   const char *refusal; // why it cannot run, or NULL

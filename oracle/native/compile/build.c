@@ -166,6 +166,13 @@ LLVMValueRef build_lane(struct compiler *compiler, LLVMValueRef value, unsigned 
   return LLVMBuildExtractElement(compiler->builder, value, build_number(compiler, lane), "");
 }
 
+LLVMValueRef build_real_test(struct compiler *compiler, LLVMRealPredicate predicate,
+                             LLVMValueRef value, double number) {
+  LLVMTypeRef type = LLVMTypeOf(value);
+  LLVMValueRef other = build_splat(compiler, LLVMConstReal(lane_type(type), number), lane_count(type));
+  return LLVMBuildFCmp(compiler->builder, predicate, value, other, "");
+}
+
 LLVMValueRef build_cast(struct compiler *compiler, LLVMValueRef value, LLVMTypeRef type) {
   LLVMBuilderRef builder = compiler->builder;
   LLVMTypeRef from = LLVMTypeOf(value);

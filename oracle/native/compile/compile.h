@@ -111,8 +111,9 @@ struct block_order {
 
 struct block_order order_blocks(struct arena *arena, LLVMValueRef function);
 
-// poison.c: `instructions` are those of one function, in that order.
+// poison.c, undef.c and open.c: `instructions` are those of one function, in that order.
 void poison_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
+void open_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
 void undef_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
 
 // build.c
@@ -165,6 +166,9 @@ void build_after(struct compiler *compiler, LLVMValueRef instruction);
 LLVMValueRef build_number(struct compiler *compiler, uint64_t number);
 LLVMValueRef build_splat(struct compiler *compiler, LLVMValueRef scalar, unsigned lanes);
 LLVMValueRef build_lane(struct compiler *compiler, LLVMValueRef value, unsigned lane);
+
+LLVMValueRef build_real_test(struct compiler *compiler, LLVMRealPredicate predicate,
+                             LLVMValueRef value, double number);
 
 // Between integers, pointers and the bits of floats, extending with zeros.
 LLVMValueRef build_cast(struct compiler *compiler, LLVMValueRef value, LLVMTypeRef type);

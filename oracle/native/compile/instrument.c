@@ -149,7 +149,7 @@ static void lower_printf(struct instrumenter *self, LLVMValueRef call) {
     LLVMTypeRef type = lane_type(LLVMTypeOf(argument));
     if (!is_integer(type) && !is_real(type) && !is_pointer(type))
       continue; // the format then lacks an argument, and the call fails
-    const uint64_t form = LLVMABISizeOfType(compiler->layout, type) << 1 | is_real(type);
+    const uint64_t form = LLVMABISizeOfType(compiler->layout, type) << 2 | is_pointer(type) << 1 | is_real(type);
     for (unsigned lane = 0; lane == 0 || lane < lane_count(LLVMTypeOf(argument)); lane++) {
       LLVMValueRef bits = build_lane(compiler, argument, lane);
       BUILD_ENGINE_CALL(compiler, print_argument, build_number(compiler, form),
@@ -266,6 +266,7 @@ static void instrument_function(struct compiler *compiler, LLVMValueRef function
   if (is_own(function)) {
     self.notes = notes_of(compiler, function);
     self.notes->first_block = compiler->program->block_count;
+    open_instrument(compiler, self.instructions.items, self.instructions.count);
     undef_instrument(compiler, self.instructions.items, self.instructions.count);
     poison_instrument(compiler, self.instructions.items, self.instructions.count);
   }

@@ -118,27 +118,6 @@ static LLVMValueRef wraps(struct tracker *self, LLVMValueRef instruction, bool i
   }
 }
 
-static LLVMValueRef compare_real(struct tracker *self, LLVMRealPredicate predicate,
-                                 LLVMValueRef value, double number) {
-  LLVMTypeRef type = LLVMTypeOf(value);
-  LLVMValueRef other =
-      build_splat(self->compiler, LLVMConstReal(lane_type(type), number), lane_count(type));
-  return LLVMBuildFCmp(self->builder, predicate, value, other, "");
-}
-
-static LLVMValueRef is_excluded_real(struct tracker *self, LLVMValueRef value, unsigned promises) {
-  LLVMValueRef excluded = NULL;
-  if (!is_real(lane_type(LLVMTypeOf(value))))
-    return NULL;
-  if (promises & PROMISE_NNAN)
-    excluded = compare_real(self, LLVMRealUNO, value, 0);
-  if (promises & PROMISE_NINF) {
-    excluded = either(self, excluded, compare_real(self, LLVMRealOEQ, value, INFINITY));
-    excluded = either(self, excluded, compare_real(self, LLVMRealOEQ, value, -INFINITY));
-  }
-  return excluded;
-}
-
 static LLVMValueRef breaks_promise(struct tracker *self, LLVMValueRef instruction,
                                    unsigned promises) {
   const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -153,12 +132,7 @@ static LLVMValueRef breaks_promise(struct tracker *self, LLVMValueRef instructio
     return compare(self, LLVMIntSLT, first, NULL);
   if (promises & PROMISE_SAMESIGN && is_integer(lane_type(LLVMTypeOf(first))))
     return compare(self, LLVMIntSLT, LLVMBuildXor(self->builder, first, last, ""), NULL);
-  LLVMValueRef broken = is_excluded_real(self, instruction, promises);
-  if (opcode == LLVMFCmp || LLVMIsABinaryOperator(instruction)) {
-    broken = either(self, broken, is_excluded_real(self, first, promises));
-    broken = either(self, broken, is_excluded_real(self, last, promises));
-  }
-  return broken;
+  return NULL;
 }
 
 static LLVMValueRef does_not_fit(struct tracker *self, LLVMValueRef conversion, bool is_signed) {
@@ -168,8 +142,8 @@ static LLVMValueRef does_not_fit(struct tracker *self, LLVMValueRef conversion, 
       LLVMBuildFPCast(self->builder, value, with_lanes(wide, lane_count(LLVMTypeOf(value))), "");
   const double end = ldexp(1, (int)width_of(conversion) - is_signed), least = is_signed ? -end : 0;
   const double below = least - 1 < least ? least - 1 : nextafter(least, -INFINITY);
-  return LLVMBuildOr(self->builder, compare_real(self, LLVMRealULE, value, below),
-                     compare_real(self, LLVMRealUGE, value, end), "");
+  return LLVMBuildOr(self->builder, build_real_test(self->compiler, LLVMRealULE, value, below),
+                     build_real_test(self->compiler, LLVMRealUGE, value, end), "");
 }
 
 static LLVMValueRef reaches(struct tracker *self, LLVMValueRef value, uint64_t limit) {
@@ -367,24 +341,11 @@ static void guard_division(struct tracker *self, LLVMValueRef division, bool is_
       LLVMBuildSelect(self->builder, traps, integer_like(self, divisor, 1), divisor, ""));
 }
 
-// The sign and payload of a NaN are open, and these are the ways in which they can show.
-static void check_nan(struct tracker *self, LLVMValueRef instruction, const char *callee) {
-  const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-  const bool copies_sign = strstr(callee, "copysign");
-  if (opcode != LLVMStore && opcode != LLVMBitCast && !copies_sign && !strstr(callee, "signbit"))
-    return;
-  LLVMValueRef is_nan =
-      is_excluded_real(self, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN);
-  report(self, caused(self, instruction, is_nan, UNDEFINED_PROMISE),
-         opcode == LLVMStore ? USE_STORES_NAN : USE_LEAVES_OPEN);
-}
-
 static void check_before(struct tracker *self, LLVMValueRef instruction) {
   const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
   LLVMValueRef callee = called_function(instruction);
   const char *name = callee && !is_own(callee) ? value_name(callee) : "";
   build_before(self->compiler, instruction);
-  check_nan(self, instruction, name);
   if (opcode == LLVMUDiv || opcode == LLVMURem || opcode == LLVMSDiv || opcode == LLVMSRem) {
     guard_division(self, instruction, opcode == LLVMSDiv || opcode == LLVMSRem);
   } else if (opcode == LLVMUnreachable || strcmp(name, "llvm.trap") == 0) {

@@ -138,10 +138,7 @@ static bool is_used(LLVMValueRef value, LLVMValueRef lane) {
 
 static void note_id(struct survey *survey, struct mangled callee) {
   struct function_notes *notes = survey->notes;
-  // A collective mixes the values of work-items, as if it had read their ids.
-  notes->reads_local_id |=
-      has_prefix(callee.name, "work_group_scan") || has_prefix(callee.name, "work_group_reduce") ||
-      (has_prefix(callee.name, "sub_group_") && !mangled_is(callee, "sub_group_barrier"));
+  notes->has_collectives |= strstr(callee.name, "work_group_") || strstr(callee.name, "sub_group_");
   for (size_t i = 0; i < COUNT_OF(id_functions); i++) {
     if (!mangled_is(callee, id_functions[i].name) || !is_used(survey->instruction, NULL))
       continue;

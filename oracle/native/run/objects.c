@@ -175,7 +175,7 @@ uint64_t call_image_query(uint64_t handle, uint64_t query) {
   return answers[query];
 }
 
-// One lane of the next printf's arguments. `form` is twice its size, plus one for a float.
+// One lane of the next printf's arguments. `form` has its size, then bits for pointer and float.
 uint64_t call_print_argument(uint64_t form, uint64_t lane, uint64_t bits) {
   struct run *run = item_current()->worker->run;
   if (!run->print_arguments)
@@ -188,7 +188,7 @@ uint64_t call_print_argument(uint64_t form, uint64_t lane, uint64_t bits) {
   }
   struct print_argument *argument = &run->print_arguments[run->print_argument_count - 1];
   if (lane == 0)
-    *argument = (struct print_argument){.element_size = form >> 1, .is_float = form & 1};
+    *argument = (struct print_argument){.element_size = form >> 2, .is_float = form & 1, .string = form & 2 ? "" : NULL};
   if (lane < COUNT_OF(argument->elements))
     argument->elements[argument->count++] = bits;
   return 0;
@@ -210,8 +210,9 @@ uint64_t call_print(uint64_t format_address) {
   run->print_argument_count = 0;
   for (size_t i = 0; i < count; i++) {
     struct print_argument *argument = &run->print_arguments[i];
-    if (argument->elements[0] && print_takes_string(format, i))
-      argument->string = checked_string(argument->elements[0]);
+    const bool is_string = argument->elements[0] && print_takes_string(format, i);
+    run->program->probe.used_open_value |= argument->string && !is_string; // an address
+    argument->string = is_string ? checked_string(argument->elements[0]) : NULL;
   }
   return print_buffer_add(run->launch->prints, item_global_id(item), format, run->print_arguments,
                           count);

@@ -1,0 +1,73 @@
+// Notes when a kernel depends on what two right translations need not agree on: the bits of a NaN,
+// the number that an address is, or a NaN or an infinity that fast math has ruled out.
+#include "oracle/native/compile/compile.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { ARITHMETIC_DEPTH = 4 };
+
+static void report(struct compiler *compiler, LLVMValueRef condition, enum native_use use) {
+  LLVMValueRef cause = LLVMBuildZExt(
+      compiler->builder, condition, with_lanes(compiler->i8, lane_count(LLVMTypeOf(condition))), "");
+  if (lane_count(LLVMTypeOf(cause)))
+    cause = build_intrinsic(compiler, "llvm.vector.reduce.or", &cause, 1);
+  BUILD_ENGINE_CALL(compiler, undefined, cause, build_number(compiler, use));
+}
+
+static void report_special(struct compiler *compiler, LLVMValueRef value, unsigned promises,
+                           enum native_use use) {
+  if (!is_real(lane_type(LLVMTypeOf(value))))
+    return;
+  if (promises & PROMISE_NINF) {
+    value = build_intrinsic(compiler, "llvm.fabs", &value, 1);
+    report(compiler, build_real_test(compiler, LLVMRealUEQ, value, INFINITY), use);
+  } else {
+    report(compiler, build_real_test(compiler, LLVMRealUNO, value, 0), use);
+  }
+}
+
+// Whether an address that has become a number is used for more than a difference, a comparison, a
+// test of its alignment, or another address.
+static bool escapes(LLVMValueRef number, unsigned depth) {
+  for (LLVMUseRef use = LLVMGetFirstUse(number); use; use = LLVMGetNextUse(use)) {
+    LLVMValueRef user = LLVMGetUser(use);
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(user);
+    LLVMValueRef second = LLVMIsABinaryOperator(user) ? LLVMGetOperand(user, 1) : NULL;
+    const bool is_difference = opcode == LLVMSub && LLVMIsAPtrToIntInst(second);
+    const bool is_low_bits = (opcode == LLVMAnd || opcode == LLVMURem) && LLVMIsAConstantInt(second) &&
+                             LLVMConstIntGetZExtValue(second) < BUFFER_ALIGNMENT;
+    if (opcode == LLVMICmp || opcode == LLVMIntToPtr || is_difference || is_low_bits)
+      continue;
+    if (!depth || !(second || LLVMIsACastInst(user)) || escapes(user, depth - 1))
+      return true;
+  }
+  return false;
+}
+
+static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
+  const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+  LLVMValueRef callee = called_function(instruction);
+  const char *name = callee && !is_own(callee) ? value_name(callee) : "";
+  const bool copies_sign = strstr(name, "copysign");
+  build_before(compiler, instruction);
+  if (opcode == LLVMStore)
+    report_special(compiler, LLVMGetOperand(instruction, 0), PROMISE_NNAN, USE_STORES_NAN);
+  else if (opcode == LLVMBitCast || copies_sign || strstr(name, "signbit") || strstr(name, "bitselect"))
+    report_special(compiler, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN, USE_LEAVES_OPEN);
+  else if (opcode == LLVMPtrToInt && escapes(instruction, ARITHMETIC_DEPTH))
+    report(compiler, LLVMConstAllOnes(LLVMInt1TypeInContext(compiler->context)), USE_LEAVES_OPEN);
+
+  const unsigned promises = instruction_promises(compiler, instruction);
+  if (!(promises & (PROMISE_NNAN | PROMISE_NINF)))
+    return;
+  build_after(compiler, instruction);
+  report_special(compiler, instruction, promises, USE_LEAVES_OPEN);
+  for (int i = 0; opcode != LLVMPHI && i < LLVMGetNumOperands(instruction); i++)
+    report_special(compiler, LLVMGetOperand(instruction, i), promises, USE_LEAVES_OPEN);
+}
+
+void open_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    instrument(compiler, instructions[i]);
+}
