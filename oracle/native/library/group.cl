@@ -174,7 +174,7 @@ NUMBERS(MOVES)
 BLOCKS(global) BLOCKS(local)
 
 static ulong lanes_below(uint end) { return end < 64 ? (1UL << end) - 1 : ~0UL; }
-static ulong lanes_in(uint4 ballot) { return as_ulong(ballot.lo) & lanes_below(get_sub_group_size()); }
+static ulong lanes_in(uint4 ballot) { return as_ulong(ballot.lo) & lanes_below(get_max_sub_group_size()); }
 
 static uint4 ballot_of(ulong lanes) {
   return (uint4)(as_uint2(lanes & lanes_below(get_sub_group_size())), 0, 0);
