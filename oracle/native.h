@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frontend/frontend.h"
+#include "oracle/native/calls.h"
 #include "runtime/engine.h"
 
 struct native_program;
@@ -50,6 +51,7 @@ struct native_probe {
 
   // The first arithmetic that had no defined result, where that mattered.
   const char *undefined; // or NULL
+  enum native_undefined undefined_kind;
   const struct place *undefined_place;
 
   bool used_open_value; // frozen poison, the bits of a NaN, an address as a number

@@ -121,6 +121,30 @@ void explain_weakening(const struct bench *bench, const struct leg *leg,
   text_free(&text);
 }
 
+// The interpreter gives undefined arithmetic some value, so it shows only in the round trip. Since
+// these instructions come back one for one, it was then in the SPIR-V already.
+static bool spirv_may_be_undefined(const struct spirv_module *module, enum native_undefined kind) {
+  static const struct {
+    enum native_undefined kind;
+    SpvOp first, last;
+  } risks[] = {
+      {UNDEFINED_DIVISION, SpvOpUDiv, SpvOpSDiv},
+      {UNDEFINED_DIVISION, SpvOpUMod, SpvOpSMod},
+      {UNDEFINED_SHIFT, SpvOpShiftRightLogical, SpvOpShiftLeftLogical},
+      {UNDEFINED_CONVERSION, SpvOpConvertFToU, SpvOpConvertFToS},
+      {UNDEFINED_INDEX, SpvOpVectorExtractDynamic, SpvOpVectorInsertDynamic},
+      {UNDEFINED_BIT_FIELD, SpvOpBitFieldInsert, SpvOpBitFieldUExtract},
+  };
+  SPIRV_FOR_EACH (instruction, module, module->all) {
+    for (size_t i = 0; i < COUNT_OF(risks); i++)
+      if (risks[i].kind == kind && instruction.opcode >= risks[i].first &&
+          instruction.opcode <= risks[i].last &&
+          !spirv_decoration(module, instruction.result, SpvDecorationSaturatedConversion))
+        return true;
+  }
+  return false;
+}
+
 void explain_trouble(const struct bench *bench, const struct leg *leg,
                      const struct observation *observation, bool is_fault,
                      struct diff_result *result) {
@@ -143,6 +167,9 @@ void explain_trouble(const struct bench *bench, const struct leg *leg,
                 reference_name(bench), leg->name, aspect, what);
   else
     result_give(result, verdict, NULL, aspect, "%s: %s", aspect, what);
+  if (undefined && result->blame == BLAME_REVERSE && leg[-1].blame == BLAME_FORWARD &&
+      spirv_may_be_undefined(leg[-1].module, observation->probe.undefined_kind))
+    result->blame = BLAME_FORWARD;
   result_set_place(result, finding ? &finding->sites[0].place : observation->probe.undefined_place);
   if (finding && finding->object)
     RESULT_SET(result, argument, "%s", finding->object);

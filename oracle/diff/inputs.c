@@ -66,6 +66,8 @@ static double edge_real(struct maker *maker) {
                                  NAN,    0x1p-24,   0x1p-25, 0x1.002p0, 0x1.006p0,    65504,
                                  65520,  0x1p-149,  FLT_MIN, FLT_MAX,   0x1.000001p0, 0x1p31,
                                  0x1p32, 0x1p-1074, DBL_MAX, 255.5};
+  if (!below(maker, 6)) // it is what tells predicates apart
+    return NAN;
   return edges[below(maker, COUNT_OF(edges))] * (double)with_any_sign(maker, 1);
 }
 

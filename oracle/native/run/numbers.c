@@ -32,6 +32,7 @@ uint64_t call_undefined(uint64_t cause, uint64_t use) {
   probe->stored_nan |= use == USE_STORES_NAN;
   if (use == USE_MATTERS && !probe->undefined) {
     probe->undefined = undefined_names[kind];
+    probe->undefined_kind = kind;
     probe->undefined_place = item_place(item, site);
   }
   if (kind == UNDEFINED_UNREACHABLE) {

@@ -35,7 +35,7 @@ kernel void classify(global const int *in, global int *out) {
 
 kernel void threshold(global const float *in, global float *out, float limit) {
   size_t i = get_global_id(0);
-  out[i] = in[i] < limit ? fmod(in[i], 3.0f) - limit : floor(in[i]) * 0.1f;
+  out[i] = in[i] < limit ? fmod(in[i], 3.0f) - limit : floor(out[i]) * 0.1f;
 }
 
 kernel void blend(global const float4 *a, global const float4 *b, global float4 *out) {
@@ -93,12 +93,11 @@ kernel void produce(global const int *in, write_only pipe int packets, global ui
   room[i] = get_pipe_max_packets(packets) - get_pipe_num_packets(packets);
 }
 
-kernel void split(global const int *in, write_only pipe int even, write_only pipe int odd) {
+kernel void split(global const int *in, write_only pipe int lows, write_only pipe int highs) {
   int packet = in[get_global_id(0)];
-  if (packet & 1)
-    write_pipe(odd, &packet);
-  else
-    write_pipe(even, &packet);
+  int low = packet & 255, high = packet >> 8;
+  write_pipe(lows, &low);
+  write_pipe(highs, &high);
 }
 
 kernel void report(global const int *in) {
