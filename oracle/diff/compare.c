@@ -83,6 +83,14 @@ static bool text_differs(const struct text *expected, const struct text *found, 
   return true;
 }
 
+static bool text_varies(const struct variants *variants) {
+  size_t offset;
+  for (size_t i = 0; i < variants->count; i++)
+    if (text_differs(&variants->base->printed, &variants->others[i].printed, &offset))
+      return true;
+  return false;
+}
+
 bool observations_differ(const struct observation *expected, const struct observation *found,
                          const struct variants *variants, struct difference *difference) {
   for (size_t i = 0; i < expected->job->objects.count; i++) {
@@ -92,18 +100,17 @@ bool observations_differ(const struct observation *expected, const struct observ
       return true;
   }
   *difference = (struct difference){0};
-  for (size_t i = 0; i < variants->count; i++)
-    if (text_differs(&variants->base->printed, &variants->others[i].printed, &difference->offset))
-      return false;
-  return text_differs(&expected->printed, &found->printed, &difference->offset);
+  return !text_varies(variants) && text_differs(&expected->printed, &found->printed, &difference->offset);
 }
 
-bool observation_shows_anything(const struct observation *observation, const struct job *job) {
+bool observation_shows_anything(const struct observation *observation, const struct job *job,
+                                const struct variants *variants) {
+  const struct observation before = {0};
   for (size_t i = 0; i < job->objects.count; i++) {
-    const struct job_object *before = &job->objects.items[i];
-    if (is_output(before) &&
-        !same_bytes(before, &observation->job->objects.items[i], 0, before->size))
+    struct difference change = {&job->objects.items[i], &observation->job->objects.items[i], i};
+    if (object_differs(&before, &before, variants, &change))
       return true;
   }
-  return observation->printed.size || !sync_trace_is_empty(observation->trace);
+  return (observation->printed.size && !text_varies(variants)) ||
+         !sync_trace_is_empty(observation->trace);
 }

@@ -242,11 +242,11 @@ static void judge_trial(struct trial *trial, struct diff_result *result) {
     if (has_run(trial, i) && (judge_trouble(trial, i, result) || judge_results(trial, i, result) ||
                               judge_trace_size(trial, i, result)))
       return;
-  if (observation_shows_anything(trial->seen, trial->job))
+  if (observation_shows_anything(trial->seen, trial->job, &trial->variants))
     result_give(result, DIFF_AGREE, NULL, "", "%s", "");
   else
     result_give(result, DIFF_NOTHING_OBSERVABLE, NULL, "",
-                "the kernel changes no memory or pipe, prints nothing, and does not synchronize");
+                "the kernel leaves no defined result in memory, pipes or printf, and does not synchronize");
 }
 
 void judge(struct bench *bench, const struct job *job, struct diff_result *result) {

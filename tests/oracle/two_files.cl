@@ -23,7 +23,7 @@
 
 // 1.0009 is nearer to 1 + 2^-10 than to 1.
 // JSON: "status": "differ"
-// JSON: "message": "argument 1 (out), element 1: {{.*}} has 1.001, and {{.*}} has 1;
+// JSON: "message": "argument 1{{.*}}, element 1: {{.*}} has 1.001, and {{.*}} has 1;
 // JSON: "leg": "second"
 // JSON: "position": 1
 // JSON: "element": 1

@@ -64,7 +64,7 @@ kernel void idle(global int *data) {
   data[0] = data[0];
 }
 
-// CHECK: address: cannot tell: undefined: the result may depend on {{.*}}an address
+// CHECK: address: cannot tell: nothing-observable
 kernel void address(global ulong *out) {
   out[0] = (ulong)out;
 }
