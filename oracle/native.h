@@ -26,9 +26,9 @@ struct native_facts {
   unsigned dimensions;                  // how many it asks about, at least 1
   bool reads_local_id, reads_global_id; // a group's id counts as global
   bool has_collectives;
-  bool exposes_addresses;               // it turns a pointer into a number, or stores one
-  size_t packet_sizes[2];               // of the pipes that it reads, and writes; 0 if not known
-  const int64_t *integers;              // its constants
+  bool exposes_addresses;  // it turns a pointer into a number, or stores one
+  size_t packet_sizes[2];  // of the pipes that it reads, and writes; 0 if not known
+  const int64_t *integers; // its constants
   const double *reals;
   size_t integer_count, real_count;
   const char *const *loop_controls; // as in "llvm.loop.ii.count 2"

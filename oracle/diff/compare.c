@@ -100,7 +100,8 @@ bool observations_differ(const struct observation *expected, const struct observ
       return true;
   }
   *difference = (struct difference){0};
-  return !text_varies(variants) && text_differs(&expected->printed, &found->printed, &difference->offset);
+  return !text_varies(variants) &&
+         text_differs(&expected->printed, &found->printed, &difference->offset);
 }
 
 bool observation_shows_anything(const struct observation *observation, const struct job *job,

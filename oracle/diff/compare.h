@@ -26,4 +26,5 @@ bool observations_differ(const struct observation *expected, const struct observ
                          const struct variants *variants, struct difference *difference);
 
 // Whether the run did anything that can be compared.
-bool observation_shows_anything(const struct observation *observation, const struct job *job, const struct variants *variants);
+bool observation_shows_anything(const struct observation *observation, const struct job *job,
+                                const struct variants *variants);

@@ -90,7 +90,9 @@ static void fill(struct maker *maker, struct job_object *object, size_t position
   const bool has_words = !object->element.scalar && object->size % sizeof(uint32_t) == 0;
   // A struct is filled with words. If it may hold sizes, one mild style keeps those small.
   const bool is_wide = maker->style == STYLE_IOTA && object->size % sizeof(uint64_t) == 0;
-  const enum scalar_type type = !has_words ? job_object_scalar(object) : is_wide ? SCALAR_I64 : SCALAR_I32;
+  const enum scalar_type type = !has_words ? job_object_scalar(object)
+                                : is_wide  ? SCALAR_I64
+                                           : SCALAR_I32;
   const size_t size = scalar_size(type), period = periods[position % COUNT_OF(periods)];
   const size_t count = has_words ? object->size / size : job_object_scalar_count(object);
   for (size_t i = 0; i < count; i++) {

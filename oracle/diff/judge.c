@@ -245,8 +245,9 @@ static void judge_trial(struct trial *trial, struct diff_result *result) {
   if (observation_shows_anything(trial->seen, trial->job, &trial->variants))
     result_give(result, DIFF_AGREE, NULL, "", "%s", "");
   else
-    result_give(result, DIFF_NOTHING_OBSERVABLE, NULL, "",
-                "the kernel leaves no defined result in memory, pipes or printf, and does not synchronize");
+    result_give(
+        result, DIFF_NOTHING_OBSERVABLE, NULL, "",
+        "the kernel leaves no defined result in memory, pipes or printf, and does not synchronize");
 }
 
 void judge(struct bench *bench, const struct job *job, struct diff_result *result) {

@@ -169,7 +169,8 @@ LLVMValueRef build_lane(struct compiler *compiler, LLVMValueRef value, unsigned 
 LLVMValueRef build_real_test(struct compiler *compiler, LLVMRealPredicate predicate,
                              LLVMValueRef value, double number) {
   LLVMTypeRef type = LLVMTypeOf(value);
-  LLVMValueRef other = build_splat(compiler, LLVMConstReal(lane_type(type), number), lane_count(type));
+  LLVMValueRef other =
+      build_splat(compiler, LLVMConstReal(lane_type(type), number), lane_count(type));
   return LLVMBuildFCmp(compiler->builder, predicate, value, other, "");
 }
 

@@ -149,7 +149,8 @@ static void lower_printf(struct instrumenter *self, LLVMValueRef call) {
     LLVMTypeRef type = lane_type(LLVMTypeOf(argument));
     if (!is_integer(type) && !is_real(type) && !is_pointer(type))
       continue; // the format then lacks an argument, and the call fails
-    const uint64_t form = LLVMABISizeOfType(compiler->layout, type) << 2 | is_pointer(type) << 1 | is_real(type);
+    const uint64_t form =
+        LLVMABISizeOfType(compiler->layout, type) << 2 | is_pointer(type) << 1 | is_real(type);
     for (unsigned lane = 0; lane == 0 || lane < lane_count(LLVMTypeOf(argument)); lane++) {
       LLVMValueRef bits = build_lane(compiler, argument, lane);
       BUILD_ENGINE_CALL(compiler, print_argument, build_number(compiler, form),

@@ -8,8 +8,9 @@
 enum { ARITHMETIC_DEPTH = 4 };
 
 static void report(struct compiler *compiler, LLVMValueRef condition, enum native_use use) {
-  LLVMValueRef cause = LLVMBuildZExt(
-      compiler->builder, condition, with_lanes(compiler->i8, lane_count(LLVMTypeOf(condition))), "");
+  LLVMValueRef cause =
+      LLVMBuildZExt(compiler->builder, condition,
+                    with_lanes(compiler->i8, lane_count(LLVMTypeOf(condition))), "");
   if (lane_count(LLVMTypeOf(cause)))
     cause = build_intrinsic(compiler, "llvm.vector.reduce.or", &cause, 1);
   BUILD_ENGINE_CALL(compiler, undefined, cause, build_number(compiler, use));
@@ -35,7 +36,8 @@ static bool escapes(LLVMValueRef number, unsigned depth) {
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(user);
     LLVMValueRef second = LLVMIsABinaryOperator(user) ? LLVMGetOperand(user, 1) : NULL;
     const bool is_difference = opcode == LLVMSub && LLVMIsAPtrToIntInst(second);
-    const bool is_low_bits = (opcode == LLVMAnd || opcode == LLVMURem) && LLVMIsAConstantInt(second) &&
+    const bool is_low_bits = (opcode == LLVMAnd || opcode == LLVMURem) &&
+                             LLVMIsAConstantInt(second) &&
                              LLVMConstIntGetZExtValue(second) < BUFFER_ALIGNMENT;
     if (opcode == LLVMICmp || opcode == LLVMIntToPtr || is_difference || is_low_bits)
       continue;
@@ -53,8 +55,10 @@ static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
   build_before(compiler, instruction);
   if (opcode == LLVMStore)
     report_special(compiler, LLVMGetOperand(instruction, 0), PROMISE_NNAN, USE_STORES_NAN);
-  else if (opcode == LLVMBitCast || copies_sign || strstr(name, "signbit") || strstr(name, "bitselect"))
-    report_special(compiler, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN, USE_LEAVES_OPEN);
+  else if (opcode == LLVMBitCast || copies_sign || strstr(name, "signbit") ||
+           strstr(name, "bitselect"))
+    report_special(compiler, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN,
+                   USE_LEAVES_OPEN);
   else if (opcode == LLVMPtrToInt && escapes(instruction, ARITHMETIC_DEPTH))
     report(compiler, LLVMConstAllOnes(LLVMInt1TypeInContext(compiler->context)), USE_LEAVES_OPEN);
 

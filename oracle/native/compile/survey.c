@@ -80,6 +80,10 @@ static void note_variable(struct survey *survey, LLVMValueRef global) {
     VECTOR_PUSH(compiler->arena, &survey->notes->local_variables, index);
   else if (LLVMIsDeclaration(global))
     refuse(survey, "nothing defines the variable", value_name(global));
+  // The length of an array is often the size of the work-group.
+  for (LLVMTypeRef type = LLVMGlobalGetValueType(global);
+       LLVMGetTypeKind(type) == LLVMArrayTypeKind; type = LLVMGetElementType(type))
+    VECTOR_PUSH(compiler->arena, &survey->notes->integers, LLVMGetArrayLength(type));
 }
 
 static void note_constant(struct survey *survey, LLVMValueRef constant) {

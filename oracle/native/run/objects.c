@@ -188,7 +188,8 @@ uint64_t call_print_argument(uint64_t form, uint64_t lane, uint64_t bits) {
   }
   struct print_argument *argument = &run->print_arguments[run->print_argument_count - 1];
   if (lane == 0)
-    *argument = (struct print_argument){.element_size = form >> 2, .is_float = form & 1, .string = form & 2 ? "" : NULL};
+    *argument = (struct print_argument){
+        .element_size = form >> 2, .is_float = form & 1, .string = form & 2 ? "" : NULL};
   if (lane < COUNT_OF(argument->elements))
     argument->elements[argument->count++] = bits;
   return 0;

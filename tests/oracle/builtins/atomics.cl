@@ -56,12 +56,13 @@ kernel void flags_and_fences(global atomic_flag *flag, global int *out, global f
 // Each work-item waits for the next one, so none ends unless a spinning work-item yields.
 kernel void hand_off(global int *out) {
   local atomic_int turn;
+  local uint history;
   int me = get_local_id(0);
   if (me == 0)
-    atomic_init(&turn, get_local_size(0) - 1);
+    atomic_init(&turn, get_local_size(0) - 1), history = out[0];
   barrier(CLK_LOCAL_MEM_FENCE);
   while (atomic_load(&turn) != me) {
   }
-  out[0] = out[0] % 100 * 3 + me;
+  out[me + 1] = history = history * 3 + me;
   atomic_store(&turn, me - 1);
 }
