@@ -1,12 +1,11 @@
 # Registers are bytes that handlers read as whichever type an operation needs.
 add_compile_options(-fno-strict-aliasing)
 
-lockstep_library(interp EXCLUDE "^handlers/(arithmetic|control|read|write|shape)" LINKS lockstep_runtime)
+lockstep_library(interp EXCLUDE "^handlers/" LINKS lockstep_runtime)
 
+file(GLOB handlers CONFIGURE_DEPENDS handlers/*.c)
 function(add_handlers isa architecture)
-  add_library(lockstep_handlers_${isa} OBJECT
-              handlers/arithmetic.c handlers/control.c handlers/read.c handlers/write.c
-              handlers/shape.c)
+  add_library(lockstep_handlers_${isa} OBJECT ${handlers})
   target_compile_definitions(lockstep_handlers_${isa} PRIVATE ISA=${isa})
   target_compile_options(lockstep_handlers_${isa} PRIVATE -march=${architecture} -fno-trapping-math
                          $<IF:$<C_COMPILER_ID:GNU>,-O3,-Wno-pass-failed> -Wno-psabi)

@@ -18,6 +18,17 @@ struct layout {
   VECTOR(struct jump) jumps;
 };
 
+static struct handlers handlers_for(enum isa isa) {
+  static const struct handlers SETS[ISA_COUNT] = {
+      [ISA_BASELINE] = {&arithmetic_baseline, &control_baseline, &service_baseline, &read_baseline,
+                        &write_baseline},
+      [ISA_AVX2] = {&arithmetic_avx2, &control_avx2, &service_avx2, &read_avx2, &write_avx2},
+      [ISA_AVX512] = {&arithmetic_avx512, &control_avx512, &service_avx512, &read_avx512,
+                      &write_avx512},
+  };
+  return SETS[isa];
+}
+
 struct operand emit_operand(const struct emitter *emitter, const struct ir_value *value) {
   const uint8_t size = value->type == IR_VOID ? 0 : (uint8_t)(ir_bits(value->type) / 8);
   return (struct operand){emitter->registers.offsets[value->id], size, !value->is_varying};
@@ -99,11 +110,13 @@ static void emit_terminator(struct layout *layout, const struct ir_block *block)
   } else if (block->successor_count == 1) {
     emit_jump(layout, block);
   } else {
-    const struct operand condition = emit_operand(emitter, ir_operand(block->last, 0));
+    const struct operand a = emit_operand(emitter, ir_operand(block->last, 0));
+    const struct operand b = emit_operand(emitter, ir_operand(block->last, 1));
+    const unsigned rows = (a.is_uniform ? 0 : 1) | (b.is_uniform ? 0 : 2);
     add_jump(layout, block->successors[0], false);
     add_jump(layout, block->successors[1], true);
-    emit_op(emitter, (struct op){condition.is_uniform ? control->branch_together : control->branch,
-                                 .a = condition.offset});
+    emit_op(emitter, (struct op){control->branch[block->last->constant][a.size == 8][rows],
+                                 b.offset, a.offset});
   }
 }
 

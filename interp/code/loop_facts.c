@@ -26,8 +26,8 @@ static void survey_value(struct survey *survey, const struct ir_value *value) {
     mark(survey, value);
   const bool polls_by_call = value->op == IR_CALL && value->call->polls;
   survey->waits_for_pipe |= polls_by_call;
-  survey->has_choice |=
-      value->op == IR_BRANCH && loop_contains(survey->loop, ir_operand(value, 0)->block);
+  for (size_t index = 0; value->op == IR_BRANCH && index < value->operand_count; index++)
+    survey->has_choice |= loop_contains(survey->loop, ir_operand(value, index)->block);
   facts->polls |= polls_by_call || value->op == IR_UPDATE ||
                   (value->op == IR_READ && value->access->is_volatile);
   facts->meets |= value->op == IR_MEET;

@@ -89,8 +89,8 @@ static struct op call_op(struct emitter *emitter, const struct ir_value *value) 
                            {NULL, is_map ? NULL : value->call->data, value->place,
                             list_operands(emitter, value), value->operand_count,
                             emit_operand(emitter, value)}};
-  const struct control_handlers *control = emitter->handlers.control;
-  return (struct op){is_map ? control->map : control->call, .detail = call};
+  const struct service_handlers *service = emitter->handlers.service;
+  return (struct op){is_map ? service->map : service->call, .detail = call};
 }
 
 static struct op meet_op(struct emitter *emitter, const struct ir_value *value) {
@@ -110,20 +110,20 @@ static struct op meet_op(struct emitter *emitter, const struct ir_value *value) 
   emitter->code->uses_sub_groups |= collective->scope == SCOPE_SUB_GROUP;
   emitter->code->cannot_be_packed |= collective->run || collective->scope == SCOPE_SUB_GROUP;
   emitter->code->uses_active_lanes |= collective->active_only;
-  return (struct op){emitter->handlers.control->meet, .detail = meet};
+  return (struct op){emitter->handlers.service->meet, .detail = meet};
 }
 
 static struct op op_for(struct emitter *emitter, const struct ir_value *value) {
-  const struct control_handlers *control = emitter->handlers.control;
+  const struct service_handlers *service = emitter->handlers.service;
   switch (value->op) {
-  case IR_INPUT: return (struct op){control->input, .a = (uint32_t)value->constant};
-  case IR_LANE: return (struct op){control->lane};
-  case IR_FENCE: return (struct op){control->fence};
+  case IR_INPUT: return (struct op){service->input, .a = (uint32_t)value->constant};
+  case IR_LANE: return (struct op){service->lane};
+  case IR_FENCE: return (struct op){service->fence};
   case IR_RESULT:
-    return (struct op){control->result[value->type == IR_64], .a = (uint32_t)value->constant};
+    return (struct op){service->result[value->type == IR_64], .a = (uint32_t)value->constant};
   case IR_SHAPE: {
     const struct operand index = emit_operand(emitter, ir_operand(value, 0));
-    return (struct op){control->shape, .a = index.offset, .b = index.size,
+    return (struct op){service->shape, .a = index.offset, .b = index.size,
                        .c = (uint32_t)value->constant};
   }
   case IR_READ:

@@ -78,15 +78,18 @@ HANDLER(FLOAT_TO_HALF_u32_f32_1) {
 HALF_OPERATIONS(UNARY)
 #endif
 
+// Hiding that `old` is the result keeps the compiler from a masked store, which is slow on AMD.
 #define MASKED_MOVE(name, Type, source)                                                            \
   HANDLER(name) {                                                                                  \
     Type *result = REGISTER(Type, op->result);                                                     \
+    const Type *old = result;                                                                      \
+    __asm__("" : "+r"(old));                                                                       \
     const Type *as = REGISTER(Type, op->a), a_shared UNUSED = *as;                                 \
     FOR_EACH_CHUNK (base, chunks) {                                                                \
       const Type bits = batch->active.chunks[base / CHUNK_LANES];                                  \
       FOR_EACH_IN_CHUNK (lane, base) {                                                             \
         const Type taken = -(bits >> (lane - base) & 1);                                           \
-        result[lane] = ((source) & taken) | (result[lane] & ~taken);                               \
+        result[lane] = ((source) & taken) | (old[lane] & ~taken);                                  \
       }                                                                                            \
     }                                                                                              \
     NEXT;                                                                                          \

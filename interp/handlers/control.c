@@ -1,5 +1,5 @@
-// Branches, loops, and the ops that call out of lane code.
-#include "interp/handlers/shape.h"
+// Branches and loops; code.h says how lanes split and meet again.
+#include "interp/handlers/lanes.h"
 #include "interp/run/task.h"
 
 #include <immintrin.h>
@@ -46,42 +46,73 @@ HANDLER(jump) {
   GO_FORWARD(op + op->b, chunks);
 }
 
-HANDLER(branch_together) {
-  if (*REGISTER(u32, op->a))
-    GO_FORWARD(op + op->b, chunks);
-  GO_FORWARD(op + op->c, chunks);
-}
-
-INLINE u32 true_lanes(const f32 *bools) {
-  u32 bits = 0;
-#ifdef __AVX__
-  for (size_t lane = 0; lane < CHUNK_LANES; lane += 8)
-    bits |= (u32)_mm256_movemask_ps(_mm256_load_ps(bools + lane)) << lane;
-#else
-  for (size_t lane = 0; lane < CHUNK_LANES; lane += 4)
-    bits |= (u32)_mm_movemask_ps(_mm_load_ps(bools + lane)) << lane;
-#endif
-  return bits;
-}
-
-HANDLER(branch) {
-  union lane_mask sides[2] = {0};
-  u32 any_taken = 0, any_other = 0;
-  FOR_EACH_CHUNK (base, chunks) {
-    const u32 active = batch->active.chunks[base / CHUNK_LANES];
-    const u32 bits = true_lanes(REGISTER(f32, op->a) + base);
-    any_taken |= sides[0].chunks[base / CHUNK_LANES] = active & bits;
-    any_other |= sides[1].chunks[base / CHUNK_LANES] = active & ~bits;
+// Sends the lanes in batch->taken one way, and the other active lanes the other.
+HANDLER(split_lanes) {
+  union lane_mask sides[2];
+  for (size_t chunk = 0; chunk < MAX_CHUNKS; chunk++) {
+    sides[0].chunks[chunk] = batch->active.chunks[chunk] & batch->taken.chunks[chunk];
+    sides[1].chunks[chunk] = batch->active.chunks[chunk] & ~batch->taken.chunks[chunk];
   }
-  if (!any_other || op->b == op->c)
+  if (op->b == op->c)
     GO_FORWARD(op + op->b, chunks);
-  if (!any_taken)
-    GO_FORWARD(op + op->c, chunks);
   const bool other_is_first = op->c < op->b;
   send_ahead(batch, op + (other_is_first ? op->b : op->c), &sides[!other_is_first]);
   batch_activate(batch, &sides[other_is_first]);
   GO_FORWARD(op + (other_is_first ? op->c : op->b), batch->chunks);
 }
+
+#ifdef __AVX__
+#define VECTOR_BYTES 32
+#define SIGN_BITS(Type, vector)                                                                    \
+  (sizeof(Type) == 8 ? _mm256_movemask_pd((__m256d)(vector)) : _mm256_movemask_ps((__m256)(vector)))
+#else
+#define VECTOR_BYTES 16
+#define SIGN_BITS(Type, vector)                                                                    \
+  (sizeof(Type) == 8 ? _mm_movemask_pd((__m128d)(vector)) : _mm_movemask_ps((__m128)(vector)))
+#endif
+
+// A branch compares its operands `a` and `result`. Bit 0 or 1 of `rows` says that one is a row.
+#define BRANCH(name, rows, Type, relation)                                                         \
+  HANDLER(name##_##rows) {                                                                         \
+    typedef Type vector __attribute__((vector_size(VECTOR_BYTES)));                                \
+    const Type *as = REGISTER(Type, op->a), *bs = REGISTER(Type, op->result);                      \
+    const vector a_shared = *as - (vector){0}, b_shared = *bs - (vector){0};                       \
+    u32 any_taken = 0, any_other = 0;                                                              \
+    FOR_EACH_CHUNK (base, chunks) {                                                                \
+      u32 bits = 0;                                                                                \
+      for (size_t lane = 0; lane < CHUNK_LANES; lane += VECTOR_BYTES / sizeof(Type)) {             \
+        const vector a = (rows) & 1 ? *(const vector *)(as + base + lane) : a_shared;              \
+        const vector b = (rows) & 2 ? *(const vector *)(bs + base + lane) : b_shared;              \
+        bits |= (u32)SIGN_BITS(Type, a relation b) << lane;                                        \
+      }                                                                                            \
+      batch->taken.chunks[base / CHUNK_LANES] = bits;                                              \
+      any_taken |= batch->active.chunks[base / CHUNK_LANES] & bits;                                \
+      any_other |= batch->active.chunks[base / CHUNK_LANES] & ~bits;                               \
+    }                                                                                              \
+    if (!any_other)                                                                                \
+      GO_FORWARD(op + op->b, chunks);                                                              \
+    if (!any_taken)                                                                                \
+      GO_FORWARD(op + op->c, chunks);                                                              \
+    TAIL_CALL(split_lanes, op);                                                                    \
+  }
+
+#define BRANCHES(name, Type, relation)                                                             \
+  HANDLER(name##_##Type##_0) {                                                                     \
+    if (*REGISTER(Type, op->a) relation * REGISTER(Type, op->result))                              \
+      GO_FORWARD(op + op->b, chunks);                                                              \
+    GO_FORWARD(op + op->c, chunks);                                                                \
+  }                                                                                                \
+  BRANCH(name##_##Type, 1, Type, relation)                                                         \
+  BRANCH(name##_##Type, 2, Type, relation)                                                         \
+  BRANCH(name##_##Type, 3, Type, relation)
+
+// clang-format off
+#define RELATIONS(X, U, S, F)                                                                      \
+  X(EQ, U, ==)   X(NE, U, !=)   X(ULT, U, <)   X(ULE, U, <=)   X(SLT, S, <)   X(SLE, S, <=)        \
+  X(FEQ, F, ==)  X(FLT, F, <)   X(FLE, F, <=)
+// clang-format on
+RELATIONS(BRANCHES, u32, s32, f32)
+RELATIONS(BRANCHES, u64, s64, f64)
 
 HANDLER(leave) {
   if (batch->nearest != batch->pending)
@@ -111,83 +142,13 @@ HANDLER(loop_again) {
   TAIL_CALL(loop_check, op);
 }
 
-HANDLER(input) {
-  *REGISTER(u64, op->result) = batch->worker->inputs[op->a];
-  NEXT;
-}
-
-HANDLER(lane) {
-  u32 *result = REGISTER(u32, op->result);
-  const u32 first_item = batch->first_item;
-  FOR_EACH_CHUNK (base, chunks)
-    FOR_EACH_IN_CHUNK (lane, base)
-      result[lane] = first_item + (u32)lane;
-  NEXT;
-}
-
-// Runs the function over each run of neighbouring chunks.
-HANDLER(map) {
-  const struct call_op *call = op->detail;
-  const struct call *arguments = &call->arguments;
-  for (u32 left = arguments->result.is_uniform ? 1 : chunks; left;) {
-    const size_t first = (size_t)__builtin_ctz(left);
-    const size_t count = (size_t)__builtin_ctz(~(left >> first));
-    const void *operands[IR_MAP_MAX_OPERANDS] = {0};
-    for (size_t index = 0; index < arguments->operand_count; index++)
-      operands[index] = registers + arguments->operands[index].offset +
-                        first * CHUNK_LANES * arguments->operands[index].size;
-    call->map->run(call->map->data, batch->worker,
-                   registers + op->result + first * CHUNK_LANES * arguments->result.size, operands,
-                   arguments->result.is_uniform ? 1 : count * CHUNK_LANES);
-    left &= left + (left & -left);
-  }
-  NEXT;
-}
-
-static void make_call(const struct call_op *call, struct batch *batch) {
-  struct call arguments = call->arguments;
-  arguments.batch = batch;
-  call->call->run(&arguments);
-}
-
-HANDLER(call) {
-  make_call(op->detail, batch);
-  if (batch->worker->is_stopped)
-    return NULL;
-  NEXT;
-}
-
-#define RESULT_HANDLER(Type)                                                                       \
-  HANDLER(result_##Type) {                                                                         \
-    Type *result = REGISTER(Type, op->result);                                                     \
-    const u64 *extra = batch->worker->extra_results[op->a];                                        \
-    FOR_EACH_CHUNK (base, chunks)                                                                  \
-      FOR_EACH_IN_CHUNK (lane, base)                                                               \
-        result[lane] = (Type)extra[lane];                                                          \
-    NEXT;                                                                                          \
-  }
-RESULT_HANDLER(u32)
-RESULT_HANDLER(u64)
-
-HANDLER(meet) {
-  batch->resume = op + 1;
-  if (!meeting_arrive(batch, op->detail) || batch->worker->is_stopped)
-    return NULL;
-  NEXT;
-}
-
-HANDLER(shape) {
-  FOR_ISA(shape_measure)(REGISTER(struct shape, op->result), batch, registers + op->a, op->b, op->c,
-                         false);
-  NEXT;
-}
-
-HANDLER(fence) {
-  _mm_mfence();
-  NEXT;
-}
+#define ROW(name, Type, relation)                                                                  \
+  [IR_##name][sizeof(Type) == 8] = {name##_##Type##_0, name##_##Type##_1, name##_##Type##_2,       \
+                                    name##_##Type##_3},
 
 const struct control_handlers FOR_ISA(control) = {
-    jump, branch, branch_together,          leave, loop_enter, loop_again, input, lane,
-    map,  call,   {result_u32, result_u64}, meet,  fence,      shape,
-};
+    jump,
+    leave,
+    loop_enter,
+    loop_again,
+    {RELATIONS(ROW, u32, s32, f32) RELATIONS(ROW, u64, s64, f64)}};

@@ -1,4 +1,4 @@
-// The handlers of one instruction set. The sources of this folder, but for choice.c, are built once
+// The handlers of one instruction set. The sources of this folder are built once
 // for each set, and give the same bits in all.
 #pragma once
 
@@ -10,7 +10,11 @@ typedef handler *const arithmetic_handlers[IR_OP_COUNT][2][2][8];
 
 // A jump's distance in ops is in b, and that of a branch's false side in c.
 struct control_handlers {
-  handler *jump, *branch, *branch_together, *leave, *loop_enter, *loop_again;
+  handler *jump, *leave, *loop_enter, *loop_again;
+  handler *branch[IR_FUNO][2][4]; // by comparison, width and rows
+};
+
+struct service_handlers {
   handler *input, *lane, *map, *call, *result[2], *meet, *fence, *shape;
 };
 
@@ -26,15 +30,15 @@ struct write_handlers {
 struct handlers {
   arithmetic_handlers *arithmetic;
   const struct control_handlers *control;
+  const struct service_handlers *service;
   const struct read_handlers *read;
   const struct write_handlers *write;
 };
 
-struct handlers handlers_for(enum isa isa);
-
 #define HANDLERS_DECLARE(isa)                                                                      \
   extern arithmetic_handlers arithmetic_##isa;                                                     \
   extern const struct control_handlers control_##isa;                                              \
+  extern const struct service_handlers service_##isa;                                              \
   extern const struct read_handlers read_##isa;                                                    \
   extern const struct write_handlers write_##isa;
 HANDLERS_DECLARE(baseline)

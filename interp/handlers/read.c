@@ -6,24 +6,22 @@ INLINE bool is_all_checked(const struct batch *batch, const struct shape *shape,
          (base >= batch->first_lane && base + CHUNK_LANES - 1 <= batch->last_lane);
 }
 
-INLINE void gather_chunk(void *row, const struct batch *batch, struct view view, enum layout layout,
-                         u64 start, const struct shape *shape, size_t base, size_t size) {
-  enum { DENSE = CHUNK_LANES * 3 / 4 };
-  const s32 *distances = shape->distances;
-  if (is_all_checked(batch, shape, base) &&
-      __builtin_popcount(batch->active.chunks[base / CHUNK_LANES]) >= DENSE) {
-    FOR_EACH_IN_TURN (lane, base)
-      row_set(row, lane, size, view_load(view, layout, start + (u64)distances[lane], lane, size));
-  } else {
-    FOR_EACH_ACTIVE (lane, base)
-      row_set(row, lane, size, view_load(view, layout, start + (u64)distances[lane], lane, size));
-  }
-}
-
 INLINE void gather(void *row, const struct batch *batch, struct view view, enum layout layout,
                    u64 start, const struct shape *shape, size_t size) {
-  FOR_EACH_CHUNK (base, batch->chunks)
-    gather_chunk(row, batch, view, layout, start, shape, base, size);
+  const s32 *distances = shape->distances;
+  const uint32_t covered = (uint32_t)__builtin_popcount(batch->chunks) * CHUNK_LANES;
+  const uint32_t active = lanes_count(&batch->active);
+  if (shape->pattern == PATTERN_AFFINE ? active == covered : active * 4 >= covered * 3) {
+    FOR_EACH_CHUNK (base, batch->chunks)
+      FOR_EACH_IN_TURN (lane, base)
+        row_set(row, lane, size, view_load(view, layout, start + (u64)distances[lane], lane, size));
+    return;
+  }
+  for (size_t base = 0; base < MAX_LANES; base += 64)
+    for (u64 left = batch->active.words[base / 64]; left; left &= left - 1) {
+      const size_t lane = base + (size_t)__builtin_ctzll(left);
+      row_set(row, lane, size, view_load(view, layout, start + (u64)distances[lane], lane, size));
+    }
 }
 
 // Within each run of lanes the addresses are `stride` apart.

@@ -120,13 +120,10 @@ struct ir_value *ir_unary(struct ir_function *function, enum ir_op op, enum ir_t
   return build(function, op, result, (struct ir_value *[3]){a}, 1);
 }
 
-static bool is_comparison(enum ir_op op) {
-  return (op >= IR_EQ && op <= IR_SLE) || (op >= IR_FEQ && op <= IR_FUNO);
-}
-
 struct ir_value *ir_binary(struct ir_function *function, enum ir_op op, struct ir_value *a,
                            struct ir_value *b) {
-  return build(function, op, is_comparison(op) ? IR_32 : a->type, (struct ir_value *[3]){a, b}, 2);
+  return build(function, op, ir_is_comparison(op) ? IR_32 : a->type, (struct ir_value *[3]){a, b},
+               2);
 }
 
 struct ir_value *ir_with(struct ir_function *function, enum ir_op op, struct ir_value *a,

@@ -29,7 +29,9 @@ enum ir_flag {
                         /* in its lowest `constant` bits, or in all if that is 0 */                \
   /* operations.h gives the meaning of these. */                                                   \
   X(ADD, IR_PURE | IR_COMMUTATIVE)    X(SUB, IR_PURE)      X(MUL, IR_PURE | IR_COMMUTATIVE)        \
-  X(UDIV, IR_PURE)                    X(SDIV, IR_PURE)     X(MUL_ADD, IR_PURE)                     \
+  X(UDIV, IR_PURE)                    X(SDIV, IR_PURE)                                             \
+  X(MUL_ADD, IR_PURE)                 X(ADD_ADD, IR_PURE)  X(SHL_OR, IR_PURE)                      \
+  X(LSHR_AND, IR_PURE)                X(LSHR_XOR, IR_PURE)                                         \
   X(UMULH, IR_PURE | IR_COMMUTATIVE)  X(SMULH, IR_PURE | IR_COMMUTATIVE)                           \
   X(AND, IR_PURE | IR_COMMUTATIVE)    X(OR, IR_PURE | IR_COMMUTATIVE)                              \
   X(XOR, IR_PURE | IR_COMMUTATIVE)    X(ROTATE, IR_PURE)                                           \
@@ -395,6 +397,10 @@ struct ir_value *ir_simplify(struct ir_function *function, enum ir_op op, enum i
 
 static inline bool ir_is_arithmetic(enum ir_op op) {
   return op > IR_UNDEFINED && op < IR_MAP;
+}
+
+static inline bool ir_is_comparison(enum ir_op op) {
+  return (op >= IR_EQ && op <= IR_SLE) || (op >= IR_FEQ && op <= IR_FUNO);
 }
 
 // A zeroed table for one pass, indexed by the ids of the values that exist now or by block order.

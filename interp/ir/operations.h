@@ -132,10 +132,15 @@ static inline u64 divide_s64(s64 a, s64 b) {
   X(SMULH, s32, s32, (s64)a * b >> 32)             X(SMULH, s64, s64, (__int128_t)a * b >> 64)     \
   X(OFFSET, u64, u64, pointer_add(a, b))
 
+#define FUSED_OPERATIONS(X, U, BITS)                                                               \
+  X(MUL_ADD, U, U, a * b + c)                      X(ADD_ADD, U, U, a + b + c)                     \
+  X(SHL_OR, U, U, a << (b & (BITS - 1)) | c)       X(LSHR_AND, U, U, a >> (b & (BITS - 1)) & c)    \
+  X(LSHR_XOR, U, U, a >> (b & (BITS - 1)) ^ c)
+
 // X(operation, type of the result and of b and c, type of a, expression)
 #define TERNARY_OPERATIONS(X)                                                                      \
   X(SELECT, u32, s32, a < 0 ? b : c)               X(SELECT, u64, s32, a < 0 ? b : c)              \
-  X(MUL_ADD, u32, u32, a * b + c)                                                                  \
+  FUSED_OPERATIONS(X, u32, 32)                     FUSED_OPERATIONS(X, u64, 64)                    \
   X(FMA, f32, f32, fmaf(a, UNLESS_NAN(a, b), UNLESS_EITHER_NAN(a, b, c)))                          \
   X(FMA, f64, f64, fma(a, UNLESS_NAN(a, b), UNLESS_EITHER_NAN(a, b, c)))
 // clang-format on

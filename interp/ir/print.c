@@ -13,10 +13,19 @@ static void print_operand(const struct ir_value *value, struct text *text) {
     text_format(text, "%c%" PRIu32, value->is_varying ? '%' : 'u', value->id);
 }
 
+static void print_name(enum ir_op op, struct text *text) {
+  for (const char *letter = ir_op_name(op); *letter; letter++)
+    text_format(text, "%c", tolower((unsigned char)*letter));
+}
+
 static void print_detail(const struct ir_value *value, struct text *text) {
   static const char *const SPACES[] = {"private", "global", "constant", "local", "generic"};
   static const char *const INDEXES[] = {"i32", "u32", "i64", "pointer"};
   switch (value->op) {
+  case IR_BRANCH:
+    text_append_string(text, " if ");
+    print_name((enum ir_op)value->constant, text);
+    break;
   case IR_MAP: text_format(text, " %s", value->map->name); break;
   case IR_CALL: text_format(text, " %s", value->call->name); break;
   case IR_MEET: text_format(text, " %s", value->collective->name); break;
@@ -48,8 +57,7 @@ static void print_value(const struct ir_value *value, struct text *text) {
     print_operand(value, text);
     text_append_string(text, " = ");
   }
-  for (const char *letter = ir_op_name(value->op); *letter; letter++)
-    text_format(text, "%c", tolower((unsigned char)*letter));
+  print_name(value->op, text);
   if (value->type != IR_VOID)
     text_format(text, ".%u", ir_bits(value->type));
   print_detail(value, text);

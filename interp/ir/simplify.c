@@ -29,16 +29,6 @@ static bool is_bool(struct ir_value *value, int depth) {
   switch (value->op) {
   case IR_CONSTANT:
     return value->type == IR_32 && (!value->constant || value->constant == UINT32_MAX);
-  case IR_EQ:
-  case IR_NE:
-  case IR_ULT:
-  case IR_ULE:
-  case IR_SLT:
-  case IR_SLE:
-  case IR_FEQ:
-  case IR_FLT:
-  case IR_FLE:
-  case IR_FUNO: return true;
   case IR_AND:
   case IR_OR:
   case IR_XOR:
@@ -48,7 +38,7 @@ static bool is_bool(struct ir_value *value, int depth) {
           !is_bool(ir_operand(value, index), depth - 1))
         return false;
     return true;
-  default: return false;
+  default: return ir_is_comparison(value->op);
   }
 }
 

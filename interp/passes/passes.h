@@ -72,5 +72,6 @@ void addresses_fuse(struct ir_function *function);
 // Moves pure values out of loops, and those that no work-group changes into a new first block.
 void hoist_invariants(struct ir_function *function);
 
-// Merges pairs of operations that one handler can do.
+// Merges pairs of operations that one handler can do. Each BRANCH then has two operands, and in
+// `constant` the comparison to make of them.
 void fuse_operations(struct ir_function *function);

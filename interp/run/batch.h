@@ -103,6 +103,7 @@ struct batch {
     union lane_mask mask;
   } *pending, *nearest;
 
+  union lane_mask taken; // while a branch splits the lanes
   const struct op *resume;
   enum batch_state state;
   const struct meet_op *meeting; // that it waits at

@@ -52,6 +52,7 @@ static void start_batch(struct batch *batch, const struct op *op, uint32_t lanes
   batch->resume = op;
   batch->state = BATCH_READY;
   batch->loop = NULL;
+  batch->cyclic_epoch = 0;
 }
 
 static uint32_t home_lanes(const struct task *task, size_t index) {
@@ -146,6 +147,8 @@ static void give_turn(struct task *task, struct batch *batch) {
   const int64_t fuel = worker->run->launch->settings.seed
                            ? 1 + (int64_t)random_below(&task->random, SEEDED_FUEL_LIMIT)
                            : TURN_FUEL;
+  const struct loop_op *loop = batch->loop;
+  const uint64_t cyclic_epoch = batch->cyclic_epoch;
   batch->cyclic_epoch = 0;
   batch->wants_others = false;
   do { // in the canonical order a work-item that is only slow keeps its turn
@@ -154,6 +157,8 @@ static void give_turn(struct task *task, struct batch *batch) {
     task->steps += (uint64_t)(fuel - worker->fuel);
   } while (worker->run->launch->settings.canonical && worker->fuel <= 0 && !batch->wants_others &&
            task->steps <= worker->run->step_limit && !worker->is_stopped);
+  if (!batch->cyclic_epoch && batch->state == BATCH_READY && batch->loop == loop)
+    batch->cyclic_epoch = cyclic_epoch; // a circle may take longer than a turn
   // Lanes that wait further on may be the very ones that these are waiting for.
   if ((batch->state == BATCH_MEETING || batch->wants_others) && batch->nearest != batch->pending)
     task_split(batch, batch->active);
