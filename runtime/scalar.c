@@ -179,8 +179,10 @@ bool element_parse(const char *text, size_t length, struct element_type *type) {
     size_t used = strlen(scalars[scalar].name);
     if (length < used || strncasecmp(text, scalars[scalar].name, used) != 0)
       continue;
-    if (length > used && (tolower((unsigned char)text[used]) != 'x' || ++used == length))
+    const bool is_vector = length > used;
+    if (is_vector && (tolower((unsigned char)text[used]) != 'x' || length == used + 1))
       return false;
+    used += is_vector;
     *type = (struct element_type){scalar, vector_length(text + used, length - used)};
     return type->count > 0;
   }

@@ -16,8 +16,8 @@ static bool add_specialization(struct cli *cli, struct job *job, const char *set
       return true;
     }
   }
-  return VECTOR_PUSH(job->arena, &job->specializations, constant) ||
-         error_out_of_memory(&cli->error);
+  const bool added = VECTOR_PUSH(job->arena, &job->specializations, constant);
+  return added || error_out_of_memory(&cli->error);
 }
 
 static bool add_launch(struct cli *cli, struct job *job, const char *const *arguments,
