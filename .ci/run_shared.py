@@ -53,14 +53,15 @@ def required() -> Iterator[Result]:
     folder = shared / "translator" / "required"
     for file, kernel, launch, expected in required_launches():
         result = run(folder / file, "--kernel", kernel, *launch.split())
-        yield f"{file} {kernel}", result.returncode == 0 and sorted(result.stdout.split()) == expected
+        printed = sorted(result.stdout.split())
+        yield f"{file} {kernel}", result.returncode == 0 and printed == expected
     loops = folder / "fpga_loop_controls.ll"
     controls = json.loads(run(loops, "--json", command="inspect").stdout)["loops"]
     shown = {loop["function"]: loop["controls"] for loop in controls}
     for kernel, control in ("foo", "MaxConcurrencyINTEL"), ("boo", "InitiationIntervalINTEL"):
         result = run(loops, "--kernel", kernel, "--global", 1)
-        yield f"{loops.name} {kernel}", (result.returncode == 1 and "non-termination" in result.stderr
-                                         and shown.get(kernel) == [{"name": control, "parameters": [2]}])
+        endless = result.returncode == 1 and "non-termination" in result.stderr
+        yield kernel, endless and shown.get(kernel) == [{"name": control, "parameters": [2]}]
 
 
 def speed_argument(value: Any, path: Path) -> str:

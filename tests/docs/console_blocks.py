@@ -31,7 +31,7 @@ def matches(expected, output):
 def run_block(steps, folder):
     script = "".join(f'{command}status=$?; echo "{MARK}"; (exit $status)\n' for command, _ in steps)
     shell = subprocess.run(["bash", "-c", script], cwd=folder, text=True, timeout=300,
-                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                           input="", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     return shell.stdout.split(MARK + "\n") + [""] * len(steps)
 
 

@@ -35,7 +35,8 @@ class Arguments(Case):
         self.prints("pointers", "i32:1=5 i32:1 i32:1 --print 0", "0")
 
     def test_range_and_offset(self):
-        self.prints("ids", "--global 2,2 --local 1,2 --offset 1,3 i32:4 --print 0", "312 322 412 422")
+        self.prints("ids", "--global 2,2 --local 1,2 --offset 1,3 i32:4 --print 0",
+                    "312 322 412 422")
 
     def test_a_pipe_shows_the_packets_that_are_left(self):
         for pipe, left in {"4=iota": "1 2 3", "4=8,9": "9", "4:3=5": "5 5", "4": ""}.items():
@@ -82,7 +83,8 @@ class Arguments(Case):
             "u64x16:60000000000 i32=1": "more than memory holds", "gone.npy i32=1": "gone.npy",
             "i32:1 i32=1 --print 2": "no argument 2", "i32:1 i32=1 --print x": "values, amount",
             "i32:1 i32=1 --save 0": "N=FILE.npy", "i32:1 i32=1 --save 0=no/a.npy": "no folder",
-            "--global 0": "cannot be 0", "--global 1,2,3,4": "one to three", "--local 1,1": "more sizes",
+            "--global 0": "cannot be 0", "--global 1,2,3,4": "one to three",
+            "--local 1,1": "more sizes",
             "--check everything": "all, races or uninit", "--sub-group-size 65": "1 to 64",
             "--threads": "--threads needs a value", "i32:1 i32=1 --spec 9=1": "constant 9",
             "i32:1 i32=1 --kernel other": "no kernel named 'other'",

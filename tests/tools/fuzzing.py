@@ -19,6 +19,10 @@ for out; do :; done
 """
 
 
+def junit_failure():
+    return ElementTree.parse("result.xml").find("testcase/failure")
+
+
 class Fuzzing(Case):
     def fuzz(self, *options, status=0):
         return json.loads(self.lockstep("fuzz", "--json", *options, status=status).stdout)
@@ -34,35 +38,38 @@ class Fuzzing(Case):
 
     def test_a_program_depends_only_on_its_seed_and_number(self):
         def show(seed, number):
-            return self.fuzz("--show", "--seed", seed, "--first", number)["source"].split("\n", 2)[2]
+            source = self.fuzz("--show", "--seed", seed, "--first", number)["source"]
+            return source.split("\n", 2)[2]
 
         self.assertEqual(show("1", "5"), show("1", "5"))
         self.assertEqual(len({show("1", "5"), show("2", "5"), show("1", "6")}), 3)
 
     def test_shards_divide_the_programs_counted_from_zero_or_one(self):
-        counts = [self.fuzz(*PLAIN, "--count", "4", "--shard", f"{i}/3")["programs"] for i in range(4)]
-        self.assertEqual(counts, [2, 1, 1, 2])
+        shards = [self.fuzz(*PLAIN, "--count", "4", "--shard", f"{i}/3") for i in range(4)]
+        self.assertEqual([shard["programs"] for shard in shards], [2, 1, 1, 2])
 
     def test_a_wrong_opcode_is_one_cause_with_a_short_reproducer(self):
-        faulty = self.translator('lockstep-spirv -to-text "$out" -o - | sed s/BitwiseXor/BitwiseOr/ |'
-                                 ' lockstep-spirv -to-binary - -o "$out"')
+        faulty = self.translator('lockstep-spirv -to-text "$out" -o - |'
+                                 'sed s/BitwiseXor/BitwiseOr/ |'
+                                 'lockstep-spirv -to-binary - -o "$out"')
         result = self.fuzz(*PLAIN, *faulty, "--count", "8", "--out", "a/b", "--junit", "result.xml",
                            "--reduce-time", "600", status=1)
         [cause] = result["causes"]
-        self.assertEqual((cause["verdict"], cause["blame"], cause["cause"]), ("differ", "forward", "xor"))
+        self.assertEqual((cause["verdict"], cause["blame"], cause["cause"]),
+                         ("differ", "forward", "xor"))
         self.assertGreater(cause["programs"], 1)
         lines = Path(cause["reproducer"]).read_text().splitlines()
         self.assertLess(len(lines), 30)
         replay = subprocess.run(lines[1].lstrip("; "), shell=True, cwd="a/b", capture_output=True)
         self.assertEqual(replay.returncode, 1)
-        self.assertEqual(ElementTree.parse("result.xml").find("testcase/failure").get("type"), "differ")
+        self.assertEqual(junit_failure().get("type"), "differ")
 
     def test_crashes_with_one_message_are_one_cause(self):
         crashing = self.translator('echo "<lost> %$$ in $out" >&2; kill -ABRT $$')
         result = self.fuzz(*PLAIN, *crashing, "--count", "3", "--junit", "result.xml", status=1)
         self.assertEqual([(c["verdict"], c["programs"]) for c in result["causes"]],
                          [("translator-crash", 3)])
-        self.assertIn("<lost>", ElementTree.parse("result.xml").find("testcase/failure").get("message"))
+        self.assertIn("<lost>", junit_failure().get("message"))
 
     def test_the_same_command_resumes(self):
         stopping = self.translator('echo >>calls; [ "$(wc -l <calls)" != 3 ] || kill -TERM $PPID')
@@ -72,8 +79,8 @@ class Fuzzing(Case):
         self.assertIn(result["resumed"], range(1, 16))
 
     def test_bad_options_name_their_cause(self):
-        for options, cause in {"--shard 4/3": "I/N", "--without cats": "'cats'", "--count 0": "--count",
-                               "--translator ./gone": "cannot run ./gone"}.items():
+        for options, cause in {"--shard 4/3": "I/N", "--without cats": "'cats'",
+                               "--count 0": "--count", "--translator ./gone": "./gone"}.items():
             self.refused(self.lockstep("fuzz", *options.split(), status=2), cause)
 
 

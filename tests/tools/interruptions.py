@@ -9,8 +9,7 @@ from pathlib import Path
 
 from support.harness import KERNELS, Case
 
-SPIN = ["lockstep", "run", KERNELS, "--kernel", "spin", "--global", "1", "i32:1", "--max-steps",
-        str(10**15)]
+SPIN = ["run", KERNELS, "--kernel", "spin", "--global", "1", "i32:1", "--max-steps", str(10**15)]
 
 
 def wait_until(condition):
@@ -28,9 +27,8 @@ def is_running(process):
 
 
 class Interruptions(Case):
-    def start(self, words, **options):
-        process = subprocess.Popen(words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-                                   **options)
+    def start(self, *words, **options):
+        process = subprocess.Popen(["env", "--default-signal=INT", "lockstep", *words], **options)
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
         return process
@@ -40,19 +38,20 @@ class Interruptions(Case):
             resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
         Path("out.npy").write_text("old")
-        result = self.kernel("nothing", "u8:2000000 --save 0=out.npy", status=2, preexec_fn=limit_files)
+        result = self.kernel("nothing", "u8:2000000 --save 0=out.npy", status=2,
+                             preexec_fn=limit_files)
         self.refused(result, "out.npy: cannot write")
         self.assertEqual((os.listdir(), Path("out.npy").read_text()), (["out.npy"], "old"))
 
     def test_a_full_standard_output_is_an_error(self):
         with open("/dev/full", "w") as full:
-            process = self.start(["lockstep", "inspect", KERNELS], stdout=full, stderr=subprocess.DEVNULL)
+            process = self.start("inspect", KERNELS, stdout=full, stderr=subprocess.DEVNULL)
         self.assertEqual(process.wait(60), 2)
 
     def test_a_terminal_shows_progress_and_ctrl_c_leaves_the_old_output(self):
         Path("out.npy").write_text("old")
         screen, terminal = pty.openpty()
-        process = self.start(SPIN + ["--save", "0=out.npy"], stderr=terminal,
+        process = self.start(*SPIN, "--save", "0=out.npy", stderr=terminal,
                              env=os.environ | {"TERM": "xterm"})
         os.close(terminal)
         self.assertIn(b"work-groups", os.read(screen, 4096))
@@ -61,10 +60,11 @@ class Interruptions(Case):
         self.assertEqual((os.listdir(), Path("out.npy").read_text()), (["out.npy"], "old"))
 
     def test_ctrl_c_leaves_no_child_and_no_temporary_file(self):
-        Path("slow").write_text("#!/bin/sh\nsleep 100 &\necho $! >pid.new && mv pid.new pid\nwait\n")
+        Path("slow").write_text('#!/bin/sh\n[ "$1" != --version ] || exit\n'
+                                'sleep 100 &\necho $! >new && mv new pid\nwait\n')
         Path("slow").chmod(0o755)
         Path("scratch").mkdir()
-        process = self.start(["lockstep", "inspect", KERNELS, "--translator", "./slow", "--llvm", "22"],
+        process = self.start("inspect", KERNELS, "--translator", "./slow",
                              env=os.environ | {"TMPDIR": "scratch"})
         self.assertTrue(wait_until(Path("pid").exists))
         process.send_signal(signal.SIGINT)
@@ -75,7 +75,7 @@ class Interruptions(Case):
     def test_colour_follows_no_color(self):
         for setting, coloured in ("", True), ("1", False):
             screen, terminal = pty.openpty()
-            self.start(["lockstep", "run", "missing.cl"], stderr=terminal,
+            self.start("run", "missing.cl", stderr=terminal,
                        env=os.environ | {"TERM": "xterm", "NO_COLOR": setting}).wait(60)
             self.assertEqual(b"\033[" in os.read(screen, 4096), coloured)
 

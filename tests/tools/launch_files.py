@@ -54,7 +54,8 @@ class Json(Case):
         return self.lockstep("run", "job.json", *options, status=status)
 
     def test_launches_share_objects_in_order(self):
-        result = self.launch("--print", "data", launches=[ADD, ADD | {"global": [1], "offset": [1]}])
+        second = ADD | {"global": [1], "offset": [1]}
+        result = self.launch("--print", "data", launches=[ADD, second])
         self.assertEqual(result.stdout, "1 2 0\n")
 
     def test_files_are_found_from_the_launch_file(self):
@@ -97,7 +98,8 @@ class Sim(Case):
             self.assertEqual(self.simulate(text).stdout, DUMP)
 
     def test_writing_a_read_only_buffer_is_a_finding(self):
-        self.assertIn("invalid-access", self.simulate(SIM.replace("fill=1", "fill=1 ro"), status=1).stderr)
+        result = self.simulate(SIM.replace("fill=1", "fill=1 ro"), status=1)
+        self.assertIn("invalid-access", result.stderr)
 
     def test_mistakes_name_their_line(self):
         for old, new, cause in (
