@@ -121,6 +121,12 @@ static void count_generic(const struct call *call) {
   }
 }
 
+// Unoptimised code keeps every variable in memory. One that is accessed whole, or as a vector of
+// three, would be in a register on any device.
+static bool is_register(const struct ir_value *pointer, uint64_t size) {
+  return pointer->op == IR_OBJECT && size * 4 >= pointer->variable->size * 3;
+}
+
 static void add_access(struct ir_function *function, struct ir_value *value) {
   const struct ir_access *access = value->access;
   struct ir_value *pointer = ir_operand(value, 0);
@@ -130,6 +136,8 @@ static void add_access(struct ir_function *function, struct ir_value *value) {
                                          : value->op == IR_STORE ? TRAFFIC_STORE
                                                                  : TRAFFIC_ATOMIC,
                                          access->size * access->count};
+  if (space == SPACE_PRIVATE && is_register(pointer, generic.size))
+    return;
   if (space == SPACE_GENERIC) {
     ir_insert_before(function, value);
     check_emit_call(function, "count.access", count_generic, &generic, sizeof generic, IR_VOID,

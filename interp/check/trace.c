@@ -125,7 +125,10 @@ static bool is_dull(const struct lowering *lowering, const struct step *step) {
   case SpvOpLoad: return !step->has_address;
   case SpvOpBranch:
   case SpvOpCopyObject: return true;
-  case SpvOpStore: return false;
+  case SpvOpStore:
+    return step->variable && step->shown == SHOWN_POINTER &&
+           spirv_opcode_of(lowering->module, lowering->instruction.operands[1]) ==
+               SpvOpFunctionParameter;
   default: return step->shown == SHOWN_POINTER;
   }
 }

@@ -2,106 +2,147 @@
 
 #include <string.h>
 
-enum { DIGIT_BITS = 3, FAN_OUT = 1 << DIGIT_BITS };
+// Neighbouring work-items change together, so leaves are wide, and their join is a vector loop.
+enum { LEAF_BITS = 6, LEAF_SIZE = 1 << LEAF_BITS, DIGIT_BITS = 3, FAN_OUT = 1 << DIGIT_BITS };
 
+// The start of a leaf, at height 0, or of a branch.
 struct clock {
-  size_t references;
-  union entries {
-    struct clock *children[FAN_OUT]; // above height 0; a spare node links through the first
-    uint64_t times[FAN_OUT];
-  } entries;
+  union {
+    size_t references;
+    struct clock *next_spare;
+  };
 };
+
+struct leaf {
+  struct clock node;
+  uint32_t times[LEAF_SIZE];
+};
+
+struct branch {
+  struct clock node;
+  struct clock *children[FAN_OUT];
+};
+
+static uint32_t *times_of(const struct clock *leaf) {
+  return ((struct leaf *)leaf)->times;
+}
+
+static struct clock **children_of(const struct clock *branch) {
+  return ((struct branch *)branch)->children;
+}
 
 struct clock_pool clock_pool_create(struct arena *arena, uint64_t key_count) {
   struct clock_pool pool = {.arena = arena};
-  for (uint64_t rest = key_count >> DIGIT_BITS; rest != 0; rest >>= DIGIT_BITS)
+  for (uint64_t rest = key_count >> LEAF_BITS; rest != 0; rest >>= DIGIT_BITS)
     pool.height++;
   return pool;
 }
 
-static unsigned digit(uint64_t key, unsigned height) {
-  return key >> (height * DIGIT_BITS) & (FAN_OUT - 1);
+static struct clock **child_for(const struct clock *branch, uint64_t key, unsigned height) {
+  return &children_of(branch)[(key >> (LEAF_BITS + (height - 1) * DIGIT_BITS)) % FAN_OUT];
 }
 
-// The node starts with no references, and takes one to each child.
-static struct clock *make_node(struct clock_pool *pool, const union entries *entries,
-                               unsigned height) {
-  struct clock *node = pool->spare;
+// A node with no references yet, whose entries are `entries` or else zeros.
+static struct clock *make_node(struct clock_pool *pool, const void *entries, unsigned height) {
+  const size_t size = height > 0 ? sizeof(struct branch) : sizeof(struct leaf);
+  struct clock **spare = &pool->spare[height > 0], *node = *spare;
   if (node)
-    pool->spare = node->entries.children[0];
+    *spare = node->next_spare;
   else
-    node = ARENA_NEW(pool->arena, struct clock);
+    node = arena_allocate(pool->arena, 1, size);
   if (!node) {
     pool->failed = true;
     return NULL;
   }
-  *node = (struct clock){.entries = *entries};
+  node->references = 0;
+  if (entries)
+    memcpy(node + 1, entries, size - sizeof *node);
+  else
+    memset(node + 1, 0, size - sizeof *node);
   for (size_t i = 0; height > 0 && i < FAN_OUT; i++)
-    if (entries->children[i])
-      entries->children[i]->references++;
+    if (children_of(node)[i])
+      children_of(node)[i]->references++;
   return node;
 }
 
-static void let_go(struct clock_pool *pool, struct clock *node, unsigned height) {
-  if (!node || --node->references > 0)
-    return;
-  for (size_t i = 0; height > 0 && i < FAN_OUT; i++)
-    let_go(pool, node->entries.children[i], height - 1);
-  node->entries.children[0] = pool->spare;
-  pool->spare = node;
+static void free_node(struct clock_pool *pool, struct clock *node, unsigned height) {
+  for (size_t i = 0; height > 0 && i < FAN_OUT; i++) {
+    struct clock *child = children_of(node)[i];
+    if (child && --child->references == 0)
+      free_node(pool, child, height - 1);
+  }
+  node->next_spare = pool->spare[height > 0];
+  pool->spare[height > 0] = node;
 }
 
 static void assign(struct clock_pool *pool, struct clock **link, struct clock *node,
                    unsigned height) {
   if (node)
     node->references++;
-  let_go(pool, *link, height);
+  if (*link && --(*link)->references == 0)
+    free_node(pool, *link, height);
   *link = node;
 }
 
 uint64_t clock_get(const struct clock_pool *pool, const struct clock *clock, uint64_t key) {
   for (unsigned height = pool->height; clock && height > 0; height--)
-    clock = clock->entries.children[digit(key, height)];
-  return clock ? clock->entries.times[digit(key, 0)] : 0;
+    clock = *child_for(clock, key, height);
+  return clock ? times_of(clock)[key % LEAF_SIZE] : 0;
 }
 
 void clock_raise(struct clock_pool *pool, struct clock **clock, uint64_t key, uint64_t time) {
-  static const union entries zeros;
   if (clock_get(pool, *clock, key) >= time)
     return;
   for (unsigned height = pool->height;; height--) {
     if (!*clock || (*clock)->references > 1)
-      assign(pool, clock, make_node(pool, *clock ? &(*clock)->entries : &zeros, height), height);
+      assign(pool, clock, make_node(pool, *clock ? *clock + 1 : NULL, height), height);
     if (!*clock)
       return;
     if (height == 0)
       break;
-    clock = &(*clock)->entries.children[digit(key, height)];
+    clock = child_for(*clock, key, height);
   }
-  (*clock)->entries.times[digit(key, 0)] = time;
+  times_of(*clock)[key % LEAF_SIZE] = (uint32_t)time;
 }
 
-// Of two equal trees it gives the second, so that clocks which meet often come to share nodes.
+// Of two equal trees the same one is always chosen, so that all clocks come to share it.
+static struct clock *choose(struct clock *left, struct clock *right, bool is_left, bool is_right) {
+  return is_left && (!is_right || (uintptr_t)left < (uintptr_t)right) ? left : right;
+}
+
+static struct clock *merge_leaves(struct clock_pool *pool, struct clock *left,
+                                  struct clock *right) {
+  const uint32_t *ours = times_of(left), *theirs = times_of(right);
+  uint32_t merged[LEAF_SIZE], above_left = 0, above_right = 0;
+  for (size_t i = 0; i < LEAF_SIZE; i++) {
+    merged[i] = ours[i] > theirs[i] ? ours[i] : theirs[i];
+    above_left |= merged[i] ^ ours[i];
+    above_right |= merged[i] ^ theirs[i];
+  }
+  return above_left && above_right ? make_node(pool, merged, 0)
+                                   : choose(left, right, !above_left, !above_right);
+}
+
 static struct clock *merge(struct clock_pool *pool, struct clock *left, struct clock *right,
                            unsigned height) {
-  if (!left || !right || left == right)
-    return right ? right : left;
-  const union entries *ours = &left->entries, *theirs = &right->entries;
-  union entries merged;
-  for (size_t i = 0; i < FAN_OUT; i++)
-    if (height == 0)
-      merged.times[i] = ours->times[i] > theirs->times[i] ? ours->times[i] : theirs->times[i];
-    else
-      merged.children[i] = merge(pool, ours->children[i], theirs->children[i], height - 1);
-  if (memcmp(merged.times, theirs->times, sizeof merged.times) == 0)
-    return right;
-  if (memcmp(merged.times, ours->times, sizeof merged.times) == 0)
-    return left;
-  return make_node(pool, &merged, height);
+  if (!left || !right)
+    return left ? left : right;
+  if (height == 0)
+    return merge_leaves(pool, left, right);
+  struct clock *merged[FAN_OUT];
+  bool is_left = true, is_right = true;
+  for (size_t i = 0; i < FAN_OUT; i++) {
+    struct clock *ours = children_of(left)[i], *theirs = children_of(right)[i];
+    merged[i] = ours == theirs ? ours : merge(pool, ours, theirs, height - 1);
+    is_left &= merged[i] == ours;
+    is_right &= merged[i] == theirs;
+  }
+  return is_left || is_right ? choose(left, right, is_left, is_right)
+                             : make_node(pool, merged, height);
 }
 
 void clock_join(struct clock_pool *pool, struct clock **clock, struct clock *other) {
-  if (other)
+  if (other && other != *clock)
     assign(pool, clock, merge(pool, *clock, other, pool->height), pool->height);
 }
 

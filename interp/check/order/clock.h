@@ -9,11 +9,13 @@
 
 #include <stdint.h>
 
+#define CLOCK_TIME_LIMIT ((uint64_t)1 << 32)
+
 struct clock;
 
 struct clock_pool {
   struct arena *arena;
-  struct clock *spare;
+  struct clock *spare[2]; // leaves and branches
   unsigned height;
   bool failed; // memory ran out, and some clock is too low
 };

@@ -46,8 +46,8 @@ bool order_init_group(struct order *order, struct group_order *group) {
 void order_tick(struct group_order *group) {
   struct order *order = group->order;
   group->must_tick = false;
-  if (order->last_time + 2 >= STAMP_TIME_LIMIT) {
-    order->failure = "the launch passes the limit of 2^34 work-groups, barriers and releases";
+  if (order->last_time + 2 >= (order->has_clocks ? CLOCK_TIME_LIMIT : STAMP_TIME_LIMIT)) {
+    order->failure = "the launch passes the limit on work-groups, barriers and releases";
     return;
   }
   if (group->now == 0 || group->now != order->last_time) {

@@ -215,19 +215,13 @@ static struct finding *describe(const struct race_access *access, stamp earlier,
   return finding;
 }
 
-static uint64_t place_key(const struct race_run *races, stamp access) {
-  const struct place *place = races->sites.items[stamp_site(access)];
-  const uint32_t position[] = {place->line, place->line ? place->column : place->instruction};
-  return hash_bytes((uintptr_t)place->file, position, sizeof position);
-}
-
 // A pair of places is one finding, whichever of the two came first.
 void race_report(const struct race_access *access, stamp earlier, uint64_t offset) {
   struct race_run *races = access->worker->run;
-  const uint64_t ours = place_key(races, access->stamp), theirs = place_key(races, earlier);
-  const uint64_t key[] = {ours < theirs ? ours : theirs, ours < theirs ? theirs : ours,
-                          (uintptr_t)access->object->name};
-  uint64_t *slot = bytes_map_slot(races->arena, &races->races_by_key, key, sizeof key);
+  const uint64_t ours = stamp_site(access->stamp), theirs = stamp_site(earlier);
+  const uint64_t pair = ours < theirs ? ours << 32 | theirs : theirs << 32 | ours;
+  uint64_t *slot = map_slot(races->arena, &races->races_by_key,
+                            random_mix(pair) ^ (uintptr_t)access->object->name);
   if (slot && !*slot) {
     struct finding *finding = describe(access, earlier, offset);
     if (finding && VECTOR_PUSH(races->arena, &races->races, finding))

@@ -154,10 +154,20 @@ void race_end_worker(struct race_worker *races) {
   free(races);
 }
 
-uint32_t race_site(struct race_run *races, const struct place *place) {
-  uint64_t *slot = map_slot(races->arena, &races->site_numbers, (uintptr_t)place);
+// The instructions of one line and column are one site.
+static uint32_t number_site(struct race_run *races, const struct place *place) {
+  const uint64_t key[] = {(uintptr_t)place->file, place->line,
+                          place->line ? place->column : place->instruction};
+  uint64_t *slot = bytes_map_slot(races->arena, &races->sites_by_position, key, sizeof key);
   if (slot && *slot == 0 && races->sites.count < STAMP_SITE_LIMIT &&
       VECTOR_PUSH(races->arena, &races->sites, place))
     *slot = races->sites.count - 1;
+  return slot ? (uint32_t)*slot : 0;
+}
+
+uint32_t race_site(struct race_run *races, const struct place *place) {
+  uint64_t *slot = map_slot(races->arena, &races->sites_by_address, (uintptr_t)place);
+  if (slot && *slot == 0)
+    *slot = number_site(races, place);
   return slot ? (uint32_t)*slot : 0;
 }

@@ -30,9 +30,10 @@ struct race_run {
   struct map regions;      // by the host address of their first byte
   struct watched *objects; // with no regions for local memory
   struct watched *images;  // by argument
-  struct map site_numbers;
+  struct map sites_by_address;
+  struct bytes_map sites_by_position;
   VECTOR(const struct place *) sites;
-  struct bytes_map races_by_key;
+  struct map races_by_key;
   VECTOR(struct finding *) races;
 };
 

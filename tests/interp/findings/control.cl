@@ -59,7 +59,6 @@ kernel void one_barrier_on_each_path(ARGUMENTS) {
   else barrier(LOCAL);
 }
 
-// UNDER: --check all
 // FINDS: non-termination
 // SAYS: never ends
 kernel void counter_too_narrow_for_its_limit(ARGUMENTS) {

@@ -77,7 +77,9 @@ def make_program(rng, kinds):
     for target in range(4):
         span = rng.choice([2, 4, 4, ITEMS] if kinds < 2 else [4, ITEMS])
         free = [step for step in steps[:span * LENGTH] if step.action == NOTHING]
-        chosen = rng.sample(free, rng.randint(2, 3 if kinds == 2 else min(5, len(free) // 4)))
+        chosen = rng.sample(free, min(len(free), rng.randint(2, 3 if kinds == 2 else 4)))
+        if not chosen:
+            continue
         for step in chosen:
             step.action, step.target = READ, target
         rng.choice([chosen[0], max(chosen, key=lambda step: step.index)]).action = WRITE

@@ -5,6 +5,14 @@ typedef struct {
   int action, target, order, scope, flags, value;
 } step;
 
+// A macro, since through a generic pointer an atomic would order both memories.
+#define ATOMICS(flag) {                                                                      \
+    if (next.action == LOAD) log[index] = atomic_load_explicit(flag, next.order, next.scope);  \
+    if (next.action == STORE) atomic_store_explicit(flag, next.value, next.order, next.scope); \
+    if (next.action == EXCHANGE)                                                               \
+      log[index] = atomic_exchange_explicit(flag, next.value, next.order, next.scope);         \
+  }
+
 kernel void scripted(global const step *script, int length, global int *log, global int *global0,
                      global int *global1, global atomic_int *global_flags) {
   local int local0, local1;
@@ -25,12 +33,8 @@ kernel void scripted(global const step *script, int length, global int *log, glo
     if (next.action == SUB_GROUP_BARRIER) sub_group_barrier(next.flags, next.scope);
 #endif
 #if KINDS >= 2
-    atomic_int *flag = next.target < 2 ? (atomic_int *)global_flags + next.target
-                                       : (atomic_int *)local_flags + (next.target - 2);
-    if (next.action == LOAD) log[index] = atomic_load_explicit(flag, next.order, next.scope);
-    if (next.action == STORE) atomic_store_explicit(flag, next.value, next.order, next.scope);
-    if (next.action == EXCHANGE)
-      log[index] = atomic_exchange_explicit(flag, next.value, next.order, next.scope);
+    if (next.target < 2) ATOMICS(&global_flags[next.target])
+    else ATOMICS(&local_flags[next.target - 2])
     if (next.action == FENCE) atomic_work_item_fence(next.flags, next.order, next.scope);
 #endif
   }
