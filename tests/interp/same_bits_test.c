@@ -1,4 +1,4 @@
-// One kernel under every instruction set, batch width and thread count. lanes.test compares the
+// One kernel under every instruction set, batch width and thread count. addresses.cl compares the
 // same kernel with the native engine, so this need only show that the settings agree.
 #include "base/random.h"
 #include "frontend/frontend.h"

@@ -1,16 +1,23 @@
 // Random bits through each kind of handler. Every work-item writes only its own 64 words.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
-#define FLOATS(T, U, x, y, z)                                                                      \
-  {                                                                                                \
-    T a = as_##T(x), b = as_##T(y), c = as_##T(z);                                                 \
-    put(as_##U(a + b) ^ as_##U(b * c) * 3 ^ as_##U(a - c) * 5 ^ as_##U(c / a) * 7);                \
-    put(as_##U(fma(a, b, c)) ^ as_##U(fma(a, b, (T)2)) * 3 ^ as_##U(sqrt(a)) * 5);                 \
-    put(as_##U(fmin(a, b)) ^ as_##U(fmax(b, c)) * 3 ^ as_##U(floor(a)) * 5 ^ as_##U(rint(b)) * 7); \
-    put(as_##U(ceil(a)) ^ as_##U(trunc(c)) * 3 ^ (a < b) ^ (a >= c) * 2 ^ (a != b) * 4);           \
-    put(as_##U(exp(a)) ^ as_##U(sin(b)) * 3 ^ as_##U(pow(a, c)) * 5 ^ as_##U(log(c)) * 7);         \
-    put(convert_long_sat(a) ^ convert_uint_sat(b) ^ convert_int_sat(c) ^ convert_ulong_sat(c));    \
-    put(as_##U((T)x) ^ as_##U((T)(long)y) * 3 ^ as_##U((T)(int)z) * 5 ^ as_uint((float)a));        \
+// Engines may differ in which NaN an operation gives, though instruction sets may not.
+#ifdef NO_NANS
+#define BITS(U, x) (isnan(x) ? (U)0 : as_##U(x))
+#else
+#define BITS(U, x) as_##U(x)
+#endif
+
+#define FLOATS(T, U, x, y, z) \
+  { \
+    T a = as_##T(x), b = as_##T(y), c = as_##T(z); \
+    put(BITS(U, a + b) ^ BITS(U, b * c) * 3 ^ BITS(U, a - c) * 5 ^ BITS(U, c / a) * 7); \
+    put(BITS(U, fma(a, b, c)) ^ BITS(U, fma(a, b, (T)2)) * 3 ^ BITS(U, sqrt(a)) * 5); \
+    put(BITS(U, fmin(a, b)) ^ BITS(U, fmax(b, c)) * 3 ^ BITS(U, floor(a)) * 5 ^ BITS(U, rint(b)) * 7); \
+    put(BITS(U, ceil(a)) ^ BITS(U, trunc(c)) * 3 ^ (a < b) ^ (a >= c) * 2 ^ (a != b) * 4); \
+    put(BITS(U, exp(a)) ^ BITS(U, sin(b)) * 3 ^ BITS(U, pow(a, c)) * 5 ^ BITS(U, log(c)) * 7); \
+    put(convert_long_sat(a) ^ convert_uint_sat(b) ^ convert_int_sat(c) ^ convert_ulong_sat(c)); \
+    put(BITS(U, (T)x) ^ BITS(U, (T)(long)y) * 3 ^ BITS(U, (T)(int)z) * 5 ^ BITS(uint, (float)a)); \
   }
 
 #define INTEGERS(U, S, x, y)                                                                       \
