@@ -2,7 +2,7 @@
 
 #include "base/vector.h"
 #include "spirv/read.h"
-#include "translator/llvm_versions.h"
+#include "translator/to_spirv/ir.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
@@ -63,6 +63,17 @@ static void report_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context) {
   LLVMDisposeMessage(description);
 }
 
+// Older clangs call a kernel by its own convention, which later verifiers forbid.
+static void allow_calls_to_kernels(LLVMModuleRef module) {
+  IR_FUNCTIONS (function, module) {
+    IR_USES (use, function) {
+      LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+      if (call && LLVMGetInstructionCallConv(call) == LLVMSPIRKERNELCallConv)
+        LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
+    }
+  }
+}
+
 static bool parse(LLVMContextRef context, const struct text *contents, LLVMModuleRef *module,
                   struct error *error) {
   const size_t skipped = text_byte_order_mark(contents->data, contents->size);
@@ -71,6 +82,7 @@ static bool parse(LLVMContextRef context, const struct text *contents, LLVMModul
   char *message = NULL;
   if (!llvm_parse(context, buffer, module, &message))
     return fail_with(message, "cannot read LLVM IR: ", error);
+  allow_calls_to_kernels(*module);
   if (LLVMVerifyModule(*module, LLVMReturnStatusAction, &message))
     return fail_with(message, "InvalidLlvmModule: Invalid LLVM module: ", error);
   LLVMDisposeMessage(message);

@@ -151,7 +151,7 @@ static bool is_called(LLVMValueRef function) {
 // SPIR-V does not let an entry point be called, so a kernel that is gets one that calls it.
 spirv_id writer_entry_wrapper(struct writer *writer, LLVMValueRef kernel) {
   const struct written_function *written = writer_function(writer, kernel);
-  if (!is_called(kernel))
+  if (ir_is_kernel(kernel) && !is_called(kernel))
     return written->id;
   struct spirv_builder *builder = writer->builder;
   const spirv_id id = spirv_new_id(builder);

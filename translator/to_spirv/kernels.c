@@ -162,12 +162,31 @@ static void write_listed_modes(struct writer *writer, const struct map *entries)
   }
 }
 
+// C++'s constructors and destructors of variables are entry points with these modes.
+static void write_special_entries(struct writer *writer, struct map *entries, const char *name,
+                                  SpvExecutionMode mode) {
+  LLVMValueRef variable = LLVMGetNamedGlobal(writer->module, name);
+  const bool is_variable = variable && map_get(&writer->constants, (uintptr_t)variable);
+  LLVMValueRef list = variable && !is_variable ? LLVMGetInitializer(variable) : NULL;
+  for (unsigned i = 0; list && i < ir_member_count(LLVMTypeOf(list)); i++) {
+    LLVMValueRef function = LLVMIsAFunction(
+        ir_strip_casts(LLVMGetAggregateElement(LLVMGetAggregateElement(list, i), 1)));
+    if (!function)
+      continue;
+    if (!map_get(entries, (uintptr_t)function))
+      writer_remember(writer, entries, function, write_entry_point(writer, function));
+    add_mode(writer, SPIRV_WORDS((spirv_id)map_get(entries, (uintptr_t)function), mode));
+  }
+}
+
 void writer_write_entry_points(struct writer *writer) {
   struct map entries = {0};
   IR_FUNCTIONS (function, writer->module) {
     if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
       writer_remember(writer, &entries, function, write_entry_point(writer, function));
   }
+  write_special_entries(writer, &entries, "llvm.global_ctors", SpvExecutionModeInitializer);
+  write_special_entries(writer, &entries, "llvm.global_dtors", SpvExecutionModeFinalizer);
   if (!entries.count)
     spirv_require_capability(writer->builder, SpvCapabilityLinkage);
   write_listed_modes(writer, &entries);

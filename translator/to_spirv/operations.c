@@ -219,12 +219,29 @@ static spirv_id select_members(struct writer *writer, spirv_id condition, spirv_
   return result;
 }
 
+// OpSelect takes no handles, so they go through memory and it chooses an address.
+static spirv_id select_handle(struct writer *writer, spirv_id condition, spirv_id chosen,
+                              spirv_id other) {
+  const spirv_id type = writer_type_of(writer, chosen), handles[] = {chosen, other};
+  spirv_id variables[COUNT_OF(handles)];
+  for (size_t i = 0; i < COUNT_OF(handles); i++) {
+    variables[i] =
+        writer_emit_1(writer, SpvOpVariable, writer_pointer_type(writer, SPACE_PRIVATE, type),
+                      SpvStorageClassFunction);
+    writer_emit_2(writer, SpvOpStore, 0, variables[i], handles[i]);
+  }
+  return writer_emit_1(writer, SpvOpLoad, type,
+                       writer_select(writer, condition, variables[0], variables[1]));
+}
+
 static spirv_id selection(struct writer *writer, LLVMValueRef operation) {
   const spirv_id type = writer_value_type(writer, operation);
   const spirv_id condition = writer_operand(writer, operation, 0);
   const spirv_id chosen = writer_value_as(writer, LLVMGetOperand(operation, 1), type);
   const spirv_id other = writer_value_as(writer, LLVMGetOperand(operation, 2), type);
   const SpvOp kind = writer_kind(writer, type);
+  if (handle_type_is(kind))
+    return select_handle(writer, condition, chosen, other);
   const bool needs_1_4 = kind == SpvOpTypeStruct || kind == SpvOpTypeArray ||
                          (kind == SpvOpTypeVector && !ir_components(ir_operand_type(operation, 0)));
   if (needs_1_4 && !spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4)))

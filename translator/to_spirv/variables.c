@@ -146,14 +146,18 @@ spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
                        writer_pointer_type(writer, SPACE_GENERIC, contents), id);
 }
 
+// Without function pointers, the lists of constructors and destructors become entry points.
+static bool is_for_tools(const struct writer *writer, LLVMValueRef variable) {
+  const char *section = LLVMGetSection(variable), *name = ir_name(variable);
+  if (strcmp(name, "llvm.global_ctors") == 0 || strcmp(name, "llvm.global_dtors") == 0)
+    return !spirv_allows_extension(writer->builder, "SPV_INTEL_function_pointers");
+  return (section && strcmp(section, "llvm.metadata") == 0) || ir_starts_with(name, "llvm.");
+}
+
 void writer_write_variables(struct writer *writer) {
   IR_GLOBALS (variable, writer->module) {
-    const char *section = LLVMGetSection(variable);
     writer->place = variable;
-    const bool is_for_linker = (section && strcmp(section, "llvm.metadata") == 0) ||
-                               strcmp(ir_name(variable), "llvm.used") == 0 ||
-                               strcmp(ir_name(variable), "llvm.compiler.used") == 0;
-    if (!is_for_linker && !writer_is_private_table(variable))
+    if (!is_for_tools(writer, variable) && !writer_is_private_table(variable))
       writer_constant(writer, variable);
   }
 }

@@ -7,7 +7,9 @@ import subprocess
 import sys
 from collections import defaultdict
 
-VENDORS = ("amd_", "arm_", "intel_sub_group_avc", "intel_sub_group_media", "printf")
+# Other vendors' builtins, and those whose extensions the SPIR-V grammar lacks or ties to shaders.
+LEFT_OUT = ("amd_", "arm_", "intel_sub_group_avc", "intel_sub_group_ime", "intel_convert_",
+            "intel_sub_group_block_prefetch", "clock_read", "printf")
 
 
 def main():
@@ -18,7 +20,7 @@ def main():
     header = re.sub(r"__attribute__\(\((?:[^()]|\([^()]*\))*\)\)|#.*", " ", header)
     overloads = defaultdict(list)
     for result, name, listed in re.findall(r"(?<=;)\s*([\w\s*]+?)\s*\b(\w+)\(([^()]*)\)\s*(?=;)", header):
-        if not name.startswith(VENDORS):
+        if not name.startswith(LEFT_OUT):
             overloads[name].append((result, [] if listed.strip() == "void" else listed.split(",")))
 
     print("#pragma OPENCL EXTENSION cl_khr_fp16 : enable")

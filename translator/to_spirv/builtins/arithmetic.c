@@ -54,6 +54,11 @@ static spirv_id emit_extended(const struct call *call, uint32_t number, size_t m
   struct writer *writer = call->writer;
   const struct spirv_entry *entry = spirv_extended_entry(SPIRV_SET_OPENCL, number);
   const size_t count = spirv_mark(writer->builder) - mark - 2;
+  if (number == OpenCLstd_Printf && count &&
+      writer_storage(writer, writer_value_type(writer, call_argument(call, 0))) !=
+          SpvStorageClassUniformConstant)
+    writer_need_extension(writer, "SPV_EXT_relaxed_printf_string_address_space",
+                          "a format string outside constant memory");
   if (number == OpenCLstd_Printf ? !count : count != entry->operand_count)
     writer_refuse(writer, "InvalidFunctionCall: %s is given the wrong number of arguments",
                   call->callee->name);

@@ -14,6 +14,16 @@ static uint32_t extension_mask(struct writer *writer, enum number_kind texel) {
                                     : 0;
 }
 
+// OpenCL C pads a gradient in three dimensions to four components.
+static spirv_id gradient(struct writer *writer, spirv_id value) {
+  const spirv_id type = writer_type_of(writer, value);
+  if (writer_components(writer, type) != 4)
+    return value;
+  return writer_emit(writer, SpvOpVectorShuffle,
+                     spirv_type_vector(writer->builder, writer_scalar(writer, type), 3),
+                     SPIRV_WORDS(value, value, 0, 1, 2));
+}
+
 // The mask, then the arguments from `first` to `end` as its operands.
 static void push_image_operands(const struct call *call, uint32_t mask, unsigned first,
                                 unsigned end) {
@@ -24,7 +34,8 @@ static void push_image_operands(const struct call *call, uint32_t mask, unsigned
     if (mask & SpvImageOperandsGradMask ||
         (mask & SpvImageOperandsLodMask && !LLVMIsNull(call_argument(call, i))))
       spirv_require_capability(builder, SpvCapabilityImageMipmap);
-    spirv_push(builder, call_value(call, i));
+    const spirv_id value = call_value(call, i);
+    spirv_push(builder, mask & SpvImageOperandsGradMask ? gradient(call->writer, value) : value);
   }
 }
 

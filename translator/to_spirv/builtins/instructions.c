@@ -20,7 +20,7 @@ static bool gives_bool(SpvOp opcode) {
   return (within(opcode, SpvOpAny, SpvOpFUnordGreaterThanEqual) && opcode != SpvOpSelect) ||
          is_logical_group(opcode) || opcode == SpvOpGroupNonUniformElect ||
          opcode == SpvOpGroupNonUniformAllEqual || opcode == SpvOpIsValidEvent ||
-         opcode == SpvOpIsValidReserveId ||
+         opcode == SpvOpIsValidReserveId || within(opcode, SpvOpPtrEqual, SpvOpPtrNotEqual) ||
          within(opcode, SpvOpGroupNonUniformInverseBallot, SpvOpGroupNonUniformBallotBitExtract);
 }
 
@@ -64,6 +64,15 @@ static spirv_id id_operand(const struct call *call, SpvOp opcode, unsigned opera
   LLVMValueRef function = LLVMIsAFunction(ir_strip_casts(call_argument(call, index)));
   if (function && within(opcode, SpvOpEnqueueKernel, SpvOpGetKernelMaxNumSubgroups))
     return writer_use_function(call->writer, function);
+  if (operand == 0 && (opcode == SpvOpLoad || opcode == SpvOpStore))
+    return writer_pointer_to(call->writer, call_argument(call, index),
+                             opcode == SpvOpLoad
+                                 ? call_type(call)
+                                 : writer_value_type(call->writer, call_argument(call, 1)));
+  if (opcode == SpvOpStore || (within(opcode, SpvOpPtrEqual, SpvOpPtrDiff)))
+    return writer_value_as(
+        call->writer, call_argument(call, index),
+        writer_value_type(call->writer, call_argument(call, opcode == SpvOpStore)));
   const spirv_id value = call_value(call, index);
   return takes_bool(opcode, operand) ? writer_to_bool(call->writer, value) : value;
 }

@@ -89,12 +89,19 @@ static void write_loop(struct regularizer *regularizer, LLVMValueRef helper, con
   LLVMBuildRet(builder, old);
 }
 
+static bool is_one_instruction(const struct regularizer *regularizer, const struct update *update,
+                               LLVMTypeRef type) {
+  const bool adds_halves = update->apply == arithmetic && ir_float_bits(type) == 16;
+  return update->extension && !ir_components(type) &&
+         options_allow_extension(
+             regularizer->options,
+             adds_halves ? "SPV_EXT_shader_atomic_float16_add" : update->extension, false);
+}
+
 LLVMValueRef regularize_atomic(struct regularizer *regularizer, LLVMValueRef update) {
   const char *name = llvm_atomic_operation(update);
   for (const struct update *row = updates; row < updates + COUNT_OF(updates); row++) {
-    if (strcmp(name, row->name) != 0 ||
-        (row->extension && !ir_components(LLVMTypeOf(update)) &&
-         options_allow_extension(regularizer->options, row->extension, false)))
+    if (strcmp(name, row->name) != 0 || is_one_instruction(regularizer, row, LLVMTypeOf(update)))
       continue;
     return build_helper(
         regularizer,
