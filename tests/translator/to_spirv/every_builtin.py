@@ -20,7 +20,9 @@ def main():
     header = re.sub(r"__attribute__\(\((?:[^()]|\([^()]*\))*\)\)|#.*", " ", header)
     overloads = defaultdict(list)
     for result, name, listed in re.findall(r"(?<=;)\s*([\w\s*]+?)\s*\b(\w+)\(([^()]*)\)\s*(?=;)", header):
-        if not name.startswith(LEFT_OUT):
+        # OpenCL's environment allows a level in OpImageWrite, and spirv-val 2023.1 does not.
+        writes_level = name.startswith("write_image") and listed.count(",") == 3
+        if not name.startswith(LEFT_OUT) and not writes_level:
             overloads[name].append((result, [] if listed.strip() == "void" else listed.split(",")))
 
     print("#pragma OPENCL EXTENSION cl_khr_fp16 : enable")
@@ -29,6 +31,8 @@ def main():
             types = [without_name(parameter) for parameter in parameters if parameter.strip()]
             declared = ", ".join(f"{kind} p{i}" for i, kind in enumerate(types))
             given = ", ".join(f"p{i}" for i in range(len(types)))
+            if "_clustered_" in name:
+                given = re.sub(r"p\d$", "4", given)
             print(f"{result} call_{name}_{number}({declared or 'void'}) {{ return {name}({given}); }}")
 
 

@@ -138,6 +138,8 @@ spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t ma
   if (opcode == SpvOpDot && !ir_components(LLVMTypeOf(call_argument(call, 0))))
     opcode = SpvOpFMul;
   const spirv_id type = spirv_opcode_entry(opcode)->has_type ? call_type(call) : 0;
+  if (strstr(call->callee->name, "_clustered_") && call->count)
+    call_literal(call, call->count - 1); // refuses a cluster's size that is not a constant
   call_push_operands(call, opcode, mark);
   require_capabilities(call, opcode);
   if (!gives_bool(opcode))
