@@ -15,6 +15,10 @@ const SpvStorageClass address_space_storage[SPACE_COUNT] = {
     SpvStorageClassCodeSectionINTEL,
 };
 
+#define AVC(name, type)                                                                            \
+  {"intel_sub_group_avc_" #name, "intel_sub_group_avc_" #name "_t", SpvOpTypeAvc##type##INTEL,     \
+   SPACE_PRIVATE}
+
 // SPIR-V's spellings come from the grammar. These are the handles that need more.
 static const struct handle_row {
   const char *opencl, *mangled;
@@ -33,6 +37,18 @@ static const struct handle_row {
     {NULL, NULL, SpvOpTypeNamedBarrier, SPACE_LOCAL},
     {NULL, NULL, SpvOpTypeVmeImageINTEL, SPACE_GLOBAL},
     {NULL, NULL, SpvOpTypeBufferSurfaceINTEL, SPACE_GLOBAL},
+    AVC(ime_payload, ImePayload),
+    AVC(ref_payload, RefPayload),
+    AVC(sic_payload, SicPayload),
+    AVC(mce_payload, McePayload),
+    AVC(ime_result_single_reference_streamout, ImeResultSingleReferenceStreamout),
+    AVC(ime_result_dual_reference_streamout, ImeResultDualReferenceStreamout),
+    AVC(ime_single_reference_streamin, ImeSingleReferenceStreamin),
+    AVC(ime_dual_reference_streamin, ImeDualReferenceStreamin),
+    AVC(ime_result, ImeResult),
+    AVC(ref_result, RefResult),
+    AVC(sic_result, SicResult),
+    AVC(mce_result, MceResult),
 };
 
 static const char *const texel_names[TEXEL_COUNT] = {"void", "half", "float", "int", "uint"};
@@ -46,8 +62,7 @@ static const struct handle_row *row_of(SpvOp opcode) {
 }
 
 bool handle_type_is(SpvOp opcode) {
-  return row_of(opcode) ||
-         (opcode >= SpvOpTypeAvcImePayloadINTEL && opcode <= SpvOpTypeAvcSicResultINTEL);
+  return row_of(opcode) != NULL;
 }
 
 bool handle_type_has_image(SpvOp opcode) {
@@ -123,7 +138,8 @@ static bool parse_image_shape(const char **cursor, uint32_t *fields) {
 
 static bool parse_opencl(const char *cursor, const char *ending, struct handle_type *handle) {
   for (size_t i = 0; i < COUNT_OF(rows) && !handle->opcode; i++)
-    if (rows[i].opencl && (skip(&cursor, rows[i].opencl) || skip(&cursor, rows[i].mangled)))
+    if (rows[i].opencl && (skip(&cursor, *ending ? rows[i].opencl : rows[i].mangled) ||
+                           skip(&cursor, *ending ? rows[i].mangled : rows[i].opencl)))
       handle->opcode = rows[i].opcode;
   if (!handle->opcode ||
       (handle->opcode == SpvOpTypeImage && !parse_image_shape(&cursor, handle->fields)))

@@ -86,8 +86,14 @@ static size_t begin_instruction(struct writer *writer, uint32_t number, spirv_id
   return mark;
 }
 
+// After the last function, since it may not name one that comes later.
 static void end_instruction(struct writer *writer, size_t mark) {
-  spirv_intern_pushed(writer->builder, SpvOpExtInst, spirv_type_void(writer->builder), mark);
+  struct spirv_builder *builder = writer->builder;
+  const spirv_id type = spirv_type_void(builder);
+  size_t count = 0;
+  const uint32_t *operands = spirv_pop(builder, mark, &count);
+  spirv_put_in(builder, SPIRV_SECTION_DEFINITIONS, SpvOpExtInst, type, spirv_new_id(builder),
+               operands, count);
 }
 
 static void write_attribute(struct writer *writer, uint32_t number, spirv_id target,

@@ -98,11 +98,38 @@ void extension_add(struct writer *writer, enum spirv_kind kind, spirv_id id, con
                       kind == SPIRV_KIND_DECORATION ? SpvOpDecorate : SpvOpExecutionMode, 0, mark);
 }
 
-spirv_id extension_call_type(struct writer *writer, LLVMValueRef call, const spirv_id *arguments) {
+spirv_id extension_call_as_function(const struct call *call) {
+  if (call->first)
+    writer_refuse(call->writer, "InvalidFunctionCall: %s names no instruction", call->callee->name);
+  return writer_call_function(call->writer, call->instruction,
+                              ir_called_function(call->instruction));
+}
+
+LLVMAttributeRef extension_argument_attribute(LLVMValueRef call, unsigned argument,
+                                              const char *name) {
+  const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+  return kind ? LLVMGetCallSiteEnumAttribute(call, argument + 1, kind) : NULL;
+}
+
+// Where an attribute says how much memory is meant, SPIR-V has only the pointee to say it.
+static spirv_id write_argument(struct writer *writer, LLVMValueRef call, unsigned index) {
+  static const char *const typed[] = {"byval", "sret", "elementtype"};
+  for (size_t i = 0; i < COUNT_OF(typed); i++) {
+    LLVMAttributeRef attribute = extension_argument_attribute(call, index, typed[i]);
+    if (attribute)
+      return writer_pointer_to(writer, LLVMGetOperand(call, index),
+                               writer_type(writer, LLVMGetTypeAttributeValue(attribute)));
+  }
+  return writer_operand(writer, call, index);
+}
+
+spirv_id extension_write_arguments(struct writer *writer, LLVMValueRef call, spirv_id *arguments) {
   const size_t mark = spirv_mark(writer->builder);
   spirv_push(writer->builder, writer_value_type(writer, call));
-  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    arguments[i] = write_argument(writer, call, i);
     spirv_push(writer->builder, writer_type_of(writer, arguments[i]));
+  }
   return spirv_intern_pushed(writer->builder, SpvOpTypeFunction, 0, mark);
 }
 

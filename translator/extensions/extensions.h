@@ -83,8 +83,13 @@ bool extension_is_allowed(const struct writer *writer, const char *name);
 void extension_add(struct writer *writer, enum spirv_kind kind, spirv_id id, const uint32_t *words,
                    size_t count);
 
-// The type of a call as a function's, with pointers as its arguments have them.
-spirv_id extension_call_type(struct writer *writer, LLVMValueRef call, const spirv_id *arguments);
+// For a name that only starts as a builtin's does.
+spirv_id extension_call_as_function(const struct call *call);
+
+// For a call that names no function. Fills in `arguments`, and gives the type of the callee.
+spirv_id extension_write_arguments(struct writer *writer, LLVMValueRef call, spirv_id *arguments);
+LLVMAttributeRef extension_argument_attribute(LLVMValueRef call, unsigned argument,
+                                              const char *name);
 
 // String attributes. `index` is an LLVMAttributeIndex; an absent attribute's value is NULL.
 const char *extension_attribute(struct arena *arena, LLVMValueRef function, unsigned index,

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { REGISTER_MAP_INTERFACE = 6160 }; // newer than the installed headers
+enum { STALL_FREE = 6151, REGISTER_MAP_INTERFACE = 6160 }; // newer than the installed headers
 
 #define DECORATION(name) SPIRV_KIND_DECORATION, SpvDecoration##name##INTEL
 #define MODE(name) SPIRV_KIND_EXECUTION_MODE, SpvExecutionMode##name##INTEL
@@ -20,6 +20,7 @@ static const struct attribute {
   const char *words[2]; // the list is the first word, and the second if the operand is not 0
 } attributes[] = {
     {"stall_enable", DECORATION(StallEnable), .is_switch = true},
+    {"stall_free", SPIRV_KIND_DECORATION, STALL_FREE, .is_switch = true},
     {"loop_fuse", DECORATION(FuseLoopsInFunction)},
     {"prefer_dsp", DECORATION(MathOpDSPMode), .second = "propagate_dsp_preference"},
     {"initiation_interval", DECORATION(InitiationInterval)},

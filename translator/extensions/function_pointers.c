@@ -1,8 +1,6 @@
 // SPV_INTEL_function_pointers: indirect calls, and functions that only a host refers to.
 #include "translator/extensions/extensions.h"
 
-#include <string.h>
-
 #define ARGUMENT_ATTRIBUTE ((SpvDecoration)6409) // newer than the installed headers
 
 static const char EXTENSION[] = "SPV_INTEL_function_pointers";
@@ -46,30 +44,16 @@ static void read_function(struct reader *reader, const struct spirv_function *so
     extension_set_attribute(reader, function, LLVMAttributeFunctionIndex, REFERENCED, "");
 }
 
-static LLVMAttributeRef argument_attribute(LLVMValueRef call, unsigned argument, const char *name) {
-  const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-  return kind ? LLVMGetCallSiteEnumAttribute(call, argument + 1, kind) : NULL;
-}
-
-// The pointee of a byval or sret argument says how much is copied.
-static spirv_id write_argument(struct writer *writer, LLVMValueRef call, unsigned index) {
-  LLVMAttributeRef typed = argument_attribute(call, index, "byval");
-  typed = typed ? typed : argument_attribute(call, index, "sret");
-  if (!typed)
-    return writer_operand(writer, call, index);
-  return writer_pointer_to(writer, LLVMGetOperand(call, index),
-                           writer_type(writer, LLVMGetTypeAttributeValue(typed)));
-}
-
 static void write_argument_attributes(struct writer *writer, LLVMValueRef call, spirv_id id) {
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-    LLVMAttributeRef captures = argument_attribute(call, i, "captures");
+    LLVMAttributeRef captures = extension_argument_attribute(call, i, "captures");
     uint32_t held = 0; // a bit for each of SPIR-V's attributes
     if (captures ? !LLVMGetEnumAttributeValue(captures)
-                 : !!argument_attribute(call, i, "nocapture"))
+                 : !!extension_argument_attribute(call, i, "nocapture"))
       held |= 1U << SpvFunctionParameterAttributeNoCapture;
     for (const struct parameter_attribute *row = writer_parameter_attributes; row->attribute; row++)
-      held |= (uint32_t)(argument_attribute(call, i, row->attribute) != NULL) << row->value;
+      held |= (uint32_t)(extension_argument_attribute(call, i, row->attribute) != NULL)
+              << row->value;
     for (uint32_t attribute = SpvFunctionParameterAttributeNoReadWrite + 1; attribute-- > 0;)
       if (held >> attribute & 1)
         spirv_decorate(writer->builder, id, SPIRV_WORDS(ARGUMENT_ATTRIBUTE, i, attribute));
@@ -87,9 +71,7 @@ spirv_id extensions_write_indirect_call(struct writer *writer, LLVMValueRef call
   writer_need_extension(writer, EXTENSION, "an indirect call");
   const unsigned count = LLVMGetNumArgOperands(call);
   spirv_id *operands = ARENA_ARRAY(writer->arena, spirv_id, count + 1);
-  for (unsigned i = 0; i < count; i++)
-    operands[1 + i] = write_argument(writer, call, i);
-  const spirv_id type = extension_call_type(writer, call, operands + 1);
+  const spirv_id type = extension_write_arguments(writer, call, operands + 1);
   operands[0] = writer_pointer_to(writer, LLVMGetCalledValue(call), type);
   const spirv_id id = spirv_emit(writer->builder, SpvOpFunctionPointerCallINTEL,
                                  writer_word(writer, type, 0), operands, count + 1);

@@ -76,9 +76,7 @@ spirv_id extensions_write_assembly_call(struct writer *writer, LLVMValueRef call
   writer_need_extension(writer, "SPV_INTEL_inline_assembly", "inline assembly");
   const unsigned count = LLVMGetNumArgOperands(call);
   spirv_id *operands = ARENA_ARRAY(writer->arena, spirv_id, count + 1);
-  for (unsigned i = 0; i < count; i++)
-    operands[1 + i] = writer_operand(writer, call, i);
-  const spirv_id type = extension_call_type(writer, call, operands + 1);
+  const spirv_id type = extension_write_arguments(writer, call, operands + 1);
   operands[0] = write_assembly(writer, LLVMGetCalledValue(call), type);
   return spirv_emit(writer->builder, SpvOpAsmCallINTEL, writer_word(writer, type, 0), operands,
                     count + 1);

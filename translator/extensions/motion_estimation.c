@@ -115,7 +115,7 @@ static spirv_id write_wrapper(const struct call *call, spirv_id *operands, size_
       writer->arena,
       arena_format(writer->arena, "%smce%s", OPENCL_PREFIX, stage + strcspn(stage, "_")), count);
   if (!opcode || !count)
-    writer_refuse(writer, "InvalidFunctionCall: %s names no instruction", call->callee->name);
+    return extension_call_as_function(call);
   spirv_id *last = &operands[count - 1];
   const bool sets = is_payload(kind_of(writer, *last));
   const spirv_id common =
@@ -130,7 +130,6 @@ static spirv_id write_wrapper(const struct call *call, spirv_id *operands, size_
 
 static spirv_id write_operation(const struct call *call) {
   struct writer *writer = call->writer;
-  writer_need_extension(writer, "SPV_INTEL_device_side_avc_motion_estimation", call->callee->name);
   spirv_id *operands = ARENA_ARRAY(writer->arena, spirv_id, call->count);
   size_t count = 0;
   spirv_id sampler = 0;

@@ -26,12 +26,12 @@ static LLVMValueRef read_clock(struct reader *reader, int detail) {
 
 static spirv_id write_clock(const struct call *call) {
   struct writer *writer = call->writer;
-  writer_need_extension(writer, "SPV_KHR_shader_clock", call->callee->name);
+  const bool is_split = ir_components(call->result);
   for (SpvScope scope = SpvScopeDevice; scope < COUNT_OF(scopes); scope++)
-    if (strcmp(call->callee->name, name_of(writer->arena, scope, ir_components(call->result))) == 0)
+    if (strcmp(call->callee->name, name_of(writer->arena, scope, is_split)) == 0)
       return writer_emit_1(writer, SpvOpReadClockKHR, call_type(call),
                            spirv_constant_u32(writer->builder, scope));
-  writer_refuse(writer, "InvalidFunctionCall: %s names no clock", call->callee->name);
+  return extension_call_as_function(call);
 }
 
 const struct extension extension_shader_clock = {

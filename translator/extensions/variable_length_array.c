@@ -51,7 +51,7 @@ static spirv_id write_stack_call(const struct call *call) {
           "intrinsic requires %s extension or -spirv-allow-unknown-intrinsics option.\n%s",
           saves ? "stacksave" : "stackrestore", EXTENSION,
           ir_describe(writer->arena, call->instruction));
-    return writer_call_function(writer, call->instruction, ir_called_function(call->instruction));
+    return extension_call_as_function(call);
   }
   if (saves)
     return spirv_emit(writer->builder, SpvOpSaveMemoryINTEL, call_type(call), SPIRV_NO_WORDS);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+enum { LLVM_SPIRV_GENERATOR = 6 };
 enum { ATTRIBUTE_LIMIT = 32 }; // on one parameter; more than are ever added
 
 static unsigned kind_of(const char *name) {
@@ -82,10 +83,12 @@ static void add_control_attributes(struct reader *reader, uint32_t control, LLVM
     attributes[count++] = reader_attribute(reader, "noinline", 0);
   else if (control & SpvFunctionControlInlineMask)
     attributes[count++] = reader_attribute(reader, "alwaysinline", 0);
+  // llvm-spirv writes Const for a function that reads memory.
+  const bool may_read = control & SpvFunctionControlPureMask ||
+                        reader->module->generator >> 16 == LLVM_SPIRV_GENERATOR;
   if (control & (SpvFunctionControlConstMask | SpvFunctionControlPureMask))
-    attributes[count++] = llvm_memory_attribute(
-        reader->context,
-        control & SpvFunctionControlPureMask ? LLVM_MEMORY_READ : LLVM_MEMORY_NONE);
+    attributes[count++] =
+        llvm_memory_attribute(reader->context, may_read ? LLVM_MEMORY_READ : LLVM_MEMORY_NONE);
   for (size_t i = 0; i < count; i++)
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attributes[i]);
 }

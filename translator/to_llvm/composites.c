@@ -1,6 +1,8 @@
 // Making vectors, arrays and structs, and taking them apart.
 #include "translator/to_llvm/reader.h"
 
+enum { MEMBER_LIMIT = 1 << 16 }; // that one copy looks at
+
 static void check_member(struct reader *reader, LLVMTypeRef type, uint32_t index) {
   if (index >= type_member_count(type))
     reader_fail(reader, "there is no member %u", index);
@@ -151,7 +153,6 @@ static LLVMValueRef read_copy(struct reader *reader, int detail) {
 
 static LLVMValueRef rebuild(struct reader *reader, LLVMValueRef value, LLVMTypeRef type,
                             size_t *moved) {
-  enum { MEMBER_LIMIT = 1 << 16 };
   if (LLVMTypeOf(value) == type)
     return value;
   const uint64_t count = type_member_count(type);
@@ -173,15 +174,31 @@ LLVMValueRef reader_rebuild(struct reader *reader, LLVMValueRef value, LLVMTypeR
   return rebuild(reader, value, type, &moved);
 }
 
-// Packing may differ between the two types, and then the members are moved one at a time.
+static bool is_packed_alike(LLVMTypeRef first, LLVMTypeRef second, size_t *visited) {
+  if (first == second)
+    return true;
+  const LLVMTypeKind kind = LLVMGetTypeKind(first);
+  const uint64_t count = type_member_count(first);
+  if (++*visited > MEMBER_LIMIT || !count || kind != LLVMGetTypeKind(second) ||
+      count != type_member_count(second))
+    return false;
+  if (kind != LLVMStructTypeKind)
+    return is_packed_alike(type_member(first, 0), type_member(second, 0), visited);
+  bool is_alike = LLVMIsPackedStruct(first) == LLVMIsPackedStruct(second);
+  for (uint32_t i = 0; is_alike && i < count; i++)
+    is_alike = is_packed_alike(type_member(first, i), type_member(second, i), visited);
+  return is_alike;
+}
+
+// Through memory where that moves every member to its place, however long the arrays are.
 static LLVMValueRef read_logical_copy(struct reader *reader, int detail) {
   (void)detail;
-  const struct spirv_layout from = spirv_layout_of(reader->module, reader_operand_type(reader, 0));
-  const struct spirv_layout to = spirv_layout_of(reader->module, reader->at.type);
   LLVMValueRef value = reader_operand(reader, 0);
-  if (from.size == to.size)
-    return reader_reinterpret(reader, value, reader_result_type(reader));
-  return reader_rebuild(reader, value, reader_result_type(reader));
+  LLVMTypeRef type = reader_result_type(reader);
+  size_t visited = 0;
+  return is_packed_alike(LLVMTypeOf(value), type, &visited)
+             ? reader_reinterpret(reader, value, type)
+             : reader_rebuild(reader, value, type);
 }
 
 const struct reader_rule reader_composite_rules[] = {

@@ -53,15 +53,20 @@ static LLVMTypeRef opencl_texel(const struct image *image, LLVMTypeRef texel) {
                                                : LLVMVectorType(type_scalar(texel), TEXEL_LANES);
 }
 
+// OpenCL C gives a coordinate or a gradient in three dimensions a fourth component.
+static void add_padded(struct reader *reader, struct builtin_call *call, size_t index) {
+  LLVMValueRef value = reader_operand_of(reader, index, SORT_INTEGER | SORT_FLOAT);
+  if (type_lanes(LLVMTypeOf(value)) == 3)
+    value = reader_resize_vector(reader, value, 4);
+  call_add_number(reader, call, value, 0);
+}
+
 static void add_image_and_coordinate(struct reader *reader, struct builtin_call *call,
                                      const struct image *image) {
   call_add_id(reader, call, image->image, 0);
   if (image->sampler)
     call_add_id(reader, call, image->sampler, 0);
-  LLVMValueRef coordinate = reader_operand_of(reader, 1, SORT_INTEGER | SORT_FLOAT);
-  if (type_lanes(LLVMTypeOf(coordinate)) == 3)
-    coordinate = reader_resize_vector(reader, coordinate, 4);
-  call_add_number(reader, call, coordinate, 0);
+  add_padded(reader, call, 1);
 }
 
 // A level of detail, gradients or a sample's index. The first level needs no saying.
@@ -72,7 +77,7 @@ static void add_image_operands(struct reader *reader, struct builtin_call *call,
       LLVMIsNull(reader_operand(reader, mask_index + 1)))
     return;
   for (size_t i = mask_index + 1; i < reader->at.operand_count; i++)
-    call_add_operand(reader, call, i, 0);
+    add_padded(reader, call, i);
 }
 
 static bool has_opencl_form(struct reader *reader, struct image *image, LLVMTypeRef texel,

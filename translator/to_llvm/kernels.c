@@ -221,8 +221,21 @@ static void describe_decorations(struct reader *reader, const struct spirv_funct
   }
 }
 
+// SPIR-V lets one function be several entry points.
+static void add_other_names(struct reader *reader) {
+  const struct spirv_module *module = reader->module;
+  for (const struct spirv_entry_point *entry = module->entry_points;
+       entry < module->entry_points + module->entry_point_count; entry++) {
+    LLVMValueRef kernel = reader_function(reader, entry->function);
+    if (entry != spirv_entry_point_of(module, entry->function))
+      LLVMAddAlias2(reader->output, LLVMGlobalGetValueType(kernel),
+                    LLVMGetPointerAddressSpace(LLVMTypeOf(kernel)), kernel, entry->name);
+  }
+}
+
 void reader_write_kernel_metadata(struct reader *reader) {
   const struct spirv_module *module = reader->module;
+  add_other_names(reader);
   struct bytes_map strings = {0};
   if (reader->options->argument_types_as_strings)
     index_strings(reader, &strings);

@@ -178,11 +178,11 @@ uint64_t reader_known_integer(struct reader *reader, spirv_id id) {
   return number;
 }
 
+// llc writes 128 sign-extended from a byte. What is aligned to a number is to its lowest bit too.
 uint32_t reader_alignment(struct reader *reader, uint64_t bytes) {
-  if (bytes & (bytes - 1) || bytes > 1U << 31)
-    reader_fail(reader, "an alignment of %llu is not a power of two below 2^32",
-                (unsigned long long)bytes);
-  return bytes;
+  if (bytes > UINT32_MAX)
+    reader_fail(reader, "an alignment of %llu is too large", (unsigned long long)bytes);
+  return bytes & -bytes;
 }
 
 bool reader_decoration_number(struct reader *reader, spirv_id id, SpvDecoration as_literal,

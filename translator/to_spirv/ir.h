@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "translator/llvm_versions.h"
 
-enum { IR_INTEGER_BITS_LIMIT = 1024, IR_LIMB_LIMIT = IR_INTEGER_BITS_LIMIT / 64 };
+enum { IR_INTEGER_BITS_LIMIT = 4096, IR_LIMB_LIMIT = IR_INTEGER_BITS_LIMIT / 64 };
 
 #define IR_EACH(item, first, next) for (__auto_type item = (first); item; item = next(item))
 #define IR_FUNCTIONS(function, module)                                                             \
