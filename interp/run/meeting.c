@@ -30,20 +30,35 @@ static void perform(struct task *task, const struct meet_op *meet, const struct 
   meet->collective->run(&meeting);
 }
 
+// Whether every lane from `lane` to just before `end` is active.
+static bool are_active(const union lane_mask *mask, uint32_t lane, uint32_t end) {
+  for (; lane < end; lane = (lane | 63) + 1) {
+    const uint64_t absent = ~mask->words[lane / 64] >> lane % 64;
+    if (absent)
+      return lane + (uint32_t)__builtin_ctzll(absent) >= end;
+  }
+  return true;
+}
+
 // Goes through the groups that have active lanes here. Returns whether each is here in full.
 static bool visit_groups(struct batch *batch, const struct meet_op *meet, bool performs) {
   struct task *task = task_of(batch);
+  struct member *members = task->members;
   for (uint32_t lane = batch->first_lane; lane < MAX_LANES;) {
     const struct span span =
         span_around(batch->worker, meet->collective->scope, batch->first_item + lane);
-    uint32_t count = 0;
-    for (; lane < MAX_LANES && batch->first_item + lane < span.first + span.count;
-         lane = lanes_next(&batch->active, lane + 1))
-      task->members[count++] = (struct member){batch, lane};
-    if (performs)
-      perform(task, meet, task->members, count, span);
-    else if (count != span.count)
+    const uint32_t span_end = span.first + span.count - batch->first_item;
+    const uint32_t end = span_end < MAX_LANES ? span_end : MAX_LANES;
+    const bool is_full = end - lane == span.count && are_active(&batch->active, lane, end);
+    if (!performs && !is_full)
       return false;
+    if (performs) {
+      uint32_t count = 0;
+      for (; lane < end; lane = is_full ? lane + 1 : lanes_next(&batch->active, lane + 1))
+        members[count++] = (struct member){batch, lane};
+      perform(task, meet, members, count, span);
+    }
+    lane = lanes_next(&batch->active, end);
   }
   return true;
 }
