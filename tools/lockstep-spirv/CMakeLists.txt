@@ -1,7 +1,7 @@
 add_executable(lockstep-spirv main.c command_line.c llvm_files.c reports.c)
 target_link_libraries(lockstep-spirv PRIVATE lockstep_translator)
 
-# Start-up time is most of a small translation: no relocations, and no libstdc++ to load.
+# Start-up time is most of a small translation, and LLVM's tables would need relocating.
 if(NOT LOCKSTEP_SANITIZE)
   target_link_options(lockstep-spirv PRIVATE -no-pie)
 endif()

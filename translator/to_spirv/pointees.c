@@ -375,6 +375,7 @@ static void note_instruction(struct writer *writer, LLVMValueRef function,
     else if (!counts_bytes(instruction))
       note_access(writer, first, LLVMGetGEPSourceElementType(instruction), NULL);
     break;
+  case LLVMAddrSpaceCast: guess_of(writer, instruction); break; // so that no chain is long
   case LLVMICmp: note_same(writer, first, LLVMGetOperand(instruction, 1)); break;
   case LLVMPHI:
   case LLVMSelect:

@@ -1,5 +1,6 @@
 #include "translator/to_spirv/regularize/regularize.h"
 
+#include "base/vector.h"
 #include "spirv/module.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -48,10 +49,8 @@ static LLVMValueRef frozen(struct regularizer *regularizer, LLVMValueRef value, 
 
 static LLVMValueRef apply_rules(struct regularizer *regularizer, LLVMValueRef instruction) {
   const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-  if (opcode == LLVMFreeze) // only unreachable code can freeze its own result
-    return LLVMGetOperand(instruction, 0) == instruction
-               ? LLVMConstNull(LLVMTypeOf(instruction))
-               : frozen(regularizer, LLVMGetOperand(instruction, 0), 0);
+  if (opcode == LLVMFreeze)
+    return frozen(regularizer, LLVMGetOperand(instruction, 0), 0);
   LLVMValueRef replacement =
       opcode == LLVMPHI ? NULL : regularize_operands(regularizer, instruction);
   if (replacement)
@@ -92,8 +91,34 @@ static void regularize_block(struct regularizer *regularizer, LLVMBasicBlockRef 
   }
 }
 
+// Code that nothing reaches may use its own result, which no later walk would survive.
+static void empty_unreached_blocks(struct regularizer *regularizer, LLVMValueRef function) {
+  VECTOR(LLVMBasicBlockRef) pending = {0};
+  if (LLVMCountBasicBlocks(function) < 2)
+    return;
+  VECTOR_PUSH(regularizer->arena, &pending, LLVMGetEntryBasicBlock(function));
+  while (pending.count) {
+    LLVMBasicBlockRef block = pending.items[--pending.count];
+    if ((*map_slot(regularizer->arena, &regularizer->reached, (uintptr_t)block))++)
+      continue;
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+      VECTOR_PUSH(regularizer->arena, &pending, LLVMGetSuccessor(terminator, i));
+  }
+  IR_BLOCKS (block, function) {
+    LLVMValueRef first;
+    while (!map_get(&regularizer->reached, (uintptr_t)block) &&
+           (first = LLVMGetFirstInstruction(block)) != LLVMGetBasicBlockTerminator(block))
+      regularize_replace(first, ir_type_is(LLVMTypeOf(first), LLVMVoidTypeKind)
+                                    ? first
+                                    : LLVMGetUndef(LLVMTypeOf(first)));
+  }
+}
+
 // Helpers are added at the module's end, so they are visited too.
 void regularize_module(struct regularizer *regularizer) {
+  IR_FUNCTIONS (function, regularizer->module)
+    empty_unreached_blocks(regularizer, function);
   regularize_builtin_variables(regularizer);
   IR_FUNCTIONS (function, regularizer->module) {
     IR_BLOCKS (block, function) {

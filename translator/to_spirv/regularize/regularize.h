@@ -20,7 +20,7 @@ struct regularizer {
   LLVMContextRef context;
   LLVMBuilderRef builder; // just before `place`, with its source location
   LLVMValueRef place;
-  struct map intrinsics, split_types;
+  struct map intrinsics, split_types, reached;
 };
 
 void regularize_module(struct regularizer *regularizer);
