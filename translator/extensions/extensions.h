@@ -60,7 +60,7 @@ void extensions_write_module(struct writer *writer);
 
 void extensions_read_loop_controls(struct reader *reader, struct loop_hints *hints);
 void extensions_write_loop_controls(struct writer *writer, LLVMValueRef function,
-                                    struct ir_list hints, struct loop_controls *controls);
+                                    struct ir_list hints, struct loop_controls *written);
 
 void extensions_read_memory_operands(struct reader *reader, LLVMValueRef access, uint32_t mask,
                                      size_t first_operand);
