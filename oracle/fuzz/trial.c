@@ -170,10 +170,13 @@ static bool is_noise(const char *line) {
          strstr(line, "Program arguments") || (*line == ' ' && strpbrk(line, "%#"));
 }
 
-// Adds the plain words of a line. Names, numbers, paths and all in brackets vary with the program.
+// Adds the plain words of a line. Names, numbers, paths, and all in brackets or backquotes, vary
+// with the program.
 static void add_words(const char *line, char key[KEY_LENGTH]) {
   static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789/";
   for (int depth = 0; *line;) {
+    const char *quote_end = *line == '`' ? strchr(line + 1, '`') : NULL;
+    line = quote_end ? quote_end : line;
     const size_t length = strchr("%@", *line) ? strcspn(line, " ") : strspn(line, letters);
     const size_t used = strlen(key);
     if (!length)
