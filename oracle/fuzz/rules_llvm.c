@@ -7,11 +7,13 @@
 
 #define OWN_CELL "$a = getelementptr i32, $[i32,1] %cells, i64 %id\n"
 #define BARRIER "call spir_func void @_Z7barrierj(i32 $'$(1|3)')\n"
+#define SCOPE "$(|syncscope(\"device\") |syncscope(\"workgroup\") )"
 #define ORDER "$(monotonic|acquire|release|acq_rel|seq_cst)"
 
 // clang-format off
 const struct rule rules_llvm[] = {
-    {"add sub mul", RULE_BITS, 0, "TT", "$r = $o $T $0, $1"},
+    {"add sub mul", RULE_INTEGER, 0, "TT", "$r = $o $T $0, $1"},
+    {"add sub mul", RULE_TRUTH, FEATURE_ODD_TYPES, "TT", "$r = $o $T $0, $1"},
     {"and or xor", RULE_BITS, 0, "TT", "$r = $o $T $0, $1"},
     {"shl lshr ashr", RULE_INTEGER, 0, "TT", "$a = urem $T $1, ${bits}\n$r = $o $T $0, $a"},
     {"shl lshr ashr", RULE_INTEGER, 0, "T", "$r = $o $T $0, ${$(1|2)}"},
@@ -29,7 +31,8 @@ const struct rule rules_llvm[] = {
     {"zext sext", RULE_INTEGER, 0, "N", "$r = $o $A $0 to $T"},
     {"zext sext", RULE_INTEGER, 0, "B", "$r = $o $A $0 to $T"},
     {"trunc", RULE_BITS, 0, "W", "$r = trunc $A $0 to $T"},
-    {"bitcast", RULE_BITS, FEATURE_VECTORS, "X", "$r = bitcast $A $0 to $T"},
+    {"bitcast", RULE_INTEGER, FEATURE_VECTORS, "X", "$r = bitcast $A $0 to $T"},
+    {"bitcast", RULE_TRUTH, FEATURE_ODD_TYPES, "X", "$r = bitcast $A $0 to $T"},
 
     {"get_global_id", RULE_LONG, 0, "", "$r = add i64 %id, $(0|1|-3)"},
     {"get_local_id", RULE_LONG, 0, "", "$r = mul i64 %local_id, $(1|2|-1)"},
@@ -118,19 +121,20 @@ const struct rule rules_llvm[] = {
      "$d = load i64, $[i64,3] $c\n" BARRIER "$r = xor i64 $d, 1"},
     {"mem_fence", RULE_WORD | RULE_NO_RESULT, FEATURE_ATOMICS, "",
      "call spir_func void @_Z9mem_fencej(i32 $'$(1|2|3)')"},
-    {"fence", RULE_WORD | RULE_NO_RESULT, FEATURE_ATOMICS, "", "fence $(acquire|release|acq_rel|seq_cst)"},
+    {"fence", RULE_WORD | RULE_NO_RESULT, FEATURE_ATOMICS, "",
+     "fence " SCOPE "$(acquire|release|acq_rel|seq_cst)"},
     {"xchg add sub and nand or xor max min umax umin", RULE_WORD, FEATURE_ATOMICS, "T",
-     OWN_CELL "$r = atomicrmw $o $[i32,1] $a, i32 $0 " ORDER},
+     OWN_CELL "$r = atomicrmw $o $[i32,1] $a, i32 $0 " SCOPE ORDER},
     {"add sub", RULE_WORD | RULE_NO_RESULT, FEATURE_ATOMICS, "T",
      "$a = getelementptr i32, $[i32,1] %cells, i64 $(30|31)\n$b = atomicrmw $o $[i32,1] $a, i32 $0 " ORDER},
     {"cmpxchg", RULE_WORD, FEATURE_ATOMICS, "TT",
-     OWN_CELL "$b = and i32 $0, 7\n$c = cmpxchg $[i32,1] $a, i32 $b, i32 $1 "
+     OWN_CELL "$b = and i32 $0, 7\n$c = cmpxchg $[i32,1] $a, i32 $b, i32 $1 " SCOPE
      "$(monotonic monotonic|acq_rel acquire|seq_cst seq_cst)\n$d = extractvalue {i32, i1} $c, 0\n"
      "$e = extractvalue {i32, i1} $c, 1\n$r = select i1 $e, i32 -1, i32 $d"},
     {"load-atomic", RULE_WORD, FEATURE_ATOMICS, "",
-     OWN_CELL "$r = load atomic i32, $[i32,1] $a $(monotonic|acquire|seq_cst), align 4"},
+     OWN_CELL "$r = load atomic i32, $[i32,1] $a " SCOPE "$(monotonic|acquire|seq_cst), align 4"},
     {"store-atomic", RULE_WORD | RULE_NO_RESULT, FEATURE_ATOMICS, "T",
-     OWN_CELL "store atomic i32 $0, $[i32,1] $a $(monotonic|release|seq_cst), align 4"},
+     OWN_CELL "store atomic i32 $0, $[i32,1] $a " SCOPE "$(monotonic|release|seq_cst), align 4"},
 
     {"vstore_half_rte vstore_half_rtz vstore_half_rtp vstore_half_rtn",
      RULE_FLOAT | RULE_SCALAR | RULE_32_BITS | RULE_IN_KERNEL | RULE_NO_RESULT, FEATURE_HALF_STORES, "T",

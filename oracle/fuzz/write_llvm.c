@@ -464,7 +464,8 @@ static const char *preamble(struct writer *writer) {
       writer->arena, "%s%s",
       "target datalayout = "
       "\"e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024\"\n"
-      "target triple = \"spir64-unknown-unknown\"\n",
+      "target triple = \"spir64-unknown-unknown\"\n"
+      "!opencl.ocl.version = !{!0}\n!0 = !{i32 2, i32 0}\n",
       uses_shared ? "@shared = internal addrspace(3) global [" WRITER_NUMBER(
                         PROGRAM_GROUP_SIZE) " x i64] undef\n"
                   : "");
