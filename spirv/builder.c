@@ -84,8 +84,10 @@ static void close_function(struct spirv_builder *builder) {
 }
 
 // The instruction that carries on one with too many operands, or OpNop.
-static SpvOp continuation_of(SpvOp opcode) {
+static SpvOp continuation_of(uint32_t opcode) {
   switch (opcode) {
+  case SpvOpCompositeConstruct:
+  case SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED: return SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED;
   case SpvOpTypeStruct:
   case SpvOpTypeStructContinuedINTEL: return SpvOpTypeStructContinuedINTEL;
   case SpvOpConstantComposite:
@@ -112,6 +114,12 @@ void spirv_put_in(struct spirv_builder *builder, enum spirv_section section, Spv
   if (taken < count && !continuation_of(opcode))
     arena_fail(builder->arena, "%s needs %zu words, and an instruction can have at most %d",
                entry->name, head + count, WORD_COUNT_LIMIT);
+
+  if (taken < count && entry->has_result) {
+    spirv_words *whole = ARENA_NEW(builder->arena, spirv_words);
+    operands = append(builder, whole, 0, operands, count);
+    *map_slot(builder->arena, &builder->continued, result) = (uintptr_t)whole;
+  }
 
   spirv_words *list = &builder->sections[section];
   const struct spirv_location location = {list->count, section};
@@ -229,7 +237,14 @@ struct spirv_instruction spirv_built_definition(const struct spirv_builder *buil
       builder->ids.items[id < builder->ids.count ? id : 0].definition;
   if (!location.offset || location.section >= SPIRV_SECTION_CODE)
     return spirv_absent_instruction();
-  return spirv_decode(builder->sections[location.section].items, location.offset);
+  struct spirv_instruction definition =
+      spirv_decode(builder->sections[location.section].items, location.offset);
+  const spirv_words *whole = (const spirv_words *)(uintptr_t)map_get(&builder->continued, id);
+  if (whole) {
+    definition.operands = whole->items;
+    definition.operand_count = whole->count;
+  }
+  return definition;
 }
 
 spirv_id spirv_built_type_of(const struct spirv_builder *builder, spirv_id id) {

@@ -27,8 +27,9 @@ struct spirv_builder {
   struct spirv_target target;
   spirv_words sections[SPIRV_SECTION_COUNT], stack;
   VECTOR(struct spirv_built_id) ids;
-  struct map interned; // from a hash to a location
-  size_t entry_block;  // where the open function's variables go, or 0 before its first label
+  struct map interned;  // from a hash to a location
+  struct map continued; // from an id to all its operands, if one instruction could not hold them
+  size_t entry_block;   // where the open function's variables go, or 0 before its first label
   uint32_t version;
   spirv_words capabilities;
   VECTOR(const char *) extensions;

@@ -68,7 +68,6 @@ def read_entries(items: list[Json]) -> list[Entry]:
                     else operand["kind"] + operand.get("quantifier", "")
                     for operand in item.get("operands", item.get("parameters", []))]
         entry = entries.setdefault(value, Entry([], value, NEVER, operands))
-        entry.operands = entry.operands or operands
         entry.names += [n for n in [name, *item.get("aliases", [])] if n not in entry.names]
         entry.version = min(entry.version, version_of(item, value))
         entry.capabilities = entry.capabilities or item.get("capabilities", [])
@@ -136,19 +135,26 @@ def read_instructions(items: list[Json], amendments: Json) -> list[Entry]:
     return instructions
 
 
+def read_enumerants(kind: Json, amendments: Json) -> list[Entry]:
+    """An amendment takes the place of whatever has its value."""
+    installed = read_entries(kind.get("enumerants", []))
+    amended = read_entries(amendments["enumerants"].get(kind["kind"], []))
+    entries = {entry.value: entry for entry in installed + amended}
+    return [entries[value] for value in sorted(entries)]
+
+
 def read_sets(grammars: dict[str, Json], amendments: Json) -> dict[str, list[Entry]]:
     sets = {name: list(grammar["instructions"]) for name, grammar in grammars.items()}
     for name, numbers in amendments["extended"].items():
-        sets.setdefault(name, []).extend({"opname": opname, "opcode": number, "operands": ["IdRef*"]}
-                                         for opname, number in numbers.items())
+        sets.setdefault(name, []).extend(
+            {"opname": opname, "opcode": number, "operands": ["IdRef*"]}
+            for opname, number in numbers.items())
     return {name: read_instructions(items, amendments) for name, items in sets.items()}
 
 
 def tables_source(instructions: list[Entry], kinds: dict[str, Json], sets: dict[str, list[Entry]],
                   amendments: Json) -> str:
-    enumerants = {name: read_entries(kind.get("enumerants", [])
-                                     + amendments["enumerants"].get(name, []))
-                  for name, kind in kinds.items()}
+    enumerants = {name: read_enumerants(kind, amendments) for name, kind in kinds.items()}
     writer = Writer(amendments, enumerants["Capability"])
     kind_rows = [f'{{"{name}", SPIRV_CATEGORY_{CATEGORIES[kind["category"]]}, '
                  f'{{{", ".join(map(kind_constant, kind.get("bases", []))) or 0}}}, '
@@ -170,8 +176,8 @@ def tables_source(instructions: list[Entry], kinds: dict[str, Json], sets: dict[
 
 
 def kinds_header(instructions: list[Entry], kinds: dict[str, Json], amendments: Json) -> str:
-    entries = instructions + [entry for name, kind in kinds.items() for entry in read_entries(
-        kind.get("enumerants", []) + amendments["enumerants"].get(name, []))]
+    entries = instructions + [entry for kind in kinds.values()
+                              for entry in read_enumerants(kind, amendments)]
     extensions = {name for entry in entries for name in entry.extensions}
     return (f"{BANNER}#pragma once\n\nenum spirv_kind {{\n"
             + "".join(f"  {kind_constant(name)},\n" for name in kinds)
@@ -194,7 +200,7 @@ def main() -> None:
                 for name, stem in SET_FILES.items()}
     kinds = {kind["kind"]: kind
              for kind in core["operand_kinds"] + grammars["DEBUG_OPENCL"]["operand_kinds"]}
-    instructions = read_instructions(core["instructions"], amendments)
+    instructions = read_instructions(core["instructions"] + amendments["instructions"], amendments)
     output.mkdir(parents=True, exist_ok=True)
     write_if_changed(output / "kinds.h", kinds_header(instructions, kinds, amendments))
     write_if_changed(output / "tables.c", tables_source(

@@ -16,6 +16,8 @@ typedef uint32_t spirv_id; // 0 is no id
 #define SPIRV_VERSION_LATEST SPIRV_VERSION(1, 6)
 #define SPIRV_VERSION_NEVER UINT32_MAX // only an extension provides it
 
+#define SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED ((SpvOp)6096) // newer than SPIRV-Headers 2023
+
 enum spirv_category {
   SPIRV_CATEGORY_ID,
   SPIRV_CATEGORY_LITERAL,

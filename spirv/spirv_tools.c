@@ -1,6 +1,7 @@
 // What SPIRV-Tools does for us: assembly in both directions, and validation.
 #include "spirv/forms.h"
 #include "spirv/validate.h"
+#include "spirv/validator_view.h"
 
 #include <spirv-tools/libspirv.h>
 #include <string.h>
@@ -30,25 +31,9 @@ static spv_result_t validate(const uint32_t *words, size_t count, bool has_frien
   return result;
 }
 
-static bool is_debug_information(const struct spirv_module *module, spirv_id id) {
-  const struct spirv_instruction definition = spirv_definition(module, id);
-  return spirv_set_is_debug(
-      spirv_set_of(module, definition.opcode == SpvOpExtInst ? definition.operands[0] : id));
-}
-
-// SPIRV-Tools 2023.1 rejects debug information as plain as a pointer to a struct.
-static void copy_without_debug_information(const struct spirv_module *module, struct text *copy) {
-  text_append(copy, module->words, SPIRV_HEADER_WORDS * sizeof *module->words);
-  SPIRV_FOR_EACH (instruction, module, module->all)
-    if (!is_debug_information(module, instruction.opcode == SpvOpName ? instruction.operands[0]
-                                                                      : instruction.result))
-      text_append(copy, module->words + instruction.offset,
-                  (instruction.end - instruction.offset) * sizeof *module->words);
-}
-
 bool spirv_validate(const struct spirv_module *module, struct error *error) {
   struct text copy = {0};
-  copy_without_debug_information(module, &copy);
+  spirv_copy_for_validator(module, &copy);
   const uint32_t *words = (const uint32_t *)copy.data;
   const size_t count = copy.size / sizeof *words;
   spv_diagnostic diagnostic = NULL;

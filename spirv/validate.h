@@ -1,5 +1,5 @@
 // Checks a module against the SPIR-V specification with SPIRV-Tools, as spirv-val does,
-// but leaving out its debug instructions.
+// but leaving out debug instructions and the extensions that its 2023 release gets wrong.
 #pragma once
 
 #include "spirv/module.h"

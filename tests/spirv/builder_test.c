@@ -60,6 +60,7 @@ static void build_long_struct(struct spirv_builder *builder, void *context) {
   for (int index = 0; index < 70000; index++)
     spirv_push(builder, member);
   *(spirv_id *)context = spirv_intern_pushed(builder, SpvOpTypeStruct, 0, mark);
+  assert_int_equal(spirv_built_definition(builder, *(spirv_id *)context).operand_count, 70000);
 }
 
 TEST(a_struct_too_long_for_one_instruction_is_continued) {

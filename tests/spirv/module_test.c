@@ -117,6 +117,26 @@ TEST(an_invalid_module_loads_but_does_not_validate) {
   spirv_module_destroy(module);
 }
 
+TEST(extensions_that_spirv_tools_misjudges_do_not_fail_validation) {
+  struct spirv_module *module = assembled(
+      "OpCapability ShaderClockKHR\nOpCapability MemoryAccessAliasingINTEL\nOpCapability Int64\n"
+      "OpCapability Addresses\nOpCapability Linkage\nOpCapability Kernel\n"
+      "OpExtension \"SPV_KHR_shader_clock\"\nOpExtension \"SPV_INTEL_memory_access_aliasing\"\n"
+      "OpMemoryModel Physical64 OpenCL\n"
+      "%domain = OpAliasDomainDeclINTEL\n%scope = OpAliasScopeDeclINTEL %domain\n"
+      "%list = OpAliasScopeListDeclINTEL %scope\n"
+      "%void = OpTypeVoid\n%int = OpTypeInt 32 0\n%long = OpTypeInt 64 0\n%one = OpConstant %int "
+      "1\n"
+      "%pointer = OpTypePointer CrossWorkgroup %long\n%type = OpTypeFunction %void %pointer\n"
+      "%f = OpFunction %void None %type\n%p = OpFunctionParameter %pointer\n"
+      "%entry = OpLabel\nOpBranch %loop\n%loop = OpLabel\n%time = OpReadClockKHR %long %one\n"
+      "OpStore %p %time Aligned|NoAliasINTELMask 8 %list\nOpBranch %loop\nOpFunctionEnd\n");
+  struct error error;
+  if (!spirv_validate(module, &error))
+    fail_msg("%s", error.message);
+  spirv_module_destroy(module);
+}
+
 TEST(a_module_out_of_form_is_refused_with_the_cause) {
   static const char *const cases[][2] = {
       {"OpCapability Kernel", "no OpMemoryModel"},
@@ -156,6 +176,7 @@ int main(void) {
       cmocka_unit_test(array_lengths_follow_specialization),
       cmocka_unit_test(functions_have_blocks_modes_and_places),
       cmocka_unit_test(an_invalid_module_loads_but_does_not_validate),
+      cmocka_unit_test(extensions_that_spirv_tools_misjudges_do_not_fail_validation),
       cmocka_unit_test(a_module_out_of_form_is_refused_with_the_cause),
       cmocka_unit_test(nesting_is_refused_just_past_the_limit),
   };

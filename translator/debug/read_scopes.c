@@ -74,8 +74,10 @@ static void print_source(struct debug_reader *reader, struct debug_entity *sourc
                    kind + length + (kind[length] != 0));
   }
   const size_t length = comment ? (size_t)(comment - text) : strlen(text);
-  if (length || (reader->has_embedded_source && llvm_wants_source_in_every_file()))
+  if (length)
     debug_print_string(reader, "source: ", text, length);
+  else if (reader->has_embedded_source && llvm_wants_source_in_every_file())
+    debug_print_string(reader, "source: ", "\n", 1); // an empty one crashes LLVM 15
 }
 
 // Units and functions.

@@ -118,7 +118,8 @@ static uint32_t function_control(struct writer *writer, LLVMValueRef function) {
   if (llvm_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
     control |= SpvFunctionControlDontInlineMask;
   if (llvm_attribute(function, LLVMAttributeFunctionIndex, "optnone") &&
-      spirv_allows_extension(writer->builder, "SPV_INTEL_optnone"))
+      (spirv_allows_extension(writer->builder, "SPV_INTEL_optnone") ||
+       spirv_allows_extension(writer->builder, "SPV_EXT_optnone")))
     control |= SpvFunctionControlOptNoneINTELMask;
   return control;
 }
