@@ -94,14 +94,15 @@ static void sort_in_reverse_postorder(struct ir_function *function) {
   }
 }
 
-static struct ir_block *common_dominator(struct ir_block *a, struct ir_block *b) {
-  while (a != b) {
-    if (a->order > b->order)
-      a = a->dominator;
-    else
-      b = b->dominator;
+// `enter` marks the blocks already passed for this join, so many predecessors share one walk.
+static struct ir_block *common_dominator(struct ir_block *so_far, struct ir_block *next,
+                                         uint32_t mark) {
+  while (so_far != next && next->enter != mark) {
+    struct ir_block **lower = so_far->order > next->order ? &so_far : &next;
+    (*lower)->enter = mark;
+    *lower = (*lower)->dominator;
   }
-  return a;
+  return so_far;
 }
 
 // Each block takes a range of numbers that holds the ranges of those that it dominates.
@@ -123,15 +124,19 @@ static void number_dominator_tree(struct ir_function *function) {
 // After Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
 void cfg_find_dominators(struct ir_function *function) {
   sort_in_reverse_postorder(function);
-  IR_FOR_EACH_BLOCK (block, function)
+  IR_FOR_EACH_BLOCK (block, function) {
     block->dominator = block->order ? NULL : block;
+    block->enter = 0;
+  }
+  uint32_t mark = 0;
   for (bool changed = true; changed;) {
     changed = false;
     for (size_t order = 1; order < function->blocks.count; order++) {
       struct ir_block *block = function->blocks.items[order], *dominator = NULL;
+      mark++;
       VECTOR_FOR_EACH (from, &block->predecessors)
         if ((*from)->dominator)
-          dominator = dominator ? common_dominator(dominator, *from) : *from;
+          dominator = dominator ? common_dominator(dominator, *from, mark) : *from;
       changed |= dominator != block->dominator;
       block->dominator = dominator;
     }

@@ -17,6 +17,13 @@ static size_t side_cost(const struct ir_block *side) {
   return cost;
 }
 
+static bool is_short(const struct ir_block *block) {
+  const struct ir_value *value = block->first;
+  for (size_t count = 0; value && count < 4 * COST_LIMIT; count++)
+    value = value->next;
+  return !value;
+}
+
 static bool flatten(struct ir_function *function, struct ir_block *block) {
   if (block->successor_count != 2 || !block->last->is_varying)
     return false;
@@ -37,8 +44,10 @@ static bool flatten(struct ir_function *function, struct ir_block *block) {
   cfg_remove_predecessor(join, other);
   sides[1]->successor_count = 0;
   cfg_keep_successor(block, 0);
-  // A preheader or a latch that is absorbed is made again by loops_normalize.
-  while (cfg_absorb_successor(function, block))
+  // That may make this block a short side in its turn. A preheader or a latch that is absorbed is
+  // made again by loops_normalize.
+  while (block->successor_count == 1 && is_short(block->successors[0]) &&
+         cfg_absorb_successor(function, block))
     continue;
   return true;
 }
