@@ -102,7 +102,7 @@ def main() -> int:
                     print(f"FAIL {name} {path} {level}: {error}", flush=True)
     for name in tried:
         print(f"{name}: {passed[name]} of {tried[name]}")
-    return int(passed != tried)
+    return int(passed != tried or not tried)
 
 
 if __name__ == "__main__":

@@ -15,13 +15,12 @@ spirv_id writer_sampler_constant(struct writer *writer, uint64_t opencl_bits) {
                                   (opencl_bits & SAMPLER_LINEAR) != 0));
 }
 
-static spirv_id integer_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
+static spirv_id wide_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
   struct spirv_builder *builder = writer->builder;
   uint64_t limbs[IR_LIMB_LIMIT];
   ir_integer_limbs(constant, limbs);
   const unsigned bits = ir_integer_bits(LLVMTypeOf(constant));
-  if (bits <= 64)
-    return spirv_constant(builder, type, limbs[0]);
+
   const size_t mark = spirv_mark(builder);
   if (writer_kind(writer, type) == SpvOpTypeInt) {
     for (unsigned word = 0; word * 32 < bits; word++)
@@ -31,13 +30,6 @@ static spirv_id integer_constant(struct writer *writer, LLVMValueRef constant, s
   for (unsigned limb = 0; limb * 64 < bits; limb++)
     spirv_push(builder, spirv_constant(builder, spirv_type_int(builder, 64), limbs[limb]));
   return spirv_intern_pushed(builder, SpvOpConstantComposite, type, mark);
-}
-
-// Through its bits, since reading it as a double would quiet a signalling NaN.
-static spirv_id float_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
-  LLVMTypeRef bits = LLVMIntTypeInContext(writer->context, ir_float_bits(LLVMTypeOf(constant)));
-  return spirv_constant(writer->builder, type,
-                        LLVMConstIntGetZExtValue(LLVMConstBitCast(constant, bits)));
 }
 
 spirv_id writer_composite_constant(struct writer *writer, spirv_id type, size_t mark) {
@@ -103,10 +95,11 @@ static spirv_id write_constant(struct writer *writer, LLVMValueRef constant) {
   const bool is_vector = ir_components(LLVMTypeOf(constant));
   if (LLVMIsUndef(constant))
     return spirv_intern(writer->builder, SpvOpUndef, type, SPIRV_NO_WORDS);
-  if (LLVMIsAConstantInt(constant) && !is_vector)
-    return integer_constant(writer, constant, type);
-  if (LLVMIsAConstantFP(constant) && !is_vector)
-    return float_constant(writer, constant, type);
+  uint64_t bits;
+  if (!is_vector && ir_number_bits(constant, &bits))
+    return spirv_constant(writer->builder, type, bits);
+  if (!is_vector && LLVMIsAConstantInt(constant))
+    return wide_constant(writer, constant, type);
   if (LLVMIsNull(constant))
     return writer_null(writer, type);
   if (!ir_member_count(LLVMTypeOf(constant)))

@@ -78,6 +78,15 @@ bool ir_integer(LLVMValueRef value, uint64_t *integer) {
   return true;
 }
 
+// Reading a float as a double would quiet a signalling NaN.
+bool ir_number_bits(LLVMValueRef value, uint64_t *bits) {
+  LLVMTypeRef type = LLVMTypeOf(value);
+  if (LLVMIsAConstantFP(value) && ir_float_bits(type) && !ir_components(type))
+    value = LLVMConstBitCast(value,
+                             LLVMIntTypeInContext(LLVMGetTypeContext(type), ir_float_bits(type)));
+  return ir_integer(value, bits);
+}
+
 // The C API has no getter past 64 bits, so those are read from their signed decimal form.
 void ir_integer_limbs(LLVMValueRef constant, uint64_t limbs[IR_LIMB_LIMIT]) {
   memset(limbs, 0, IR_LIMB_LIMIT * sizeof *limbs);

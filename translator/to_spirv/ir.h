@@ -48,6 +48,9 @@ LLVMTypeRef ir_indexed_type(LLVMValueRef address);
 // False unless it is an integer constant of at most 64 bits.
 bool ir_integer(LLVMValueRef value, uint64_t *integer);
 
+// The same, or the bits of a half, float or double constant.
+bool ir_number_bits(LLVMValueRef value, uint64_t *bits);
+
 // An integer constant of any width up to the limit, zero-extended, low limb first.
 void ir_integer_limbs(LLVMValueRef constant, uint64_t limbs[IR_LIMB_LIMIT]);
 

@@ -152,22 +152,24 @@ spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t ma
 static spirv_id specialization_constant(const struct call *call) {
   struct writer *writer = call->writer;
   const uint32_t number = call_literal(call, 0);
-  const spirv_id given = call_value(call, 1);
-  const struct spirv_instruction value = spirv_built_definition(
-      writer->builder, ir_integer_bits(call->result) == 1 ? writer_to_bool(writer, given) : given);
-  const SpvOp opcode = value.opcode == SpvOpConstantTrue    ? SpvOpSpecConstantTrue
-                       : value.opcode == SpvOpConstantFalse ? SpvOpSpecConstantFalse
-                                                            : SpvOpSpecConstant;
-  if (opcode == SpvOpSpecConstant && value.opcode != SpvOpConstant)
+  const spirv_id type = call_type(call);
+  uint64_t bits;
+  if (!ir_number_bits(call_argument(call, 1), &bits) || ir_components(call->result) ||
+      ir_integer_bits(call->result) > 64 ||
+      !(ir_integer_bits(call->result) || ir_float_bits(call->result)))
     writer_refuse(writer,
                   "InvalidFunctionCall: a specialization constant's default must be a number");
   // A SpecId belongs to one constant, however many calls ask for it.
   uint64_t *known = map_slot(writer->arena, &writer->specializations, number);
-  if (*known && writer_type_of(writer, (spirv_id)*known) == value.type)
+  if (*known && writer_type_of(writer, (spirv_id)*known) == type)
     return (spirv_id)*known;
-  const size_t mark = spirv_mark(writer->builder);
-  spirv_push_words(writer->builder, value.operands, value.operand_count);
-  const spirv_id id = spirv_emit_pushed(writer->builder, opcode, value.type, mark);
+  const uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
+  const spirv_id id =
+      ir_integer_bits(call->result) == 1
+          ? spirv_emit(writer->builder, bits ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse, type,
+                       SPIRV_NO_WORDS)
+          : spirv_emit(writer->builder, SpvOpSpecConstant, type, words,
+                       writer_word(writer, type, 0) > 32 ? 2 : 1);
   spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationSpecId, number));
   *known = id;
   return id;
