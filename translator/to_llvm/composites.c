@@ -82,12 +82,13 @@ static LLVMValueRef read_construct(struct reader *reader, int detail) {
   LLVMTypeRef type = reader_sized_type(reader, reader->at.type);
   LLVMValueRef composite = LLVMGetPoison(type);
   uint32_t count = 0;
-  for (size_t i = 0; i < reader->at.operand_count; i++) {
-    LLVMValueRef part = reader_operand(reader, i);
+  const struct reader_ids ids = reader_continued(reader, SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED);
+  for (size_t i = 0; i < ids.count; i++) {
+    LLVMValueRef part = reader_value(reader, ids.items[i]);
     const unsigned lanes = type_lanes(type) ? type_lanes(LLVMTypeOf(part)) : 0;
     check_member(reader, type, count);
     if (!lanes) {
-      part = reader_operand_as(reader, i, type_member(type, count));
+      part = reader_value_as(reader, ids.items[i], type_member(type, count));
       composite = reader_insert(reader, composite, part, count++);
     }
     for (unsigned lane = 0; lane < lanes; lane++)
@@ -156,7 +157,8 @@ static LLVMValueRef rebuild(struct reader *reader, LLVMValueRef value, LLVMTypeR
   if (LLVMTypeOf(value) == type)
     return value;
   const uint64_t count = type_member_count(type);
-  if (!count || count != type_member_count(LLVMTypeOf(value)))
+  if ((!count && LLVMGetTypeKind(type) != LLVMStructTypeKind) ||
+      count != type_member_count(LLVMTypeOf(value)))
     reader_fail(reader, "the operand and the result have different members");
   *moved += count;
   if (*moved > MEMBER_LIMIT)
@@ -179,8 +181,8 @@ static bool is_packed_alike(LLVMTypeRef first, LLVMTypeRef second, size_t *visit
     return true;
   const LLVMTypeKind kind = LLVMGetTypeKind(first);
   const uint64_t count = type_member_count(first);
-  if (++*visited > MEMBER_LIMIT || !count || kind != LLVMGetTypeKind(second) ||
-      count != type_member_count(second))
+  if (++*visited > MEMBER_LIMIT || (!count && kind != LLVMStructTypeKind) ||
+      kind != LLVMGetTypeKind(second) || count != type_member_count(second))
     return false;
   if (kind != LLVMStructTypeKind)
     return is_packed_alike(type_member(first, 0), type_member(second, 0), visited);

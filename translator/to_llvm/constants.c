@@ -38,34 +38,25 @@ static LLVMValueRef read_null(struct reader *reader, int detail) {
 
 static LLVMValueRef read_composite(struct reader *reader, int continuation) {
   LLVMTypeRef type = reader_sized_type(reader, reader->at.type);
-  const uint64_t expected = type_member_count(type);
-  VECTOR(LLVMValueRef) members = {0};
+  const struct reader_ids ids = reader_continued(reader, continuation);
+  if (ids.count != type_member_count(type))
+    reader_fail(reader, "the type does not have these %zu members", ids.count);
+  LLVMValueRef *members = reader_list(reader, ids.count);
   bool is_constant = true;
-  struct spirv_instruction part = reader->at;
-  do {
-    for (uint32_t i = 0; i < part.operand_count; i++) {
-      if (members.count == expected)
-        reader_fail(reader, "the type has only %zu members", members.count);
-      LLVMValueRef member =
-          reader_value_as(reader, part.operands[i], type_member(type, members.count));
-      is_constant &= LLVMIsConstant(member);
-      VECTOR_PUSH(reader->arena, &members, member);
-    }
-    part = spirv_at(reader->module, part.end);
-  } while (part.opcode == (SpvOp)continuation);
-  if (members.count != expected)
-    reader_fail(reader, "the type has more than these %zu members", members.count);
-
+  for (size_t i = 0; i < ids.count; i++) {
+    members[i] = reader_value_as(reader, ids.items[i], type_member(type, i));
+    is_constant &= LLVMIsConstant(members[i]);
+  }
   if (!is_constant) {
     LLVMValueRef composite = LLVMGetPoison(type);
-    for (size_t i = 0; i < members.count; i++)
-      composite = reader_insert(reader, composite, members.items[i], i);
+    for (size_t i = 0; i < ids.count; i++)
+      composite = reader_insert(reader, composite, members[i], i);
     return composite;
   }
   switch (LLVMGetTypeKind(type)) {
-  case LLVMStructTypeKind: return LLVMConstNamedStruct(type, members.items, members.count);
-  case LLVMArrayTypeKind: return LLVMConstArray(type_member(type, 0), members.items, members.count);
-  case LLVMVectorTypeKind: return LLVMConstVector(members.items, members.count);
+  case LLVMStructTypeKind: return LLVMConstNamedStruct(type, members, ids.count);
+  case LLVMArrayTypeKind: return LLVMConstArray(type_member(type, 0), members, ids.count);
+  case LLVMVectorTypeKind: return LLVMConstVector(members, ids.count);
   default: reader_fail(reader, "the type is not a composite");
   }
 }
@@ -83,26 +74,21 @@ static LLVMValueRef read_sampler(struct reader *reader, int detail) {
 
 static LLVMValueRef read_pipe_storage(struct reader *reader, int detail) {
   (void)detail;
+  enum { FIELD_COUNT = 3 }; // a packet's size and alignment, and the capacity
   LLVMTypeRef handle = reader_result_of(reader, SORT_POINTER | SORT_SCALAR);
-  LLVMTypeRef fields[] = {reader->i32, reader->i32, reader->i32};
-  LLVMValueRef values[COUNT_OF(fields)];
-  for (size_t i = 0; i < COUNT_OF(fields); i++)
+  LLVMValueRef values[FIELD_COUNT];
+  for (size_t i = 0; i < FIELD_COUNT; i++)
     values[i] = reader_i32(reader, reader->at.operands[i]);
-  LLVMTypeRef type = reader_named_struct(reader, "spirv.ConstantPipeStorage");
-  if (LLVMIsOpaqueStruct(type))
-    LLVMStructSetBody(type, fields, COUNT_OF(fields), false);
-  LLVMValueRef contents =
-      LLVMConstStructInContext(reader->context, values, COUNT_OF(fields), false);
-  if (!LLVMIsPackedStruct(type) && type_member_count(type) == COUNT_OF(fields) &&
-      type_member(type, 0) == reader->i32 && type_member(type, 1) == reader->i32 &&
-      type_member(type, 2) == reader->i32)
-    contents = LLVMConstNamedStruct(type, values, COUNT_OF(fields));
-
+  if (!reader->pipe_storage) {
+    reader->pipe_storage = LLVMStructCreateNamed(reader->context, "spirv.ConstantPipeStorage");
+    LLVMStructSetBody(reader->pipe_storage, (LLVMTypeRef[]){reader->i32, reader->i32, reader->i32},
+                      FIELD_COUNT, false);
+  }
   const char *name = reader_symbol_name(reader, reader->at.result);
   LLVMValueRef storage =
-      LLVMAddGlobalInAddressSpace(reader->output, LLVMTypeOf(contents), name, SPACE_GLOBAL);
+      LLVMAddGlobalInAddressSpace(reader->output, reader->pipe_storage, name, SPACE_GLOBAL);
   LLVMSetLinkage(storage, *name ? LLVMLinkOnceODRLinkage : LLVMInternalLinkage);
-  LLVMSetInitializer(storage, contents);
+  LLVMSetInitializer(storage, LLVMConstNamedStruct(reader->pipe_storage, values, FIELD_COUNT));
   LLVMSetAlignment(storage, 4);
   return LLVMConstPointerCast(storage, handle);
 }

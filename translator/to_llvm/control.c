@@ -4,7 +4,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-LLVMBasicBlockRef reader_block(struct reader *reader, spirv_id label) {
+static LLVMBasicBlockRef block_of(struct reader *reader, spirv_id label) {
   if (label >= reader->module->bound || !reader->blocks[label])
     reader_fail(reader, "%%%u is not a block of this function", label);
   return reader->blocks[label];
@@ -26,7 +26,7 @@ static void note_back_edge(struct reader *reader, LLVMValueRef branch, spirv_id 
 static LLVMValueRef read_branch(struct reader *reader, int detail) {
   (void)detail;
   const spirv_id target = reader->at.operands[0];
-  note_back_edge(reader, LLVMBuildBr(reader->builder, reader_block(reader, target)), target);
+  note_back_edge(reader, LLVMBuildBr(reader->builder, block_of(reader, target)), target);
   return NULL;
 }
 
@@ -34,9 +34,8 @@ static LLVMValueRef read_conditional_branch(struct reader *reader, int detail) {
   (void)detail;
   const spirv_id *targets = &reader->at.operands[1];
   LLVMValueRef condition = reader_operand_as(reader, 0, reader->i1);
-  LLVMValueRef branch =
-      LLVMBuildCondBr(reader->builder, condition, reader_block(reader, targets[0]),
-                      reader_block(reader, targets[1]));
+  LLVMValueRef branch = LLVMBuildCondBr(reader->builder, condition, block_of(reader, targets[0]),
+                                        block_of(reader, targets[1]));
   note_back_edge(reader, branch, targets[0]);
   note_back_edge(reader, branch, targets[1]);
   if (targets[0] == targets[1])
@@ -49,18 +48,18 @@ static LLVMValueRef read_switch(struct reader *reader, int detail) {
   const struct spirv_instruction at = reader->at;
   LLVMValueRef selector = reader_operand_of(reader, 0, SORT_INTEGER | SORT_SCALAR);
   const unsigned word_count = (type_scalar_bits(LLVMTypeOf(selector)) + 31) / 32;
-  LLVMValueRef result = LLVMBuildSwitch(reader->builder, selector,
-                                        reader_block(reader, at.operands[1]), at.operand_count / 2);
+  LLVMValueRef result = LLVMBuildSwitch(reader->builder, selector, block_of(reader, at.operands[1]),
+                                        at.operand_count / 2);
   for (size_t target = 1; target < at.operand_count; target += word_count + 1) {
     const spirv_id label = at.operands[target];
     ++*map_slot(reader->arena, &reader->parallel_edges, edge_key(reader->body.label, label));
-    reader_block(reader, label);
+    block_of(reader, label);
     note_back_edge(reader, result, label);
     if (target > 1)
       LLVMAddCase(result,
                   reader_integer(reader, LLVMTypeOf(selector), &at.operands[target - word_count],
                                  word_count),
-                  reader_block(reader, label));
+                  block_of(reader, label));
   }
   return NULL;
 }
@@ -111,7 +110,7 @@ static void fill_phi(struct reader *reader, LLVMValueRef phi, spirv_id label) {
   const struct spirv_instruction at = reader->at;
   for (size_t i = 0; i + 1 < at.operand_count; i += 2) {
     const spirv_id parent = at.operands[i + 1];
-    LLVMBasicBlockRef block = reader_block(reader, parent);
+    LLVMBasicBlockRef block = block_of(reader, parent);
     uint64_t edges = map_get(&reader->parallel_edges, edge_key(parent, label));
     if (edges > 1) {
       uint64_t *listed =
@@ -209,6 +208,7 @@ const struct reader_rule reader_control_rules[] = {
     {SpvOpLoopControlINTEL, read_loop_controls},
     {SpvOpSelectionMerge, read_nothing},
     {SpvOpNop, read_nothing},
+    {SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED, read_nothing},
     {SpvOpLine, read_nothing},
     {SpvOpNoLine, read_nothing},
     {0},

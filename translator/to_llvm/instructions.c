@@ -64,16 +64,20 @@ static LLVMValueRef decorate(struct reader *reader, LLVMValueRef value) {
   return extensions_read_decorations(reader, id, value);
 }
 
+// Whether an earlier instruction, which has a name of its own, serves as the result.
+static bool is_copy(LLVMValueRef value, LLVMValueRef previous) {
+  return *ir_name(value) && (value == previous || LLVMGetNextInstruction(value));
+}
+
 void reader_read_instruction(struct reader *reader) {
   const spirv_id id = reader->at.result;
-  LLVMBasicBlockRef block = LLVMGetInsertBlock(reader->builder);
-  LLVMValueRef before = LLVMGetLastInstruction(block);
+  LLVMValueRef before = LLVMGetLastInstruction(LLVMGetInsertBlock(reader->builder));
   LLVMValueRef value = reader_apply_rule(reader);
   if (!value || !id)
     return;
   const bool is_void = LLVMTypeOf(value) == reader->void_type;
   const char *name = is_void ? NULL : spirv_name(reader->module, id);
-  if (name && value != before && value == LLVMGetLastInstruction(block)) // not just a copy
+  if (name && LLVMIsAInstruction(value) && !is_copy(value, before))
     LLVMSetValueName2(value, name, strlen(name));
   // A variable also stands for the decorations of its members.
   if (spirv_decorations(reader->module, id).count || reader->at.opcode == SpvOpVariable)

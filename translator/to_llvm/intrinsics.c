@@ -1,6 +1,7 @@
 // Calls to LLVM's intrinsics.
 #include "translator/to_llvm/calls.h"
 
+#include <stdio.h>
 #include <string.h>
 
 LLVMValueRef reader_declare_intrinsic(struct reader *reader, const char *name, LLVMTypeRef *types,
@@ -31,15 +32,22 @@ static const struct expansion {
     {"spirv.llvm_umul_with_overflow_", "llvm.umul.with.overflow", 2},
 };
 
+// The name ends in the parameters' type, as i32 or v4i16.
 static const struct expansion *expansion_of(struct reader *reader, spirv_id function) {
   const char *name = reader_symbol_name(reader, function);
   if (strncmp(name, "spirv.llvm_", strlen("spirv.llvm_")) != 0)
     return NULL;
   const struct spirv_function *source = spirv_function(reader->module, function);
-  for (size_t i = 0; source && i < COUNT_OF(expansions); i++)
-    if (strncmp(name, expansions[i].prefix, strlen(expansions[i].prefix)) == 0 &&
-        source->parameter_count == expansions[i].parameter_count)
-      return &expansions[i];
+  if (!source || !source->parameter_count)
+    return NULL;
+  LLVMTypeRef type = reader_type(reader, spirv_type_of(reader->module, source->parameters[0]));
+  for (const struct expansion *row = expansions; row < expansions + COUNT_OF(expansions); row++) {
+    char expected[CALL_NAME_CAPACITY];
+    snprintf(expected, sizeof expected, "%s%s%.0ui%u", row->prefix, type_lanes(type) ? "v" : "",
+             type_lanes(type), type_scalar_bits(type));
+    if (strcmp(name, expected) == 0 && source->parameter_count == row->parameter_count)
+      return row;
+  }
   return NULL;
 }
 

@@ -57,6 +57,7 @@ struct reader {
   LLVMModuleRef output;
   LLVMBuilderRef builder;
   LLVMTypeRef void_type, i1, i8, i32, i64, size_type;
+  LLVMTypeRef pipe_storage; // NULL until it is needed
   bool typed_pointers;
 
   // By id.
@@ -95,7 +96,6 @@ LLVMTypeRef reader_result_type(struct reader *reader);
 spirv_id reader_pointee(struct reader *reader, spirv_id pointer_type);
 LLVMTypeRef reader_pointee_type(struct reader *reader, spirv_id pointer_type); // void becomes i8
 struct handle_type reader_handle(struct reader *reader, spirv_id type);
-LLVMTypeRef reader_named_struct(struct reader *reader, const char *name);
 
 LLVMTypeRef type_scalar(LLVMTypeRef type);
 unsigned type_lanes(LLVMTypeRef type);                          // 0 unless it is a vector
@@ -116,6 +116,14 @@ enum sort {
 bool type_is(LLVMTypeRef type, enum sort sort);
 
 // values.c. An `index` counts the current instruction's operands.
+
+struct reader_ids {
+  const spirv_id *items;
+  size_t count;
+};
+
+// The operands, and those of the instructions of that opcode which follow.
+struct reader_ids reader_continued(struct reader *reader, SpvOp continuation);
 
 uint32_t reader_word(struct reader *reader, size_t index);
 LLVMValueRef reader_value(struct reader *reader, spirv_id id);
@@ -186,7 +194,6 @@ LLVMValueRef reader_reinterpret(struct reader *reader, LLVMValueRef value, LLVMT
 
 // control.c
 
-LLVMBasicBlockRef reader_block(struct reader *reader, spirv_id label);
 void reader_finish_control(struct reader *reader);
 
 // The operands of an llvm.loop node, as the current instruction's loop controls are read.

@@ -23,9 +23,13 @@ static void check_environment(struct reader *reader) {
     const uint32_t first = instruction.operands[0];
     if (instruction.opcode == SpvOpExtension) {
       const char *name = spirv_string_at(instruction.operands);
+      if (strncmp(name, "SPV_", strlen("SPV_")) != 0)
+        reader_fail(reader,
+                    "Invalid SPIR-V module: input SPIR-V module uses unknown extension '%s'", name);
       if (!options_allow_extension(reader->options, name, true))
         reader_fail(reader,
-                    "input SPIR-V module uses extension '%s' which were disabled by --spirv-ext",
+                    "Invalid SPIR-V module: input SPIR-V module uses extension '%s' which were "
+                    "disabled by --spirv-ext option",
                     name);
     } else if (instruction.opcode == SpvOpEntryPoint && first != SpvExecutionModelKernel) {
       reader_fail(reader, "the %s execution model is not supported",
@@ -39,7 +43,8 @@ static void check_environment(struct reader *reader) {
   const uint32_t limit = reader->options->max_version;
   if (limit && module->version > limit)
     reader_fail(reader,
-                "incorrect SPIR-V version number 1.%u (%u) - it conflicts with maximum allowed "
+                "Invalid SPIR-V module: incorrect SPIR-V version number 1.%u (%u) - it conflicts "
+                "with maximum allowed "
                 "version which is set to 1.%u (%u)",
                 SPIRV_VERSION_MINOR(module->version), module->version, SPIRV_VERSION_MINOR(limit),
                 limit);

@@ -86,7 +86,7 @@ static LLVMTypeRef value_type(struct reader *reader, spirv_id type) {
   return reader_type(reader, type);
 }
 
-LLVMTypeRef reader_named_struct(struct reader *reader, const char *name) {
+static LLVMTypeRef named_struct(struct reader *reader, const char *name) {
   LLVMTypeRef known = LLVMGetTypeByName2(reader->context, name);
   return known ? known : LLVMStructCreateNamed(reader->context, name);
 }
@@ -148,7 +148,7 @@ static LLVMTypeRef handle_type(struct reader *reader, spirv_id type) {
   const bool is_spirv = reader->options->environment == ENVIRONMENT_SPV_IR;
   text_clear(&reader->text);
   handle_type_spell(&handle, is_spirv ? HANDLE_SPIRV_STRUCT : HANDLE_OPENCL_STRUCT, &reader->text);
-  return LLVMPointerType(reader_named_struct(reader, text_string(&reader->text)),
+  return LLVMPointerType(named_struct(reader, text_string(&reader->text)),
                          handle_type_address_space(handle.opcode));
 }
 
@@ -250,18 +250,15 @@ LLVMTypeRef reader_type(struct reader *reader, spirv_id type) {
 
 static void set_members(struct reader *reader) {
   const spirv_id id = reader->at.result;
-  VECTOR(LLVMTypeRef) members = {0};
-  struct spirv_instruction part = reader->at;
-  do {
-    for (uint32_t i = 0; i < part.operand_count; i++) {
-      if (spirv_definition(reader->module, part.operands[i]).offset >= reader->at.offset &&
-          spirv_opcode_of(reader->module, part.operands[i]) != SpvOpTypePointer)
-        reader_fail(reader, "the member %%%u is defined after its struct", part.operands[i]);
-      VECTOR_PUSH(reader->arena, &members, value_type(reader, part.operands[i]));
-    }
-    part = spirv_at(reader->module, part.end);
-  } while (part.opcode == SpvOpTypeStructContinuedINTEL);
-  LLVMStructSetBody(reader_type(reader, id), members.items, members.count,
+  const struct reader_ids ids = reader_continued(reader, SpvOpTypeStructContinuedINTEL);
+  LLVMTypeRef *members = ARENA_ARRAY(reader->arena, LLVMTypeRef, ids.count);
+  for (size_t i = 0; i < ids.count; i++) {
+    const struct spirv_instruction member = spirv_definition(reader->module, ids.items[i]);
+    if (member.offset >= reader->at.offset && member.opcode != SpvOpTypePointer)
+      reader_fail(reader, "the member %%%u is defined after its struct", member.result);
+    members[i] = value_type(reader, member.result);
+  }
+  LLVMStructSetBody(reader_type(reader, id), members, ids.count,
                     spirv_decoration(reader->module, id, SpvDecorationCPacked) != NULL);
 }
 

@@ -9,6 +9,19 @@ uint32_t reader_word(struct reader *reader, size_t index) {
   return reader->at.operands[index];
 }
 
+struct reader_ids reader_continued(struct reader *reader, SpvOp continuation) {
+  struct spirv_instruction part = reader->at;
+  if (spirv_at(reader->module, part.end).opcode != continuation)
+    return (struct reader_ids){part.operands, part.operand_count};
+  VECTOR(spirv_id) ids = {0};
+  do {
+    for (uint32_t i = 0; i < part.operand_count; i++)
+      VECTOR_PUSH(reader->arena, &ids, part.operands[i]);
+    part = spirv_at(reader->module, part.end);
+  } while (part.opcode == continuation);
+  return (struct reader_ids){ids.items, ids.count};
+}
+
 LLVMValueRef *reader_list(struct reader *reader, size_t count) {
   return ARENA_ARRAY(reader->arena, LLVMValueRef, count);
 }
