@@ -4,6 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { EXIT_WAIT_MILLISECONDS = 1000 };
+
 static struct driver instance = {
     .platform = {&dispatch_table},
     .device_id = {&dispatch_table},
@@ -14,6 +16,7 @@ static struct driver instance = {
 };
 
 static void start(void) {
+  instance.process = getpid();
   instance.memory_size = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
   instance.max_allocation = instance.memory_size / 2;
   struct error error;
@@ -25,9 +28,19 @@ static void start(void) {
   fprintf(stderr, "lockstep: error: %s\n", error.message);
 }
 
+// Under `lockstep exec`, kernels that the host never waited for get a moment to show their
+// findings.
 __attribute__((destructor)) static void stop(void) {
-  if (instance.device)
-    reporter_finish(&instance.reporter);
+  if (!instance.device || getpid() != instance.process)
+    return; // a forked child has none of the threads, and nothing of its own to tell
+  for (int waits = 0; instance.options.record && scheduler_is_busy(); waits++) {
+    if (waits == EXIT_WAIT_MILLISECONDS) {
+      fputs("lockstep: warning: the program exited before all its commands had run\n", stderr);
+      break;
+    }
+    usleep(1000);
+  }
+  reporter_finish(&instance.reporter);
 }
 
 struct driver *driver_get(void) {

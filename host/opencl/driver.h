@@ -7,6 +7,8 @@
 #include "host/opencl/scheduler.h"
 #include "runtime/device.h"
 
+#include <sys/types.h>
+
 #define DRIVER_OPENCL_VERSION "OpenCL 3.0 Lockstep " LOCKSTEP_VERSION
 
 enum {
@@ -34,6 +36,7 @@ struct driver {
   struct device *device; // NULL if the driver could not start; then there is no platform
   struct driver_options options;
   size_t memory_size, max_allocation;
+  pid_t process;
 
   pthread_mutex_t lock; // for what changes in contexts, memory objects and programs
   struct registry registry;

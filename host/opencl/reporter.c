@@ -24,9 +24,7 @@ static bool open_to_append(const char *path, int *descriptor, struct error *erro
 bool reporter_start(struct reporter *reporter, const struct driver_options *options,
                     struct error *error) {
   reporter->options = options;
-  reporter->process = getpid();
-  snprintf(reporter->name, sizeof reporter->name, "%d@%lld", reporter->process,
-           (long long)time(NULL));
+  snprintf(reporter->name, sizeof reporter->name, "%d@%lld", getpid(), (long long)time(NULL));
   reporter->output = STDERR_FILENO;
   reporter->record = -1;
   reporter->findings = findings_create();
@@ -200,8 +198,6 @@ static void write_profile(struct reporter *reporter) {
 }
 
 void reporter_finish(struct reporter *reporter) {
-  if (getpid() != reporter->process)
-    return; // a forked child has none of the threads, and nothing of its own to tell
   const bool has_profile = reporter->profile && reporter->launches;
   if (has_profile) {
     reporter->exiting = true;

@@ -9,12 +9,10 @@
 #include "runtime/profile.h"
 
 #include <pthread.h>
-#include <sys/types.h>
 
 struct reporter {
   pthread_mutex_t lock;
   const struct driver_options *options;
-  pid_t process;
   char name[40];      // of the process in the record, where its id alone might be used again
   int output, record; // descriptors; there is no record if it is negative
 

@@ -281,6 +281,13 @@ void scheduler_finish(cl_command_queue queue) {
   pthread_mutex_unlock(&scheduler->lock);
 }
 
+bool scheduler_is_busy(void) {
+  struct scheduler *scheduler = lock_scheduler();
+  const bool is_busy = scheduler->ready || scheduler->running;
+  pthread_mutex_unlock(&scheduler->lock);
+  return is_busy;
+}
+
 bool scheduler_complete_user_event(cl_event event, cl_int status) {
   object_retain(event); // a callback may release it
   struct scheduler *scheduler = lock_scheduler();

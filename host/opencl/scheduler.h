@@ -101,6 +101,7 @@ cl_int scheduler_submit(struct call *call, const struct submission *submission, 
 
 void scheduler_wait(cl_event event);
 void scheduler_finish(cl_command_queue queue);
+bool scheduler_is_busy(void); // whether any command is ready or running
 
 // False if the user event has been completed before.
 bool scheduler_complete_user_event(cl_event event, cl_int status);

@@ -133,7 +133,7 @@ struct lockstep_image {
 };
 
 enum lockstep_buffer_flag {
-  LOCKSTEP_READ_ONLY = 1,     // a write is a finding
+  LOCKSTEP_READ_ONLY = 1,     // a write is a finding, and still happens
   LOCKSTEP_WRITE_ONLY = 2,    // a read is a finding
   LOCKSTEP_UNINITIALIZED = 4, // for LOCKSTEP_CHECK_UNINITIALIZED, nothing has written it yet
 };

@@ -1,4 +1,5 @@
 """Small PyOpenCL programs, picked by name: scenarios.py NAME [ARG...]."""
+import ctypes
 import os
 import sys
 import threading
@@ -51,6 +52,11 @@ def copy(size, launches="1", status="0"):
 def dead_store():
     kernel("kernel void k(void) { int t[4]; for (int i = 0; i <= 4; i++) t[i] = i; }")(
         queue, (1,), None)
+
+
+def abandon():
+    kernel(COPY)(queue, (1 << 22,), None, ints(1 << 22), ints((1 << 22) - 1))
+    ctypes.CDLL(None).exit(0)
 
 
 def read_only():
