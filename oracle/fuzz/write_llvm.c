@@ -439,6 +439,8 @@ static void write_kernel(struct writer *writer) {
   enter(&function, arena_copy(writer->arena, &(struct block){"entry"}, sizeof(struct block)));
   if (usage.records)
     write_records(&function);
+  const struct words allocations = writer->lines; // they come before the prologue
+  writer->lines = (struct words){0};
   for (unsigned i = 0; i < PROGRAM_VARIABLES; i++)
     if ((usage.read | usage.written) >> i & 1)
       function.values.of[i] =
@@ -451,8 +453,9 @@ static void write_kernel(struct writer *writer) {
   words_add(
       writer->arena, &writer->module,
       arena_format(writer->arena,
-                   "define spir_kernel void @%s(%s %%in, %s %%out, %s %%cells) {\nentry:\n%s}",
+                   "define spir_kernel void @%s(%s %%in, %s %%out, %s %%cells) {\nentry:\n%s%s}",
                    writer->kernel, words, words, writer_pointer(writer, "i32", 1),
+                   writer_join(writer->arena, &allocations),
                    writer_join(writer->arena, &writer->lines)));
 }
 

@@ -1,4 +1,5 @@
 // Reads a subcommand's options: its own, and the shared ones that it asks for.
+#include "base/file.h"
 #include "tools/lockstep/cli.h"
 
 #include <getopt.h>
@@ -222,6 +223,16 @@ static void add_build_words(struct text *text, const char *flag, const struct wo
   }
 }
 
+// So that `--translator lockstep-llc` works from a tree that is not on PATH.
+static void extend_path(struct arena *arena) {
+  struct text own = {0};
+  struct error ignored;
+  const char *path = getenv("PATH");
+  if (path && file_own_path("bin", &own, &ignored))
+    setenv("PATH", arena_format(arena, "%s:%s", path, own.data), true);
+  text_free(&own);
+}
+
 static void make_frontend_options(struct cli *cli, const struct typed *typed) {
   struct frontend_options *frontend = &cli->frontend;
   if (typed->address_bits && typed->address_bits != 32 && typed->address_bits != 64)
@@ -244,6 +255,7 @@ static void make_frontend_options(struct cli *cli, const struct typed *typed) {
     words_split(cli->arena, &command, typed->translator);
   if (!command.count)
     arena_fail(cli->arena, "--translator needs a command");
+  extend_path(cli->arena);
   frontend->translator = command.items;
   frontend->llvm_version =
       typed->llvm ? (unsigned)typed->llvm : frontend_translator_version(command.items);
