@@ -83,7 +83,8 @@ static bool begin_order(const struct run *run, struct run_checks *checks) {
   order_init(checks->order, checks->arena, &run->launch->range, run->sub_group_size,
              checks->plan->sync);
   if (settings->weak) {
-    const struct weak_memory weak = {.random = {settings->seed}, .is_seeded = settings->seed != 0};
+    const struct weak_memory weak = {.random = {settings->seed},
+                                     .owes_a_stale_value = settings->seed == 0};
     checks->weak = arena_copy(checks->arena, &weak, sizeof weak);
     if (!checks->weak)
       return false;

@@ -105,7 +105,7 @@ static void order_lane(const struct call *call, uint32_t lane, const struct atom
   const struct worker_checks *checks = checks_of(worker);
   const struct sync_event *event = step->event;
   const bool writes = event->kind != SYNC_ATOMIC_LOAD;
-  if (event->kind != SYNC_ATOMIC_STORE)
+  if (event->kind != SYNC_ATOMIC_STORE && (checks->run->weak || checks->run->order->has_clocks))
     take_value(call, lane, step);
   if (checks->races)
     race_check_pointer(worker, operand_get(call->batch, call->operands[0], lane),
@@ -116,7 +116,8 @@ static void order_lane(const struct call *call, uint32_t lane, const struct atom
                            .stamp = stamp_make(step->group->now, step->item, site,
                                                MANNER_ATOMIC + event->memory_scope, writes),
                        });
-  order_note_handoff(step, changes_value(call, lane, event->kind));
+  if (checks->run->order->usage.takes_values)
+    order_note_handoff(step, changes_value(call, lane, event->kind));
   if (writes && checks->run->weak)
     weak_write(checks->run->weak, step, atomic_operand(call, lane, ATOMIC_OLD_VALUE));
   if (writes)
@@ -231,7 +232,16 @@ static void instrument_atomic(struct ir_function *function, struct ir_value *ato
   ir_replace(atomic, may_be_stale ? call : old);
 }
 
+static void find_takers(struct ir_function *function) {
+  struct sync_usage *usage = &instrumentation_of(function)->sync;
+  IR_FOR_EACH_BLOCK (block, function)
+    IR_FOR_EACH_VALUE (value, block)
+      for (uint32_t i = 0; i < value->operand_count; i++)
+        usage->takes_values |= ir_operand(value, i)->op == IR_ATOMIC;
+}
+
 void sync_instrument(struct ir_function *function, bool is_weak) {
+  find_takers(function);
   IR_FOR_EACH_BLOCK (block, function)
     IR_FOR_EACH_VALUE (value, block) {
       if (value->op == IR_MEET && value->collective->is_barrier)

@@ -120,15 +120,14 @@ static spirv_id subject_of(struct spirv_instruction instruction) {
 }
 
 // What only moves a value about, or repeats what an earlier line showed.
-static bool is_dull(const struct lowering *lowering, const struct step *step) {
+static bool is_dull(struct lowering *lowering, const struct step *step) {
   switch (lowering->instruction.opcode) {
   case SpvOpLoad: return !step->has_address;
   case SpvOpBranch:
   case SpvOpCopyObject: return true;
-  case SpvOpStore:
+  case SpvOpStore: // a parameter's copy
     return step->variable && step->shown == SHOWN_POINTER &&
-           spirv_opcode_of(lowering->module, lowering->instruction.operands[1]) ==
-               SpvOpFunctionParameter;
+           ir_resolve(lower_scalar(lowering, 1))->op == IR_INPUT;
   default: return step->shown == SHOWN_POINTER;
   }
 }

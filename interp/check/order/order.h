@@ -27,7 +27,8 @@ enum { WHOLE_GROUP = STAMP_ITEM_LIMIT };
 // What a kernel's code can do, so that the rest need not be tracked.
 struct sync_usage {
   bool releases, acquires, fence_acquires, has_atomics;
-  unsigned scopes; // a bit for each enum sync_scope of a release or an acquire
+  bool takes_values; // it uses what some atomic reads
+  unsigned scopes;   // a bit for each enum sync_scope of a release or an acquire
 };
 
 struct knowledge {

@@ -63,13 +63,16 @@ static void add_reader(struct history *history, uint64_t index, const struct ato
   history->oldest = index;
 }
 
-// A work-item that has already been handed a value is the likeliest to act on a stale one next, so
-// without a seed it gets the oldest. A loop on one load must still see a new value some time.
+// A stale value matters most to a work-item that has just been handed a fresh one elsewhere.
+// Without a seed the first such load gets the oldest, so that one run of a small test shows it.
 static uint64_t choose(struct weak_memory *memory, const struct atomic_step *step, uint64_t oldest,
                        uint64_t latest) {
   const struct sync_point *handed = &step->group->items[step->item].handoff.read.atomic;
-  if (!memory->is_seeded && handed->place && handed->place != step->event->place)
+  if (memory->owes_a_stale_value && oldest < latest && handed->place &&
+      handed->place != step->event->place) {
+    memory->owes_a_stale_value = false;
     return oldest;
+  }
   return oldest + random_below(&memory->random, latest - oldest + 1);
 }
 

@@ -9,7 +9,7 @@
 struct weak_memory {
   struct map histories; // by host address
   struct random random;
-  bool is_seeded;
+  bool owes_a_stale_value;
   uint64_t write_count;
   uint64_t settled; // the writes before the last sequentially consistent fence
 };

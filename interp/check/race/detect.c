@@ -105,8 +105,7 @@ static bool misses_own_write(const struct race_access *access, stamp write) {
 }
 
 // A read or an atomic.
-static inline __attribute__((always_inline)) void share_cell(const struct race_access *access,
-                                                             struct cell cell) {
+static void share_cell(const struct race_access *access, struct cell cell) {
   const stamp write = cell.page->writes[cell.index];
   if ((!race_follows(access, write) && !follows_a_fellow_writer(access, cell)) ||
       (access->object->domain == DOMAIN_IMAGE && misses_own_write(access, write)))
@@ -221,85 +220,27 @@ static void overwrite_cell(const struct race_access *access, struct cell cell) {
   cell.page->writes[cell.index] = access->stamp;
 }
 
-static inline __attribute__((always_inline)) void check_cell(const struct race_access *access,
-                                                             struct cell cell, bool overwrites) {
-  if (!overwrites)
-    share_cell(access, cell);
-  else if (!cell.page->others && cell.page->writes[cell.index] == 0)
-    cell.page->writes[cell.index] = access->stamp;
-  else
-    overwrite_cell(access, cell);
+bool race_prepare_page(const struct race_access *access, uint64_t offset) {
+  struct region *region = access->object->region;
+  const struct page *page = &region->pages[offset >> PAGE_SHIFT];
+  const uint64_t edges = (access->object->start + access->offset) | access->size;
+  if ((page->writes && edges % (1U << page->granule_shift) == 0) ||
+      region_prepare(region, offset, edges))
+    return true;
+  run_out_of_memory(access);
+  return false;
 }
 
 void race_check(const struct race_access *access) {
-  struct region *region = access->object->region;
   const bool overwrites = (access->stamp & STAMP_WRITE) && !stamp_is_atomic(access->stamp);
   const uint64_t start = access->object->start + access->offset, end = start + access->size;
-  for (uint64_t offset = start; offset < end;) {
-    struct page *page = &region->pages[offset >> PAGE_SHIFT];
-    if ((!page->writes || (start | end) % (1U << page->granule_shift) != 0) &&
-        !region_prepare(region, offset, start | end)) {
-      run_out_of_memory(access);
-      return;
-    }
-    check_cell(access, (struct cell){page, offset % PAGE_BYTES >> page->granule_shift, offset},
-               overwrites);
+  for (uint64_t offset = start; offset < end && race_prepare_page(access, offset);) {
+    struct page *page = &access->object->region->pages[offset >> PAGE_SHIFT];
+    const struct cell cell = {page, offset % PAGE_BYTES >> page->granule_shift, offset};
+    if (overwrites)
+      overwrite_cell(access, cell);
+    else
+      share_cell(access, cell);
     offset += 1U << page->granule_shift;
   }
-}
-
-static inline bool aim(struct race_access *access, uint64_t pointer, uint32_t object_count) {
-  const uint64_t index = pointer_object(pointer);
-  const struct watched *object = &access->worker->objects[index < object_count ? index : 0];
-  access->object = object;
-  access->offset = (uint64_t)pointer_offset(pointer);
-  return object->region && access->offset < object->size &&
-         access->size <= object->size - access->offset;
-}
-
-void race_check_pointer(const struct worker *worker, uint64_t pointer, struct race_access access) {
-  if (aim(&access, pointer, worker->run->object_count))
-    race_check(&access);
-}
-
-static inline __attribute__((always_inline)) void check_lanes(const struct call *call,
-                                                              bool writes) {
-  const struct batch *batch = call->batch;
-  const struct access_check *check = call->data;
-  const uint32_t object_count = batch->worker->run->object_count;
-  struct race_access access = {.worker = checks_of(batch->worker)->races,
-                               .size = check->size,
-                               .store = writes ? call : NULL};
-  if (check->has_one_object) {
-    aim(&access, operand_get(batch, call->operands[0], lanes_next(&batch->active, 0) % MAX_LANES),
-        object_count);
-    if (!access.object->region)
-      return;
-  }
-  const stamp common = stamp_make(access.worker->group->now, 0,
-                                  race_site(access.worker->run, call->place), MANNER_PLAIN, writes);
-  const bool is_guarded = !writes && call->operand_count > 1;
-  LANES_FOR_EACH (lane, &batch->active) {
-    if ((is_guarded && !operand_get(batch, call->operands[1], lane)) ||
-        !aim(&access, operand_get(batch, call->operands[0], lane) + check->skipped, object_count))
-      continue;
-    access.lane = lane;
-    access.item = batch->first_item + lane;
-    access.stamp = common | (stamp)access.item << STAMP_ITEM_SHIFT;
-    const uint64_t offset = access.object->start + access.offset;
-    struct page *page = &access.object->region->pages[offset >> PAGE_SHIFT];
-    if (page->writes && access.size == 1U << page->granule_shift && !(offset & (access.size - 1)))
-      check_cell(&access, (struct cell){page, offset % PAGE_BYTES >> page->granule_shift, offset},
-                 writes);
-    else
-      race_check(&access);
-  }
-}
-
-void race_check_loads(const struct call *call) {
-  check_lanes(call, false);
-}
-
-void race_check_stores(const struct call *call) {
-  check_lanes(call, true);
 }

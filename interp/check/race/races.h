@@ -84,13 +84,16 @@ struct access_check {
   bool has_one_object; // in all lanes
 };
 
-// detect.c
+// lanes.c
 void race_check_loads(const struct call *call);
 void race_check_stores(const struct call *call);
-void race_check(const struct race_access *access);
 
 // For one access through a pointer. `access` says all but the object, offset and time.
 void race_check_pointer(const struct worker *worker, uint64_t pointer, struct race_access access);
+
+// detect.c. The second readies the shadow at an offset of the region for the access.
+void race_check(const struct race_access *access);
+bool race_prepare_page(const struct race_access *access, uint64_t offset);
 
 // explain.c. `offset` is in the region.
 void race_report(const struct race_access *access, stamp earlier, uint64_t offset);

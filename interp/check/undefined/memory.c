@@ -9,14 +9,15 @@ enum { ORIGIN_BYTES = 4 }; // of memory for each origin
 struct shade {
   uint8_t *bits; // NULL if it is always initialised
   uint32_t *origins;
+  uint64_t *unset; // how many of its bits are set: one count, or one for each work-item
   uint64_t size, stride;
-  bool is_global;
 };
 
 struct undefined_worker {
   uint8_t *bits;
   uint32_t *origins;
-  size_t size;
+  uint64_t *unset;
+  size_t size, item_count;
   uint32_t object_count;
   struct shade shades[];
 };
@@ -26,52 +27,64 @@ struct span {
   const struct shade *shade; // NULL if it is out of bounds
   uint32_t object;
   uint64_t start;
+  uint64_t *unset; // NULL in global memory
 };
 
 static uint64_t whole_origins(uint64_t size) {
   return (size + ORIGIN_BYTES - 1) / ORIGIN_BYTES * ORIGIN_BYTES;
 }
 
-static uint64_t own_bytes(const struct worker *worker, const struct object *object) {
-  const size_t *local = worker->run->launch->range.local;
-  if (object->space == SPACE_PRIVATE)
-    return whole_origins(object->size) * local[0] * local[1] * local[2];
-  return object->space == SPACE_LOCAL ? whole_origins(object->size) : 0;
+// How many shadows of the object a worker keeps.
+static size_t copies_of(const struct undefined_worker *undefined, const struct object *object) {
+  return object->space == SPACE_PRIVATE ? undefined->item_count : object->space == SPACE_LOCAL;
+}
+
+static void lay_out(struct undefined_worker *undefined, const struct object *objects) {
+  for (size_t i = 0, start = 0, counts = 0; i < undefined->object_count; i++) {
+    const struct object *object = &objects[i];
+    struct shade *shade = &undefined->shades[i];
+    const size_t copies = copies_of(undefined, object);
+    *shade = (struct shade){.bits = object->buffer ? object->buffer->undefined : NULL,
+                            .size = object->size};
+    if (copies == 0)
+      continue;
+    shade->bits = undefined->bits + start;
+    shade->origins = undefined->origins + start / ORIGIN_BYTES;
+    shade->unset = undefined->unset + counts;
+    shade->stride = object->space == SPACE_PRIVATE ? whole_origins(object->size) : 0;
+    start += copies * whole_origins(object->size);
+    counts += copies;
+  }
 }
 
 struct undefined_worker *undefined_begin_worker(const struct worker *worker) {
   const uint32_t count = worker->run->object_count;
+  const size_t *local = worker->run->launch->range.local;
   struct undefined_worker *undefined = calloc(1, sizeof *undefined + count * sizeof(struct shade));
   if (!undefined)
     return NULL;
   undefined->object_count = count;
-  for (uint32_t i = 0; i < count; i++)
-    undefined->size += own_bytes(worker, &worker->objects[i]);
+  undefined->item_count = local[0] * local[1] * local[2];
+  size_t counts = 0;
+  for (const struct object *object = worker->objects; object < worker->objects + count; object++) {
+    undefined->size += copies_of(undefined, object) * whole_origins(object->size);
+    counts += copies_of(undefined, object);
+  }
   undefined->bits = malloc(undefined->size + 1);
   undefined->origins = malloc(undefined->size + sizeof(uint32_t));
-  if (!undefined->bits || !undefined->origins) {
+  undefined->unset = calloc(counts + 1, sizeof(uint64_t));
+  if (!undefined->bits || !undefined->origins || !undefined->unset) {
     undefined_end_worker(undefined);
     return NULL;
   }
-  for (size_t i = 0, start = 0; i < count; i++) {
-    const struct object *object = &worker->objects[i];
-    struct shade *shade = &undefined->shades[i];
-    const uint64_t size = own_bytes(worker, object);
-    shade->size = object->size;
-    shade->is_global = size == 0;
-    shade->bits = object->buffer ? object->buffer->undefined
-                  : size         ? undefined->bits + start
-                                 : NULL;
-    shade->origins = size ? undefined->origins + start / ORIGIN_BYTES : NULL;
-    shade->stride = object->space == SPACE_PRIVATE ? whole_origins(object->size) : 0;
-    start += size;
-  }
+  lay_out(undefined, worker->objects);
   return undefined;
 }
 
 void undefined_end_worker(struct undefined_worker *undefined) {
   free(undefined->bits);
   free(undefined->origins);
+  free(undefined->unset);
   free(undefined);
 }
 
@@ -79,6 +92,9 @@ void undefined_begin_group(const struct worker *worker) {
   const struct undefined_worker *undefined = checks_of(worker)->undefined;
   memset(undefined->bits, 0xff, undefined->size);
   memset(undefined->origins, 0, undefined->size);
+  for (uint32_t i = 0; i < undefined->object_count; i++)
+    for (size_t copy = copies_of(undefined, &worker->objects[i]); copy-- > 0;)
+      undefined->shades[i].unset[copy] = 8 * undefined->shades[i].size;
 }
 
 static inline struct span locate(const struct undefined_worker *undefined, uint32_t item,
@@ -86,7 +102,8 @@ static inline struct span locate(const struct undefined_worker *undefined, uint3
   const uint64_t object = pointer_object(pointer), offset = (uint64_t)pointer_offset(pointer);
   const struct shade *shade = &undefined->shades[object < undefined->object_count ? object : 0];
   const bool fits = offset < shade->size && size <= shade->size - offset;
-  return (struct span){fits ? shade : NULL, (uint32_t)object, offset + item * shade->stride};
+  return (struct span){fits ? shade : NULL, (uint32_t)object, offset + item * shade->stride,
+                       shade->stride ? shade->unset + item : shade->unset};
 }
 
 static inline uint64_t get_bits(struct span span, unsigned size) {
@@ -109,7 +126,10 @@ static uint32_t get_origin(struct span span, uint64_t bits, uint32_t unwritten) 
 
 // Other threads may be reading a buffer's shadow, so it is written only to change it.
 static inline void put_bits(struct span span, unsigned size, uint64_t bits, uint32_t origin) {
-  if (span.shade->bits && get_bits(span, size) != bits) {
+  const uint64_t old_bits = get_bits(span, size);
+  if (span.shade->bits && old_bits != bits) {
+    if (span.unset)
+      *span.unset += (uint64_t)(__builtin_popcountll(bits) - __builtin_popcountll(old_bits));
     if (size == sizeof(uint32_t))
       memcpy(span.shade->bits + span.start, &bits, sizeof(uint32_t));
     else
@@ -124,21 +144,32 @@ static const struct undefined_worker *state_of(const struct call *call) {
   return checks_of(call->batch->worker)->undefined;
 }
 
-static bool has_no_shadow(const struct call *call) {
+// Whether the one object that all lanes access is wholly initialised, as most soon are.
+static bool object_is_clear(const struct call *call) {
   const struct batch *batch = call->batch;
   const struct shadow_access *access = call->data;
-  const uint32_t lane = lanes_next(&batch->active, 0) % MAX_LANES;
-  const uint64_t object = pointer_object(operand_get(batch, call->operands[0], lane));
-  return access->has_one_object && object < state_of(call)->object_count &&
-         !state_of(call)->shades[object].bits;
+  const uint64_t object = pointer_object(operand_get(batch, call->operands[0], batch->first_lane));
+  if (!access->has_one_object || object >= state_of(call)->object_count)
+    return false;
+  const struct shade *shade = &state_of(call)->shades[object];
+  if (!shade->stride)
+    return shade->unset ? *shade->unset == 0 : !shade->bits;
+  uint64_t unset = 0;
+  for (size_t lane = batch->first_lane; lane <= batch->last_lane; lane++)
+    unset |= shade->unset[batch->first_item + lane];
+  return unset == 0;
+}
+
+static void clear_result(const struct call *call) {
+  memset(operand_lanes(call->batch, call->result), 0,
+         (size_t)call->batch->worker->run->lanes * call->result.size);
 }
 
 void undefined_load(const struct call *call) {
   const struct batch *batch = call->batch;
   const struct shadow_access *access = call->data;
-  memset(operand_lanes(batch, call->result), 0,
-         (size_t)batch->worker->run->lanes * call->result.size);
-  if (has_no_shadow(call))
+  clear_result(call);
+  if (object_is_clear(call))
     return;
   const struct undefined_worker *undefined = state_of(call);
   LANES_FOR_EACH (lane, &batch->active) {
@@ -177,7 +208,7 @@ static inline void store_component(const struct call *call, uint32_t lane, struc
   const struct operand *shadow = &call->operands[1 + 2 * component];
   uint64_t bits = operand_get(batch, shadow[0], lane) & ir_ones(access->size * 8U);
   const uint32_t origin = bits ? (uint32_t)operand_get(batch, shadow[1], lane) : 0;
-  if (bits && span.shade->is_global)
+  if (bits && !span.unset)
     bits = leave_in_global(
         batch->worker, span, bits, may_move_padding(access, component, bits),
         &(struct undefined_use){call->place, .item = batch->first_item + lane, .origin = origin});
@@ -190,7 +221,7 @@ void undefined_store(const struct call *call) {
   bool is_clear = true;
   for (unsigned i = 0; i < access->count && is_clear; i++)
     is_clear = undefined_row_is_clear(batch, call->operands[1 + 2 * i]);
-  if (is_clear && has_no_shadow(call))
+  if (is_clear && object_is_clear(call))
     return;
   const struct undefined_worker *undefined = state_of(call);
   LANES_FOR_EACH (lane, &batch->active) {
@@ -210,6 +241,9 @@ void undefined_atomic(const struct call *call) {
   const struct shadow_access *access = call->data;
   const uint64_t all = ir_ones(access->size * 8U);
   const bool replaces = access->atomic == IR_ATOMIC_STORE || access->atomic == IR_ATOMIC_EXCHANGE;
+  clear_result(call);
+  if (undefined_row_is_clear(batch, call->operands[1]) && object_is_clear(call))
+    return;
   LANES_FOR_EACH (lane, &batch->active) {
     const uint32_t item = batch->first_item + lane;
     const struct span span =
@@ -226,7 +260,7 @@ void undefined_atomic(const struct call *call) {
     if (access->atomic == IR_ATOMIC_LOAD)
       continue;
     bits = replaces ? bits : all;
-    if (bits && span.shade->is_global)
+    if (bits && !span.unset)
       bits = leave_in_global(batch->worker, span, bits, false,
                              &(struct undefined_use){call->place, .item = item, .origin = origin});
     put_bits(span, access->size, bits, origin);
@@ -242,6 +276,7 @@ void undefined_forget(const struct call *call) {
       continue;
     memset(span.shade->bits + span.start, 0xff, span.shade->stride);
     memset(span.shade->origins + span.start / ORIGIN_BYTES, 0, span.shade->stride);
+    *span.unset = 8 * span.shade->size;
   }
 }
 
@@ -260,9 +295,9 @@ void undefined_read(const struct worker *worker, uint32_t item, const struct pla
 }
 
 void undefined_define(const struct worker *worker, uint32_t item, uint64_t pointer, size_t size) {
-  const struct span span = locate(checks_of(worker)->undefined, item, pointer, size);
-  if (span.shade && span.shade->bits)
-    memset(span.shade->bits + span.start, 0, size);
+  struct span span = locate(checks_of(worker)->undefined, item, pointer, size);
+  for (size_t i = 0; span.shade && span.shade->bits && i < size; i++, span.start++)
+    put_bits(span, 1, 0, 0);
 }
 
 void undefined_copy(const struct worker *worker, uint32_t item, const struct place *place,
@@ -280,11 +315,12 @@ void undefined_copy(const struct worker *worker, uint32_t item, const struct pla
     const struct span byte = {source.shade, source.object, source.start + i};
     uint64_t bits = get_bits(byte, 1);
     const uint32_t origin = bits ? get_origin(byte, bits, 0) : 0;
-    if (bits && target.shade->is_global) {
+    if (bits && !target.unset) {
       struct undefined_use use = {place, .item = item, .origin = origin};
       bits = is_reported ? 0 : leave_in_global(worker, target, bits, true, &use);
       is_reported = bits == 0;
     }
-    put_bits((struct span){target.shade, target.object, target.start + i}, 1, bits, origin);
+    put_bits((struct span){target.shade, target.object, target.start + i, target.unset}, 1, bits,
+             origin);
   }
 }

@@ -1,0 +1,51 @@
+"""check_shared.py LOCKSTEP SHARED: `--check all` on SHARED's kernels, whole and broken.
+
+Prints a line for each failure, and "SUITE: N of M" for each suite.
+"""
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Iterator
+
+lockstep, shared = sys.argv[1], Path(sys.argv[2])
+Result = tuple[str, bool]
+
+
+def run(*words: object) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([lockstep, *map(str, words)], capture_output=True, text=True, timeout=600)
+
+
+def measure(folder: Path, *workloads: str) -> subprocess.CompletedProcess[str]:
+    return run("exec", "--check", "all", "--", sys.executable, "-B", folder / "measure.py", "small",
+               *workloads)
+
+
+def clean() -> Iterator[Result]:
+    launch = "--kernel k --global 8 --local 4 u32:64=iota u32:8 --check all".split()
+    for source in sorted((shared / "cases").glob("*.[cl]l")):
+        for options in ([], ["--optimize"]) if source.suffix == ".cl" else ([],):
+            yield f"{source.name} {options}", run("run", source, *launch, *options).returncode == 0
+    yield "speed", measure(shared / "speed").returncode == 0
+
+
+def barriers() -> Iterator[Result]:
+    """Every barrier in these kernels is needed, so deleting any one must give a race."""
+    source = (shared / "speed/kernels.cl").read_text()
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(shared / "speed/measure.py", folder)
+        for barrier in re.finditer(r"barrier\(\w+\)", source):
+            before, after = source[:barrier.start()], source[barrier.end():]
+            kernel = re.findall(r"kernel void (\w+)", before)[-1]
+            Path(folder, "kernels.cl").write_text(before + after)
+            yield (f"{kernel}, line {len(before.splitlines())}",
+                   "error: data-race" in measure(Path(folder), kernel).stderr)
+
+
+for suite in clean, barriers:
+    results = list(suite())
+    for name in (name for name, passed in results if not passed):
+        print(f"FAIL {suite.__name__}: {name}")
+    print(f"{suite.__name__}: {sum(passed for _, passed in results)} of {len(results)}")
