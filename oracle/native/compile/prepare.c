@@ -71,6 +71,14 @@ static bool is_wanted_kernel(const struct compiler *compiler, LLVMValueRef funct
          (!compiler->only_kernel || strcmp(compiler->only_kernel, value_name(function)) == 0);
 }
 
+static void run_passes(struct compiler *compiler, const char *passes) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef failure = LLVMRunPasses(compiler->module, passes, NULL, options);
+  LLVMDisposePassBuilderOptions(options);
+  compile_check(compiler, failure);
+}
+
+// What no kernel uses is dropped.
 void compile_claim_names(struct compiler *compiler) {
   LLVMModuleRef module = compiler->module;
   const char *triple = LLVMGetTarget(module);
@@ -92,7 +100,10 @@ void compile_claim_names(struct compiler *compiler) {
   FOR_EACH_FUNCTION (function, module) {
     if (!LLVMIsDeclaration(function))
       claim(compiler, function, is_wanted_kernel(compiler, function) ? KERNEL_PREFIX : OWN_PREFIX);
+    if (has_prefix(value_name(function), KERNEL_PREFIX))
+      LLVMSetLinkage(function, LLVMExternalLinkage);
   }
+  run_passes(compiler, "globaldce");
 }
 
 // Only what leaves every operation of the source in place: SROA, which puts variables in registers.
@@ -104,12 +115,7 @@ void compile_simplify(struct compiler *compiler) {
       function_add_attribute(compiler, function, "alwaysinline");
     function_add_attribute(compiler, function, "nounwind");
   }
-  const char *passes =
-      flatten ? "always-inline,globaldce,function(sroa)" : "globaldce,function(sroa)";
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMErrorRef failure = LLVMRunPasses(compiler->module, passes, NULL, options);
-  LLVMDisposePassBuilderOptions(options);
-  compile_check(compiler, failure);
+  run_passes(compiler, flatten ? "always-inline,globaldce,function(sroa)" : "function(sroa)");
 }
 
 void compile_check(struct compiler *compiler, LLVMErrorRef failure) {
