@@ -140,6 +140,7 @@ static void check_kernel(struct child *child, struct diff_result *result) {
     return;
   }
   bench->settings = session->request->settings;
+  bench->settings.canonical = true;
   if (!bench->settings.step_limit)
     bench->settings.step_limit = GIVEN_LAUNCH_STEP_LIMIT;
   if (session->job)

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
   STEP_LIMIT = 1 << 18,
@@ -22,6 +23,8 @@ enum {
   ATTEMPTS_FOR_EACH_TRIAL = 4,
   MAX_EDGES = 16,
   GLOBAL_OFFSET = 3,
+  SECONDS_TO_SEARCH = 20, // of processor time, for one kernel
+  SECONDS_TO_VARY = 3,
 };
 
 // Work-group sizes along each side, by the number of dimensions.
@@ -44,8 +47,13 @@ struct search {
   struct random random;
   size_t edges[MAX_EDGES], edge_count;
   struct input_plan base, plan;
+  clock_t start;
   bool saw_race, saw_only_step_limits;
 };
+
+static bool has_taken(const struct search *search, int seconds) {
+  return clock() - search->start > (clock_t)seconds * CLOCKS_PER_SEC;
+}
 
 static bool is_well_defined(enum diff_verdict verdict) {
   return verdict <= DIFF_NOTHING_OBSERVABLE;
@@ -204,7 +212,8 @@ static bool find_base(struct search *search) {
       if (search->saw_race && ((edge == 1 && i) || mild_styles[style].values == STYLE_ONE))
         continue;
       const enum diff_verdict verdict = attempt_mild(search, range, mild_styles[style]);
-      if (is_well_defined(verdict) || verdict >= DIFF_UNSUPPORTED)
+      if (is_well_defined(verdict) || verdict >= DIFF_UNSUPPORTED ||
+          has_taken(search, SECONDS_TO_SEARCH))
         return is_well_defined(verdict);
     }
   }
@@ -255,7 +264,8 @@ static void vary(struct search *search, unsigned asked) {
   const struct diff_result *result = search->result;
   for (unsigned round = 0; round / ATTEMPTS_FOR_EACH_TRIAL < trials; round++) {
     const bool is_covered = result->blocks_covered == result->block_count;
-    if (result->launches_compared / (is_covered || asked ? 1 : 2) >= trials)
+    if (result->launches_compared / (is_covered || asked ? 1 : 2) >= trials ||
+        (!asked && has_taken(search, SECONDS_TO_VARY)))
       break;
     vary_plan(search, round);
     if (is_final(attempt(search, GROWTHS_OF_A_VARIATION)))
@@ -272,6 +282,7 @@ void derive_and_judge(struct bench *bench, const struct diff_request *request,
       .facts = native ? native->native->facts(native->kernels[0]) : NULL,
       .result = result,
       .random = {request->seed},
+      .start = clock(),
       .saw_only_step_limits = true,
   };
   const size_t count = search.signature->parameter_count + 1;

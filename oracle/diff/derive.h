@@ -3,7 +3,7 @@
 
 #include "oracle/diff/judge.h"
 
-// The same request always tries the same launches.
+// The same request always tries the same launches, but stops early on a slow kernel.
 void derive_and_judge(struct bench *bench, const struct diff_request *request,
                       struct diff_result *result);
 

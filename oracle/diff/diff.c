@@ -48,6 +48,8 @@ static bool make_board(struct session *session, struct error *error) {
     struct diff_result *result = &session->board->kernels[session->kernel_count];
     session->names[session->kernel_count++] = name;
     RESULT_SET(result, kernel, "%s", name);
+    if (session->job && session->job->launches.count > 1)
+      RESULT_SET(result, kernel, "%s and %zu more", name, session->job->launches.count - 1);
   }
   return true;
 }

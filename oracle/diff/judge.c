@@ -106,8 +106,8 @@ static void take_second_look(struct trial *trial) {
   }
 }
 
-static bool results_differ(struct trial *trial, size_t index, struct difference *difference) {
-  const struct observation *found = &trial->seen[index];
+static bool results_differ(struct trial *trial, const struct observation *found,
+                           struct difference *difference) {
   if (!observations_differ(trial->seen, found, &trial->variants, difference))
     return false;
   if (!trial->has_second_look)
@@ -158,9 +158,10 @@ static bool trouble_is_inherited(struct trial *trial) {
   if (trial->legs[1].is_native)
     return trial->seen[1].probe.undefined != NULL;
   if (finding && finding->kind >= FINDING_DATA_RACE &&
-      (!results_differ(trial, 1, &difference) || original_varies(trial)))
+      (!results_differ(trial, &trial->seen[1], &difference) || original_varies(trial)))
     return true;
-  return !has_run(trial, 2) || (!is_troubled(trial, 2) && !results_differ(trial, 2, &difference));
+  return !has_run(trial, 2) ||
+         (!is_troubled(trial, 2) && !results_differ(trial, &trial->seen[2], &difference));
 }
 
 static bool is_weakened(struct trial *trial, size_t index, struct diff_result *result) {
@@ -203,7 +204,7 @@ static bool judge_results(struct trial *trial, size_t index, struct diff_result 
   struct difference difference;
   if (!trial->legs[index].is_compared)
     return false;
-  if (!results_differ(trial, index, &difference))
+  if (!results_differ(trial, &trial->seen[index], &difference))
     return is_weakened(trial, index, result);
   if (is_open(trial))
     result_give(result, DIFF_UNDEFINED, NULL, "open-value",
@@ -221,6 +222,43 @@ static bool judge_trace_size(const struct trial *trial, size_t index, struct dif
     result_give(result, DIFF_UNSUPPORTED, &trial->legs[index], "size",
                 "there are too many barriers, fences and atomics to record");
   return is_cut;
+}
+
+static bool depends_on_order(const struct trial *trial, const struct observation *seen) {
+  VECTOR_FOR_EACH (object, &trial->job->objects) {
+    if (object->kind == PARAMETER_PIPE)
+      return true;
+  }
+  return has_concurrent_launches(trial->job) || sync_trace_has_atomics(seen->trace);
+}
+
+// The canonical order takes one work-item at a time, so it does not test the interpreter as `run`
+// uses it. Where no order can change the result, the SPIR-V runs once more in whole batches.
+static bool judge_batches(struct trial *trial, struct diff_result *result) {
+  const size_t index = trial->legs->is_native;
+  if (!has_run(trial, index) || depends_on_order(trial, &trial->seen[index]))
+    return false;
+  struct leg *leg = &trial->legs[index];
+  struct observation batched = {0};
+  struct difference difference;
+  trial->bench->settings.canonical = false;
+  run_leg(trial, leg, &batched);
+  trial->bench->settings.canonical = true;
+  bool differs = !observation_is_clean(&batched);
+  if (differs) {
+    explain_trouble(trial->bench, leg, &batched, true, result);
+  } else if (results_differ(trial, &batched, &difference) && !is_open(trial)) {
+    explain_difference(trial->bench, trial->job, leg, trial->seen, &batched, &difference, result);
+    differs = true;
+  }
+  if (differs) {
+    const struct diff_result found = *result;
+    result_give(result, DIFF_ENGINE_FAILED, leg, "batches",
+                "the interpreter is right only one work-item at a time: %s", found.message);
+    RESULT_SET(result, place, "%s", found.place);
+  }
+  observation_free(&batched);
+  return differs;
 }
 
 static void judge_trial(struct trial *trial, struct diff_result *result) {
@@ -242,6 +280,8 @@ static void judge_trial(struct trial *trial, struct diff_result *result) {
     if (has_run(trial, i) && (judge_trouble(trial, i, result) || judge_results(trial, i, result) ||
                               judge_trace_size(trial, i, result)))
       return;
+  if (judge_batches(trial, result))
+    return;
   if (observation_shows_anything(trial->seen, trial->job, &trial->variants))
     result_give(result, DIFF_AGREE, NULL, "", "%s", "");
   else

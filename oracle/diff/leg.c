@@ -62,8 +62,7 @@ static bool reset(struct leg *leg, size_t kernel_count, struct error *error) {
   return made;
 }
 
-// Launches that run at the same time have no order in which to record their events.
-static bool has_concurrent_launches(const struct job *job) {
+bool has_concurrent_launches(const struct job *job) {
   VECTOR_FOR_EACH (launch, &job->launches) {
     if (launch->with_previous)
       return true;
@@ -77,13 +76,15 @@ void leg_run(struct leg *leg, struct device *device, const struct job *job,
   observation->job = job_copy(job, &observation->error);
   struct launch model = {
       .settings = {.threads = 1,
-                   .checks = leg->is_native ? 0 : CHECK_RACES | CHECK_UNINITIALIZED,
+                   .checks = leg->is_native || !settings->canonical
+                                 ? 0
+                                 : CHECK_RACES | CHECK_UNINITIALIZED,
                    .sub_group_size = settings->sub_group_size,
                    .step_limit = settings->step_limit,
-                   .canonical = true},
+                   .canonical = settings->canonical},
       .findings = observation->findings = findings_create(),
       .prints = print_buffer_create(),
-      .observe_sync = has_concurrent_launches(job) ? NULL : sync_trace_add,
+      .observe_sync = settings->canonical && !has_concurrent_launches(job) ? sync_trace_add : NULL,
       .observer = observation->trace = sync_trace_create(),
   };
   if (!observation->job || !model.findings || !model.prints || !observation->trace) {

@@ -61,7 +61,11 @@ struct observation {
   struct native_probe probe;
 };
 
-// Runs a copy of the job, from the first values of the program's variables.
+// Such launches have no one order, so their events are not recorded.
+bool has_concurrent_launches(const struct job *job);
+
+// Runs a copy of the job, from the first values of the program's variables. Only a run in the
+// canonical order is checked and traced.
 void leg_run(struct leg *leg, struct device *device, const struct job *job,
              const struct settings *settings, struct observation *observation);
 void observation_free(struct observation *observation);

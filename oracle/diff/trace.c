@@ -94,6 +94,14 @@ bool sync_trace_is_empty(const struct sync_trace *trace) {
   return trace->events.count == 0;
 }
 
+bool sync_trace_has_atomics(const struct sync_trace *trace) {
+  VECTOR_FOR_EACH (event, &trace->events) {
+    if (is_atomic(event))
+      return true;
+  }
+  return false;
+}
+
 bool sync_trace_failed(const struct sync_trace *trace) {
   return trace->failed;
 }

@@ -13,6 +13,7 @@ void sync_trace_destroy(struct sync_trace *trace); // accepts NULL
 void sync_trace_add(void *trace, uint64_t work_item, const struct sync_event *event);
 
 bool sync_trace_is_empty(const struct sync_trace *trace);
+bool sync_trace_has_atomics(const struct sync_trace *trace);
 bool sync_trace_failed(const struct sync_trace *trace); // memory ran out
 
 // The events belong to the traces.
