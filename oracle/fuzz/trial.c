@@ -192,7 +192,7 @@ const char *trial_key(struct arena *arena, const struct diff_result *result) {
     return "";
   char *key = arena_allocate(arena, KEY_LENGTH, 1), *rest = arena_string(arena, result->message);
   if (strncmp(rest, MODULE_NAME, strlen(MODULE_NAME)) == 0)
-    rest += strcspn(rest, " ");
+    strsep(&rest, " ");
   for (size_t lines = 0; rest && lines < KEY_LINES;) {
     const char *line = strsep(&rest, "\n");
     if (!is_noise(line)) {

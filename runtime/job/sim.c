@@ -147,9 +147,12 @@ static bool read_flag(struct header *header, const char *word) {
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     if (strcasecmp(word, flags[i].name) == 0)
       return *flags[i].flag = true;
-  for (enum scalar_type type = SCALAR_I8; type <= SCALAR_F64; type++)
-    if (strcasecmp(word, scalar_opencl_name(type)) == 0)
-      return header->type = type;
+  for (enum scalar_type type = SCALAR_I8; type <= SCALAR_F64; type++) {
+    if (strcasecmp(word, scalar_opencl_name(type)) == 0) {
+      header->type = type;
+      return true;
+    }
+  }
   return false;
 }
 
