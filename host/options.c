@@ -5,10 +5,11 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+enum { MAX_THREADS = 1024 };
 
 enum variable_type { FLAG, SMALL_NUMBER, NUMBER, STRING, CHECKS };
 
@@ -20,7 +21,7 @@ static const struct variable {
 } variables[] = {
 #define AT(member) offsetof(struct driver_options, member)
     {"LOCKSTEP_CHECK", CHECKS, AT(settings.checks)},
-    {"LOCKSTEP_THREADS", SMALL_NUMBER, AT(settings.threads), UINT_MAX},
+    {"LOCKSTEP_THREADS", SMALL_NUMBER, AT(settings.threads), MAX_THREADS},
     {"LOCKSTEP_SUB_GROUP_SIZE", SMALL_NUMBER, AT(settings.sub_group_size),
      LAUNCH_MAX_SUB_GROUP_SIZE},
     {"LOCKSTEP_SEED", NUMBER, AT(settings.seed), UINT64_MAX},

@@ -210,8 +210,9 @@ static struct settings settings_for(const struct lockstep_settings *given) {
 static struct result *create_result(void) {
   struct arena *arena = arena_create();
   struct result *result = arena ? ARENA_NEW(arena, struct result) : NULL;
-  if (result && (result->findings = findings_create())) {
-    result->arena = arena;
+  struct findings *findings = result ? findings_create() : NULL;
+  if (findings) {
+    *result = (struct result){.arena = arena, .findings = findings};
     return result;
   }
   arena_destroy(arena);

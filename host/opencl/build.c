@@ -83,7 +83,7 @@ static void finish(struct build *build, bool succeeded, build_listener listener,
   struct build_results *results = &build->results;
   results->status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
   if (!succeeded) {
-    if (!strstr(text_string(&results->log), "error"))
+    if (!strstr(text_string(&results->log), " error: ")) // clang has not said it already
       text_format(&results->log, "error: %s\n", build->error.message);
     binary_free(&results->binary);
     executable_free(&results->executable);
@@ -103,9 +103,9 @@ static void finish(struct build *build, bool succeeded, build_listener listener,
     listener(program, data);
 }
 
+// Code is called by the name of its first source, if it has one.
 static struct source source_of(const struct binary *binary) {
-  return (struct source){binary->format,
-                         binary->format == FORMAT_SPIRV_BINARY ? "program.spv" : "program.bc",
+  return (struct source){binary->format, binary->files.size ? binary->files.data : "program.spv",
                          text_string(&binary->code), binary->code.size};
 }
 

@@ -21,11 +21,12 @@ static void start(void) {
   instance.max_allocation = instance.memory_size / 2;
   struct error error;
   if (driver_options_import(&instance.options, &error) &&
-      reporter_start(&instance.reporter, &instance.options, &error) &&
-      ((instance.device = device_create()) || error_out_of_memory(&error)))
-    return;
-  // Running without the checks that were asked for would pass for a clean run.
-  fprintf(stderr, "lockstep: error: %s\n", error.message);
+      reporter_start(&instance.reporter, &instance.options, &error)) {
+    instance.device = device_create();
+    error_out_of_memory(&error);
+  }
+  if (!instance.device) // running without the checks that were asked for would pass for clean
+    fprintf(stderr, "lockstep: error: %s\n", error.message);
 }
 
 // Under `lockstep exec`, kernels that the host never waited for get a moment to show their

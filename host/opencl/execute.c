@@ -78,12 +78,14 @@ static bool see_mappings(struct kernel_work *self, struct arena **arena) {
       continue;
     if (!seen)
       return false;
-    if (argument->buffer)
+    if (argument->buffer) {
       argument->buffer = seen;
-    else if ((argument->image = arena_copy(*arena, &memory->image, sizeof memory->image)))
-      argument->image->buffer = seen;
-    else
+      continue;
+    }
+    argument->image = arena_copy(*arena, &memory->image, sizeof memory->image);
+    if (!argument->image)
       return false;
+    argument->image->buffer = seen;
   }
   return true;
 }

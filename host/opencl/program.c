@@ -88,10 +88,12 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
       !REQUIRE(&call, il && length, CL_INVALID_VALUE, "there is no IL"))
     return NULL;
   cl_program program = program_create(&call, context, PROGRAM_FROM_IL);
+  if (!program)
+    return NULL;
   struct error error;
-  if (program && (program->il = spirv_read(SPIRV_FORM_BINARY, "program.spv", il, length, &error)))
-    text_append(&program->input, il, length);
-  else if (program)
+  text_append(&program->input, il, length);
+  program->il = spirv_read(SPIRV_FORM_BINARY, "program.spv", il, length, &error);
+  if (!program->il)
     REFUSE(&call, CL_INVALID_VALUE, "%s", error.message);
   return finish_creation(&call, program);
 }

@@ -68,9 +68,10 @@ static bool prepare(struct execution *execution, const struct words *build_optio
     options.build_options = options.build_options
                                 ? arena_format(cli->arena, "%s %s", options.build_options, *more)
                                 : *more;
-  if (!frontend_check_options(options.build_options, false, error) ||
-      (execution->record = process_memory_file("", 0, error)) < 0 ||
-      (cli->json && (execution->output = process_memory_file("", 0, error)) < 0))
+  execution->record = process_memory_file("", 0, error);
+  execution->output = cli->json ? process_memory_file("", 0, error) : -1;
+  if (execution->record < 0 || (cli->json && execution->output < 0) ||
+      !frontend_check_options(options.build_options, false, error))
     return false;
   options.record = path_of(cli, execution->record);
   struct driver_options inherited; // a bad variable is better refused here than by the driver
@@ -215,7 +216,7 @@ enum status exec_command(struct cli *cli) {
       .option_count = COUNT_OF(options),
       .stops_at_word = true,
   };
-  struct execution execution = {cli, .record = -1, .output = -1};
+  struct execution execution = {cli};
   const bool ok = cli_parse(cli, &syntax) &&
                   (cli->words.count ||
                    error_set(&cli->error, "no program was given: lockstep exec -- PROGRAM")) &&
