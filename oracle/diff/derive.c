@@ -112,7 +112,8 @@ static bool names_parameter(const char *name, const struct parameter *parameter,
 static bool grow_overrun_argument(struct search *search) {
   const struct diff_result *latest = &search->latest;
   if (latest->verdict != DIFF_UNDEFINED ||
-      strcmp(latest->aspect, finding_kind_name(FINDING_OUT_OF_BOUNDS)) != 0)
+      strcmp(latest->aspect, finding_kind_name(FINDING_OUT_OF_BOUNDS)) != 0 ||
+      strstr(latest->message, "at offset -")) // before its start
     return false;
   for (size_t i = 0; i < search->signature->parameter_count; i++) {
     const struct parameter *parameter = &search->signature->parameters[i];
@@ -262,6 +263,7 @@ static void vary(struct search *search, unsigned asked) {
                           : affordable > MOST_TRIALS   ? MOST_TRIALS
                                                        : affordable;
   const struct diff_result *result = search->result;
+  search->start = clock();
   for (unsigned round = 0; round / ATTEMPTS_FOR_EACH_TRIAL < trials; round++) {
     const bool is_covered = result->blocks_covered == result->block_count;
     if (result->launches_compared / (is_covered || asked ? 1 : 2) >= trials ||
