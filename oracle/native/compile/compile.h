@@ -38,6 +38,7 @@ struct compiler {
   LLVMModuleRef module;
   LLVMBuilderRef builder;
   LLVMTargetMachineRef machine;
+  LLVMCodeGenOptLevel level;
   LLVMTargetDataRef layout;
   LLVMTypeRef i8, i32, i64, pointer;
   struct error diagnostic; // LLVM's latest error

@@ -177,12 +177,10 @@ static void jit_create(struct compiler *compiler) {
     LLVMAddSymbol(symbol->name, (void *)symbol->address);
   FOR_EACH_FUNCTION (function, compiler->module)
     LLVMAddTargetDependentFunctionAttr(function, "target-cpu", NATIVE_PROCESSOR);
-  // The fast instruction selector of level 0 mixes up the lanes of a vector of halves.
-  const bool has_half_vectors = strstr(text_string(&compiler->edited), " x half>");
   struct LLVMMCJITCompilerOptions options = {
-      .OptLevel = has_half_vectors,
+      .OptLevel = compiler->level,
       .CodeModel = LLVMCodeModelSmall,
-      .EnableFastISel = !has_half_vectors,
+      .EnableFastISel = compiler->level == LLVMCodeGenLevelNone,
       .MCJMM = LLVMCreateSimpleMCJITMemoryManager(compiler->program, allocate_code, allocate_data,
                                                   finalize_memory, keep_memory)};
   LLVMExecutionEngineRef engine;

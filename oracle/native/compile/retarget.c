@@ -136,10 +136,12 @@ static void create_machine(struct compiler *compiler, const char *triple) {
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
+  // Older versions of the fast instruction selector mix up the lanes of a vector of halves.
+  const bool needs_care = LLVM_VERSION_MAJOR < 22 && strstr(compiler->edited.data, " x half>");
+  compiler->level = needs_care ? LLVMCodeGenLevelLess : LLVMCodeGenLevelNone;
   LLVMTargetRef target = LLVMGetTargetFromName("x86-64");
-  compiler->machine =
-      LLVMCreateTargetMachine(target, triple, NATIVE_PROCESSOR, "", LLVMCodeGenLevelNone,
-                              LLVMRelocStatic, LLVMCodeModelSmall);
+  compiler->machine = LLVMCreateTargetMachine(target, triple, NATIVE_PROCESSOR, "", compiler->level,
+                                              LLVMRelocStatic, LLVMCodeModelSmall);
   compiler->layout = LLVMCreateTargetDataLayout(compiler->machine);
 }
 
