@@ -72,8 +72,8 @@ def check(translator: str, path: Path, level: str, peers: bool) -> dict[str, str
     if bitcode and peers:
         attempt(CHECKS[1], bitcode, [forward], [["llvm-spirv-15", "-r", INPUT, "-o", "-"]])
         attempt(CHECKS[2], b"", [["clang-15", *flags], ["llvm-spirv-15"], VALIDATE], [reverse])
-        attempt(CHECKS[3], bitcode, [["llc-22", "-O0", "-mtriple=spirv64", "-filetype=obj"], VALIDATE],
-                [reverse])
+        llc = ["llc-22", "-O0", "-mtriple=spirv64", "-filetype=obj"]
+        attempt(CHECKS[3], bitcode, [llc, VALIDATE], [reverse])
     return results
 
 
@@ -93,7 +93,8 @@ def main() -> int:
     tried: Counter[str] = Counter()
     passed: Counter[str] = Counter()
     with ThreadPoolExecutor(2) as pool:
-        outcomes = pool.map(lambda job: check(arguments.translator, job[0], job[1], arguments.peers), jobs)
+        outcomes = pool.map(
+            lambda job: check(arguments.translator, job[0], job[1], arguments.peers), jobs)
         for (path, level), results in zip(jobs, outcomes):
             for name, error in results.items():
                 tried[name] += 1

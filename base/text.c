@@ -70,3 +70,11 @@ void text_free(struct text *text) {
 size_t text_byte_order_mark(const char *data, size_t size) {
   return size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
+
+bool text_skip(const char **cursor, const char *prefix) {
+  const size_t length = strlen(prefix);
+  if (strncmp(*cursor, prefix, length) != 0)
+    return false;
+  *cursor += length;
+  return true;
+}

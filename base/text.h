@@ -26,3 +26,6 @@ void text_free(struct text *text);
 
 // The length of the UTF-8 byte-order mark that `data` starts with, or 0.
 size_t text_byte_order_mark(const char *data, size_t size);
+
+// Moves the cursor past `prefix`, if that is what it points at.
+bool text_skip(const char **cursor, const char *prefix);

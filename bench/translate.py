@@ -2,7 +2,8 @@
 """Times lockstep-spirv beside llvm-spirv-15, both ways, on modules of 2,000 and 20,000 functions.
 
 Both programs read the same files: LLVM 15's bitcode, and the SPIR-V that lockstep-spirv makes of
-it. Times are processor time, the least of the runs. Needs clang-15, llvm-15 and llvm-spirv-15.
+it. Times are processor time, the least of the runs. Needs clang-15, llvm-15, llvm-spirv-15
+and GNU time.
 """
 import argparse
 import os
@@ -14,6 +15,8 @@ from pathlib import Path
 
 PEER = "llvm-spirv-15"
 FUNCTIONS = 2000
+DIRECTIONS: list[tuple[str, str, list[str]]] = [
+    ("to SPIR-V", ".bc", []), ("to LLVM", ".spv", ["-r"])]
 SOURCE = """
 typedef struct { float4 position; int links[3]; } node;
 __attribute__((noinline)) float UNIT_distance(global const node *nodes, int from, int to) {
@@ -91,7 +94,7 @@ def main() -> int:
             for stem, functions in (small, FUNCTIONS), (large, 10 * FUNCTIONS):
                 write_module(stem.with_suffix(".bc"), level, functions)
                 subprocess.run([arguments.translator, stem.with_suffix(".bc")], check=True)
-            for direction, suffix, flags in ("to SPIR-V", ".bc", []), ("to LLVM", ".spv", ["-r"]):
+            for direction, suffix, flags in DIRECTIONS:
                 ours, peer, scaled = (
                     measure([program, *flags, f"{stem}{suffix}", "-o", str(output)], arguments.runs)
                     for program, stem in ((arguments.translator, small), (PEER, small),

@@ -34,6 +34,7 @@ enum image_query { QUERY_WHOLE, QUERY_WIDTH, QUERY_HEIGHT, QUERY_DEPTH, QUERY_DI
 // The types that a row is for: those of the first parameter, or of what it points to. For an image
 // it is the texel, and for an integer dot product both factors.
 enum number_kind {
+  NUMBER_UNKNOWN,
   NUMBER_SIGNED = 1,
   NUMBER_UNSIGNED = 2,
   NUMBER_FLOAT = 4,

@@ -1,5 +1,6 @@
 #include "translator/demangle.h"
 
+#include "base/text.h"
 #include "base/vector.h"
 
 #include <ctype.h>
@@ -32,11 +33,7 @@ static const struct {
 static bool read_type(struct reader *reader, struct mangled_type *type);
 
 static bool accept(struct reader *reader, const char *text) {
-  const size_t length = strlen(text);
-  if (strncmp(reader->cursor, text, length) != 0)
-    return false;
-  reader->cursor += length;
-  return true;
+  return text_skip(&reader->cursor, text);
 }
 
 static size_t read_number(struct reader *reader, int radix) {

@@ -80,14 +80,6 @@ unsigned handle_type_address_space(SpvOp opcode) {
   return row ? row->space : SPACE_PRIVATE;
 }
 
-static bool skip(const char **cursor, const char *prefix) {
-  const size_t length = strlen(prefix);
-  if (strncmp(*cursor, prefix, length) != 0)
-    return false;
-  *cursor += length;
-  return true;
-}
-
 // LLVM numbers a second type of the same name: opencl.event_t.3.
 static bool at_end(const char *cursor) {
   return !*cursor || *cursor == '.';
@@ -102,17 +94,17 @@ static bool parse_spirv(const char *cursor, struct handle_type *handle) {
     return false;
   handle->opcode = entry->value;
   cursor += length;
-  handle->access_unknown = !skip(&cursor, "._") && !skip(&cursor, "__");
+  handle->access_unknown = !text_skip(&cursor, "._") && !text_skip(&cursor, "__");
   if (handle->access_unknown)
     return at_end(cursor);
 
   const bool is_image = handle_type_has_image(handle->opcode);
   for (unsigned texel = 0; is_image && texel < TEXEL_COUNT; texel++)
-    if (skip(&cursor, texel_names[texel]))
+    if (text_skip(&cursor, texel_names[texel]))
       handle->texel = texel;
   for (unsigned field = is_image ? 0 : HANDLE_ACCESS; field < HANDLE_FIELD_COUNT; field++) {
     char *end;
-    skip(&cursor, "_");
+    text_skip(&cursor, "_");
     handle->fields[field] = (uint32_t)strtoul(cursor, &end, 10);
     cursor = end;
   }
@@ -120,37 +112,37 @@ static bool parse_spirv(const char *cursor, struct handle_type *handle) {
 }
 
 static bool parse_image_shape(const char **cursor, uint32_t *fields) {
-  if (skip(cursor, "1d"))
+  if (text_skip(cursor, "1d"))
     fields[HANDLE_DIM] =
-        skip(cursor, "_buffer") || skip(cursor, "buffer") ? SpvDimBuffer : SpvDim1D;
-  else if (skip(cursor, "2d"))
+        text_skip(cursor, "_buffer") || text_skip(cursor, "buffer") ? SpvDimBuffer : SpvDim1D;
+  else if (text_skip(cursor, "2d"))
     fields[HANDLE_DIM] = SpvDim2D;
-  else if (skip(cursor, "3d"))
+  else if (text_skip(cursor, "3d"))
     fields[HANDLE_DIM] = SpvDim3D;
   else
     return false;
   // SPIR 1.2 mangles these without the underscores.
-  fields[HANDLE_ARRAYED] = skip(cursor, "_array") || skip(cursor, "array");
-  fields[HANDLE_MULTISAMPLED] = skip(cursor, "_msaa") || skip(cursor, "msaa");
-  fields[HANDLE_DEPTH] = skip(cursor, "_depth") || skip(cursor, "depth");
+  fields[HANDLE_ARRAYED] = text_skip(cursor, "_array") || text_skip(cursor, "array");
+  fields[HANDLE_MULTISAMPLED] = text_skip(cursor, "_msaa") || text_skip(cursor, "msaa");
+  fields[HANDLE_DEPTH] = text_skip(cursor, "_depth") || text_skip(cursor, "depth");
   return true;
 }
 
 static bool parse_opencl(const char *cursor, const char *ending, struct handle_type *handle) {
   for (size_t i = 0; i < COUNT_OF(rows) && !handle->opcode; i++)
-    if (rows[i].opencl && (skip(&cursor, *ending ? rows[i].opencl : rows[i].mangled) ||
-                           skip(&cursor, *ending ? rows[i].mangled : rows[i].opencl)))
+    if (rows[i].opencl && (text_skip(&cursor, *ending ? rows[i].opencl : rows[i].mangled) ||
+                           text_skip(&cursor, *ending ? rows[i].mangled : rows[i].opencl)))
       handle->opcode = rows[i].opcode;
   if (!handle->opcode ||
       (handle->opcode == SpvOpTypeImage && !parse_image_shape(&cursor, handle->fields)))
     return false;
   handle->access_unknown = handle_type_has_access(handle->opcode);
   for (unsigned access = 0; access < COUNT_OF(access_suffixes); access++)
-    if (skip(&cursor, access_suffixes[access])) {
+    if (text_skip(&cursor, access_suffixes[access])) {
       handle->fields[HANDLE_ACCESS] = access;
       handle->access_unknown = false;
     }
-  return skip(&cursor, ending) && at_end(cursor);
+  return text_skip(&cursor, ending) && at_end(cursor);
 }
 
 bool handle_type_parse(const char *name, size_t length, struct handle_type *handle) {
@@ -162,11 +154,11 @@ bool handle_type_parse(const char *name, size_t length, struct handle_type *hand
   copy[length] = 0;
 
   const char *cursor = copy;
-  if (skip(&cursor, "spirv.") || skip(&cursor, "__spirv_"))
+  if (text_skip(&cursor, "spirv.") || text_skip(&cursor, "__spirv_"))
     return parse_spirv(cursor, handle);
-  if (skip(&cursor, "ocl_"))
+  if (text_skip(&cursor, "ocl_"))
     return parse_opencl(cursor, "", handle);
-  skip(&cursor, "opencl.");
+  text_skip(&cursor, "opencl.");
   return parse_opencl(cursor, "_t", handle);
 }
 

@@ -18,12 +18,6 @@ static const struct {
     {"float", NUMBER_FLOAT},     {"double", NUMBER_FLOAT},
 };
 
-static bool skip(const char **cursor, const char *prefix) {
-  const bool found = ir_starts_with(*cursor, prefix);
-  *cursor += found ? strlen(prefix) : 0;
-  return found;
-}
-
 static void read_components(const char **cursor, struct callee *callee) {
   char *end;
   if (!isdigit((unsigned char)**cursor))
@@ -34,7 +28,7 @@ static void read_components(const char **cursor, struct callee *callee) {
 
 static bool read_result(const char **cursor, struct callee *callee) {
   for (size_t i = 0; i < COUNT_OF(scalar_names); i++)
-    if (skip(cursor, scalar_names[i].name)) {
+    if (text_skip(cursor, scalar_names[i].name)) {
       callee->result = scalar_names[i].kind;
       read_components(cursor, callee);
       return true;
@@ -44,7 +38,7 @@ static bool read_result(const char **cursor, struct callee *callee) {
 
 // Returns whether nothing else follows.
 static bool read_modifiers(const char *cursor, struct callee *callee) {
-  callee->saturates = skip(&cursor, "_sat");
+  callee->saturates = text_skip(&cursor, "_sat");
   for (unsigned mode = 0; mode < COUNT_OF(builtin_rounding_names); mode++)
     if (*cursor == '_' && strcmp(cursor + 1, builtin_rounding_names[mode]) == 0) {
       callee->rounds = true;
@@ -55,7 +49,7 @@ static bool read_modifiers(const char *cursor, struct callee *callee) {
 }
 
 static void read_spirv_suffixes(const char *cursor, struct callee *callee) {
-  if (skip(&cursor, "_R") && !read_result(&cursor, callee))
+  if (text_skip(&cursor, "_R") && !read_result(&cursor, callee))
     cursor += strcspn(cursor, "_");
   read_modifiers(cursor, callee);
 }
@@ -65,12 +59,12 @@ static enum callee_kind classify_spirv(const char *name, struct callee *callee) 
   const struct spirv_entry *entry;
   enum callee_kind kind = CALLEE_INSTRUCTION;
   size_t length;
-  if (skip(&name, "ocl_")) {
+  if (text_skip(&name, "ocl_")) {
     const char *suffix = strstr(name, "_R");
     length = suffix ? (size_t)(suffix - name) : strlen(name);
     entry = spirv_extended_named(SPIRV_SET_OPENCL, name, length);
     kind = CALLEE_EXTENDED;
-  } else if (skip(&name, "BuiltIn")) {
+  } else if (text_skip(&name, "BuiltIn")) {
     length = strlen(name);
     entry = spirv_enumerant_named(SPIRV_KIND_BUILT_IN, name, length);
     kind = CALLEE_VARIABLE;
@@ -108,8 +102,8 @@ static const struct builtin *opencl_row(struct writer *writer, LLVMValueRef func
   if (ir_starts_with(name, "vload") || ir_starts_with(name, "vstore"))
     return vector_memory_row(name, callee);
   if (ir_starts_with(name, "intel_sub_group_") && !builtin_named(name, strlen(name), NUMBER_ANY))
-    skip(&name, "intel_"); // Intel's forms for char and short mean the same
-  if (skip(&name, "atom_"))
+    text_skip(&name, "intel_"); // Intel's forms for char and short mean the same
+  if (text_skip(&name, "atom_"))
     name = arena_format(writer->arena, "atomic_%s", name);
   // SPIR 2.0 mangles the pipe builtins that clang now calls by plain names.
   if (strstr(name, "_pipe") && *name != '_') {
@@ -148,7 +142,7 @@ static enum callee_kind classify(struct writer *writer, LLVMValueRef function,
     callee->intrinsic = LLVMGetIntrinsicID(function) ? intrinsic_named(name) : NULL;
     return CALLEE_INTRINSIC;
   }
-  if (skip(&name, "__spirv_"))
+  if (text_skip(&name, "__spirv_"))
     return classify_spirv(name, callee);
   if (strcmp(name, "__translate_sampler_initializer") == 0)
     return CALLEE_SAMPLER;
@@ -157,7 +151,7 @@ static enum callee_kind classify(struct writer *writer, LLVMValueRef function,
                                   : ir_starts_with(name, "__") || strcmp(name, "printf") == 0;
   if (!may_be_builtin)
     return CALLEE_FUNCTION;
-  if (skip(&name, "convert_"))
+  if (text_skip(&name, "convert_"))
     return read_result(&name, callee) && read_modifiers(name, callee) ? CALLEE_CONVERSION
                                                                       : CALLEE_FUNCTION;
   callee->builtin = opencl_row(writer, function, callee);

@@ -29,7 +29,7 @@ struct callee {
 
   // What the name spells after its stem.
   uint32_t components;
-  enum number_kind result; // 0 if it does not say
+  enum number_kind result;
   SpvFPRoundingMode rounding;
   bool rounds, saturates;
 };
@@ -61,7 +61,6 @@ spirv_id call_handle_pointer(const struct call *call, unsigned index, SpvOp kind
 spirv_id call_decorate_conversion(const struct call *call, spirv_id conversion);
 
 // The grammar's operands from the arguments, after any that are already pushed since `mark`.
-void call_push_operands(const struct call *call, SpvOp opcode, size_t mark);
 spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t mark);
 spirv_id call_write_opencl_std(const struct call *call, uint32_t number);
 

@@ -7,19 +7,14 @@
 #define VECTOR_LAYOUT                                                                              \
   "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
 
-static bool skip(const char **cursor, const char *prefix) {
-  const bool found = ir_starts_with(*cursor, prefix);
-  *cursor += found ? strlen(prefix) : 0;
-  return found;
-}
-
 // spir, spir64, spirv, spirv32 or spirv64, the last three with a version such as v1.2.
 static bool parse_triple(const char *cursor, struct target *target) {
-  if (!skip(&cursor, "spir"))
+  if (!text_skip(&cursor, "spir"))
     return false;
-  const bool is_spirv = skip(&cursor, "v");
-  target->address_bits = skip(&cursor, "64") || (is_spirv && !skip(&cursor, "32")) ? 64 : 32;
-  if ((skip(&cursor, "v1.") || skip(&cursor, "1.")) && *cursor >= '0' && *cursor <= '6')
+  const bool is_spirv = text_skip(&cursor, "v");
+  target->address_bits =
+      text_skip(&cursor, "64") || (is_spirv && !text_skip(&cursor, "32")) ? 64 : 32;
+  if ((text_skip(&cursor, "v1.") || text_skip(&cursor, "1.")) && *cursor >= '0' && *cursor <= '6')
     target->version = SPIRV_VERSION(1, *cursor++ - '0');
   return !*cursor || *cursor == '-' || *cursor == '_';
 }

@@ -206,7 +206,7 @@ spirv_id writer_store(struct writer *writer, LLVMValueRef store);
 spirv_id writer_address(struct writer *writer, LLVMValueRef address);
 spirv_id writer_pointer_cast(struct writer *writer, LLVMValueRef cast);
 spirv_id writer_atomic(struct writer *writer, LLVMValueRef instruction);
-spirv_id writer_call(struct writer *writer, LLVMValueRef call);
+spirv_id writer_call(struct writer *writer, LLVMValueRef instruction);
 spirv_id writer_call_function(struct writer *writer, LLVMValueRef call, LLVMValueRef function);
 spirv_id writer_copy_memory(struct writer *writer, LLVMValueRef call);
 spirv_id writer_fill_memory(struct writer *writer, LLVMValueRef call);

@@ -16,7 +16,7 @@ def damaged(data):
             result[random.randrange(len(result))] ^= 1 << random.randrange(8)
         return bytes(result[:random.choice([len(result)] * 7 + [random.randrange(len(result))])])
     # A callee that keeps its types and takes another's name stays valid IR, and reaches the writer.
-    kind = random.choice([rb"@[\w.]+(?=\()", rb"@[\w.]+(?=\()", rb"\bi\d+\b|\bfloat\b", rb"(?<= )\d+\b"])
+    kind = random.choice([rb"@[\w.]+(?=\()"] * 2 + [rb"\bi\d+\b|\bfloat\b", rb"(?<= )\d+\b"])
     first, second = random.choices(re.findall(kind, data), k=2)
     return re.sub(kind, lambda word: {first: second, second: first}.get(word[0], word[0]), data)
 
@@ -29,9 +29,10 @@ def main():
         given = damaged(data)
         done = subprocess.run(["lockstep-spirv", "--spirv-ext=+all"][:1 + number % 2], input=given,
                               capture_output=True, timeout=60)
-        if done.returncode not in (0, 2) or (done.returncode == 2 and b"error: " not in done.stderr):
+        errors = done.stderr.decode(errors="replace")
+        if done.returncode and (done.returncode != 2 or "error: " not in errors):
             Path(f"{path}.{number}").write_bytes(given)
-            sys.exit(f"{path}.{number}: status {done.returncode}\n{done.stderr.decode(errors='replace')}")
+            sys.exit(f"{path}.{number}: status {done.returncode}\n{errors}")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,8 @@ def main():
         stdin=subprocess.DEVNULL, text=True)
     header = re.sub(r"__attribute__\(\((?:[^()]|\([^()]*\))*\)\)|#.*", " ", header)
     overloads = defaultdict(list)
-    for result, name, listed in re.findall(r"(?<=;)\s*([\w\s*]+?)\s*\b(\w+)\(([^()]*)\)\s*(?=;)", header):
+    declaration = r"(?<=;)\s*([\w\s*]+?)\s*\b(\w+)\(([^()]*)\)\s*(?=;)"
+    for result, name, listed in re.findall(declaration, header):
         # OpenCL's environment allows a level in OpImageWrite, and spirv-val 2023.1 does not.
         writes_level = name.startswith("write_image") and listed.count(",") == 3
         if not name.startswith(LEFT_OUT) and not writes_level:
@@ -33,7 +34,8 @@ def main():
             given = ", ".join(f"p{i}" for i in range(len(types)))
             if "_clustered_" in name:
                 given = re.sub(r"p\d$", "4", given)
-            print(f"{result} call_{name}_{number}({declared or 'void'}) {{ return {name}({given}); }}")
+            print(f"{result} call_{name}_{number}({declared or 'void'})",
+                  f"{{ return {name}({given}); }}")
 
 
 def without_name(parameter):

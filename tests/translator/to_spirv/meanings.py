@@ -307,6 +307,11 @@ def class_bit(value, kind):
     return 5 - size if math.copysign(1, value) < 0 else 6 + size
 
 
+def half_away(value):
+    require(math.isfinite(value))
+    return math.copysign(math.floor(abs(Fraction(value)) + Fraction(1, 2)), value)
+
+
 def float_intrinsics():
     for kind in REALS:
         yield Case(kind, [kind] * 2, f"%r = fsub {kind} %a, %b", lambda a, b: a - b)
@@ -322,10 +327,12 @@ def float_intrinsics():
                 yield call(f"{name}imumnum", kind, [kind] * 2, lambda *a, f=f: extreme(f, a, False))
             if kind[0] == "<":
                 yield call(f"vector.reduce.f{name}", scalar(kind), [kind],
-                           lambda a, f=f: require(0 not in a) and [extreme(f, a, False)], whole=True)
+                           lambda a, f=f: require(0 not in a) and [extreme(f, a, False)],
+                           whole=True)
         for mask in [0, 1023] + [1 << bit for bit in range(10)] + random.sample(range(1024), 4):
             yield call("is.fpclass", like(kind, "i1"), [kind],
-                       lambda a, mask=mask, kind=kind: mask >> class_bit(a, kind) & 1, [f"i32 {mask}"])
+                       lambda a, mask=mask, kind=kind: mask >> class_bit(a, kind) & 1,
+                       [f"i32 {mask}"])
         if LLVM >= 17:
             both = [kind, like(kind, "i16")]
             for half in 0, 1:
@@ -335,9 +342,8 @@ def float_intrinsics():
             yield call("ldexp", kind, [kind, like(kind, "i5")],
                        lambda a, b: math.ldexp(a, signed(b, 5)), overloads=[kind, like(kind, "i5")])
         if kind[0] != "<":
-            yield call("lround", "i64", [kind], lambda a: to_integer(
-                math.copysign(math.floor(abs(Fraction(require(math.isfinite(a)) and a)) + Fraction(1, 2)), a),
-                64, True), overloads=["i64", kind])
+            yield call("lround", "i64", [kind], lambda a: to_integer(half_away(a), 64, True),
+                       overloads=["i64", kind])
 
 
 def composites():
@@ -345,7 +351,8 @@ def composites():
         count, element = length(kind), scalar(kind)
         yield Case(element, [kind, "i5"], f"%r = extractelement {kind} %a, i5 %b",
                    lambda a, b: require(b[0] < len(a)) and [a[b[0]]], True)
-        yield Case(kind, [kind, element, "i8"], f"%r = insertelement {kind} %a, {element} %b, i8 %c",
+        yield Case(kind, [kind, element, "i8"],
+                   f"%r = insertelement {kind} %a, {element} %b, i8 %c",
                    lambda a, b, c: require(c[0] < len(a)) and a[:c[0]] + b + a[c[0] + 1:], True)
         for size in 1, 4, 7:
             picks = [random.randrange(2 * count) for _ in range(size)]
@@ -367,7 +374,8 @@ def composites():
         yield Case("i8", [kind], f"""br label %s
             s: switch {kind} %a, label %d [{kind} 0, label %j {kind} {-top}, label %j]
             d: br label %j
-            j: %r = phi i8 [1, %s], [2, %d], [1, %s]""", lambda a, top=top: 1 if a in (0, top) else 2)
+            j: %r = phi i8 [1, %s], [2, %d], [1, %s]""",
+                   lambda a, top=top: 1 if a in (0, top) else 2)
 
 
 def updates():
@@ -390,7 +398,8 @@ def updates():
                 %OLD = atomicrmw {name} ptr addrspace(1) %place, {kind} %b acq_rel
                 %NEW = load {kind}, ptr addrspace(1) %place"""
             yield Case(kind, [kind] * 2, start.replace("OLD", "t").replace("NEW", "r"), meaning)
-            yield Case(kind, [kind] * 2, start.replace("OLD", "r").replace("NEW", "t"), lambda a, b: a)
+            yield Case(kind, [kind] * 2, start.replace("OLD", "r").replace("NEW", "t"),
+                       lambda a, b: a)
     run = "<16 x i8>"
     frame = f"""%v = alloca {run}
         store {run} %a, ptr %v
@@ -414,7 +423,8 @@ def updates():
         store <5 x i8> %a, ptr %v
         %r = call <5 x i8> @llvm.masked.load.v5i8.p0(ptr %v, i32 1, <5 x i1> %b, <5 x i8> %c)""",
                lambda a, b, c: a if b else c,
-               declaration="declare <5 x i8> @llvm.masked.load.v5i8.p0(ptr, i32, <5 x i1>, <5 x i8>)")
+               declaration="declare <5 x i8> @llvm.masked.load.v5i8.p0"
+                           "(ptr, i32, <5 x i1>, <5 x i8>)")
 
 
 def module(cases):
@@ -427,7 +437,8 @@ def module(cases):
         for i, (kind, name) in enumerate(zip(case.operands, "abc")):
             lines += [f"%at{i} = getelementptr i8, ptr addrspace(1) %place, i32 {(i + 1) * SLOT}",
                       f"%{name} = load {kind}, ptr addrspace(1) %at{i}, align 8"]
-        lines += [case.code, f"store {case.result} %r, ptr addrspace(1) %place, align 8", "ret void }"]
+        lines += [case.code, f"store {case.result} %r, ptr addrspace(1) %place, align 8",
+                  "ret void }"]
         kernel += [f"%p{number} = getelementptr [{ITEMS} x [{4 * SLOT} x i8]], "
                    f"ptr addrspace(1) %data, i64 {number}, i64 %item",
                    f"call spir_func void @case{number}(ptr addrspace(1) %p{number})"]
@@ -466,8 +477,8 @@ def main():
     numpy.save(data, numpy.frombuffer(b"".join(
         (bytes([FILL]) * SLOT + b"".join(map(slot, case.operands, operands))).ljust(4 * SLOT)
         for case, operands, _ in samples), numpy.uint8))
-    for command in (["lockstep-spirv", source, "-o", binary, *flags], ["spirv-val", binary],
-                    ["lockstep", "run", binary, "--global", str(ITEMS), data, "--save", f"0={data}"]):
+    run = ["lockstep", "run", binary, "--global", str(ITEMS), data, "--save", f"0={data}"]
+    for command in ["lockstep-spirv", source, "-o", binary, *flags], ["spirv-val", binary], run:
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     wrong = {}

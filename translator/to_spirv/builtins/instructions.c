@@ -47,7 +47,8 @@ static spirv_id local_id(const struct call *call, unsigned *next) {
   spirv_id vector = spirv_intern(writer->builder, SpvOpUndef, type, SPIRV_NO_WORDS);
   for (uint32_t i = 0; i < count; i++)
     vector = writer_emit(writer, SpvOpCompositeInsert, type,
-                         SPIRV_WORDS(call_value(call, (*next)++), vector, i));
+                         SPIRV_WORDS(call_value(call, *next + i), vector, i));
+  *next = call->count;
   return vector;
 }
 
@@ -96,7 +97,7 @@ static void push_operand(const struct call *call, SpvOp opcode, enum spirv_kind 
   }
 }
 
-void call_push_operands(const struct call *call, SpvOp opcode, size_t mark) {
+static void push_operands(const struct call *call, SpvOp opcode, size_t mark) {
   const struct spirv_entry *entry = spirv_opcode_entry(opcode);
   unsigned next = 0;
   for (unsigned operand = (unsigned)(spirv_mark(call->writer->builder) - mark);
@@ -140,7 +141,7 @@ spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t ma
   const spirv_id type = spirv_opcode_entry(opcode)->has_type ? call_type(call) : 0;
   if (strstr(call->callee->name, "_clustered_") && call->count)
     call_literal(call, call->count - 1); // refuses a cluster's size that is not a constant
-  call_push_operands(call, opcode, mark);
+  push_operands(call, opcode, mark);
   require_capabilities(call, opcode);
   if (!gives_bool(opcode))
     return spirv_emit_pushed(writer->builder, opcode, type, mark);
@@ -177,7 +178,7 @@ static spirv_id specialization_constant(const struct call *call) {
 
 static spirv_id constant(const struct call *call, SpvOp opcode) {
   const size_t mark = spirv_mark(call->writer->builder);
-  call_push_operands(call, opcode, mark);
+  push_operands(call, opcode, mark);
   return spirv_intern_pushed(call->writer->builder, opcode, call_type(call), mark);
 }
 

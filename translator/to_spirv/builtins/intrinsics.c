@@ -109,34 +109,38 @@ static spirv_id unknown_intrinsic(const struct call *call) {
   return writer_call_function(writer, call->instruction, ir_called_function(call->instruction));
 }
 
-spirv_id call_write_intrinsic(const struct call *given) {
-  const struct intrinsic *intrinsic = given->callee->intrinsic;
-  if (!intrinsic)
-    return unknown_intrinsic(given);
-  struct call call = *given;
-  while (call.count && is_metadata(call_argument(&call, call.count - 1)))
-    call.count--;
-  if (intrinsic->operands)
-    call.count = intrinsic->operands;
+static spirv_id write_known(const struct call *call, const struct intrinsic *intrinsic) {
   switch (intrinsic->form) {
   case INTRINSIC_IGNORED:
-    return ir_type_is(call.result, LLVMVoidTypeKind)
+    return ir_type_is(call->result, LLVMVoidTypeKind)
                ? 0
-               : spirv_intern(call.writer->builder, SpvOpUndef, call_type(&call), SPIRV_NO_WORDS);
-  case INTRINSIC_PASSED: return call_value(&call, 0);
-  case INTRINSIC_REDUCTION: return reduction(&call, intrinsic->code);
-  case INTRINSIC_EXTENDED: return call_write_opencl_std(&call, intrinsic->code);
-  case INTRINSIC_NATIVE: return call_write_opencl_std(&call, native_form(&call, intrinsic->code));
+               : spirv_intern(call->writer->builder, SpvOpUndef, call_type(call), SPIRV_NO_WORDS);
+  case INTRINSIC_PASSED: return call_value(call, 0);
+  case INTRINSIC_REDUCTION: return reduction(call, intrinsic->code);
+  case INTRINSIC_EXTENDED: return call_write_opencl_std(call, intrinsic->code);
+  case INTRINSIC_NATIVE: return call_write_opencl_std(call, native_form(call, intrinsic->code));
   case INTRINSIC_OPCODE:
-  case INTRINSIC_SATURATED: return write_opcode(&call, intrinsic);
+  case INTRINSIC_SATURATED: return write_opcode(call, intrinsic);
   case INTRINSIC_COMPARISON: {
-    const int predicate = metadata_choice(call.instruction, predicates, COUNT_OF(predicates));
-    return writer_float_comparison(call.writer, predicate < 0 ? 0 : predicate, call.instruction);
+    const int predicate = metadata_choice(call->instruction, predicates, COUNT_OF(predicates));
+    return writer_float_comparison(call->writer, predicate < 0 ? 0 : predicate, call->instruction);
   }
-  case INTRINSIC_MULTIPLY_ADD: return multiply_add(&call);
-  case INTRINSIC_LIFETIME: return lifetime(&call, intrinsic->code);
-  case INTRINSIC_COPY: return writer_copy_memory(call.writer, call.instruction);
-  case INTRINSIC_FILL: return writer_fill_memory(call.writer, call.instruction);
-  default: return unknown_intrinsic(given);
+  case INTRINSIC_MULTIPLY_ADD: return multiply_add(call);
+  case INTRINSIC_LIFETIME: return lifetime(call, intrinsic->code);
+  case INTRINSIC_COPY: return writer_copy_memory(call->writer, call->instruction);
+  case INTRINSIC_FILL: return writer_fill_memory(call->writer, call->instruction);
+  default: return unknown_intrinsic(call);
   }
+}
+
+spirv_id call_write_intrinsic(const struct call *call) {
+  const struct intrinsic *intrinsic = call->callee->intrinsic;
+  if (!intrinsic)
+    return unknown_intrinsic(call);
+  struct call operands = *call;
+  while (operands.count && is_metadata(call_argument(call, operands.count - 1)))
+    operands.count--;
+  if (intrinsic->operands)
+    operands.count = intrinsic->operands;
+  return write_known(&operands, intrinsic);
 }

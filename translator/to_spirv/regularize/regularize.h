@@ -95,8 +95,6 @@ LLVMBasicBlockRef build_block(struct regularizer *regularizer, const char *name)
 LLVMValueRef build_phi(struct regularizer *regularizer, LLVMValueRef start, LLVMBasicBlockRef from);
 
 // wide.c: operations on integers whose width is a multiple of 64, above 64.
-unsigned wide_split(struct regularizer *regularizer, LLVMValueRef value,
-                    LLVMValueRef limbs[IR_LIMB_LIMIT]);
 LLVMValueRef wide_binary(struct regularizer *regularizer, LLVMOpcode opcode, LLVMValueRef left,
                          LLVMValueRef right);
 LLVMValueRef wide_compare(struct regularizer *regularizer, LLVMIntPredicate predicate,

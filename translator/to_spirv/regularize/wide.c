@@ -9,8 +9,8 @@ static LLVMValueRef limb_number(struct regularizer *regularizer, int64_t number)
   return build_number(regularizer, limb_type(regularizer), number);
 }
 
-unsigned wide_split(struct regularizer *regularizer, LLVMValueRef value,
-                    LLVMValueRef limbs[IR_LIMB_LIMIT]) {
+static unsigned split(struct regularizer *regularizer, LLVMValueRef value,
+                      LLVMValueRef limbs[IR_LIMB_LIMIT]) {
   const unsigned count = (ir_integer_bits(LLVMTypeOf(value)) + 63) / 64;
   if (count > IR_LIMB_LIMIT)
     regularize_refuse(regularizer, "an integer is wider than the limit of %d bits",
@@ -173,8 +173,8 @@ LLVMValueRef wide_binary(struct regularizer *regularizer, LLVMOpcode opcode, LLV
   if (opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem)
     return divide(regularizer, opcode, left, right);
   LLVMValueRef first[IR_LIMB_LIMIT], second[IR_LIMB_LIMIT], product[IR_LIMB_LIMIT];
-  const unsigned count = wide_split(regularizer, left, first);
-  wide_split(regularizer, right, second);
+  const unsigned count = split(regularizer, left, first);
+  split(regularizer, right, second);
   switch (opcode) {
   case LLVMAdd:
   case LLVMSub: add(regularizer, opcode, first, second, count); break;
@@ -195,8 +195,8 @@ LLVMValueRef wide_binary(struct regularizer *regularizer, LLVMOpcode opcode, LLV
 LLVMValueRef wide_compare(struct regularizer *regularizer, LLVMIntPredicate predicate,
                           LLVMValueRef left, LLVMValueRef right) {
   LLVMValueRef first[IR_LIMB_LIMIT], second[IR_LIMB_LIMIT];
-  const unsigned count = wide_split(regularizer, left, first);
-  wide_split(regularizer, right, second);
+  const unsigned count = split(regularizer, left, first);
+  split(regularizer, right, second);
   const LLVMIntPredicate unsigned_form =
       predicate >= LLVMIntSGT ? predicate - (LLVMIntSGT - LLVMIntUGT) : predicate;
   LLVMValueRef result = build_compare(regularizer, unsigned_form, first[0], second[0]);
@@ -213,7 +213,7 @@ LLVMValueRef wide_extend_sign(struct regularizer *regularizer, LLVMValueRef valu
   if (ir_integer_bits(LLVMTypeOf(value)) < 64)
     value = build_resize(regularizer, value, 64, true);
   LLVMValueRef limbs[IR_LIMB_LIMIT];
-  const unsigned count = wide_split(regularizer, value, limbs);
+  const unsigned count = split(regularizer, value, limbs);
   LLVMValueRef sign = build_with(regularizer, LLVMAShr, limbs[count - 1], 63);
   for (unsigned i = count; i < bits / 64; i++)
     limbs[i] = sign;
@@ -224,7 +224,7 @@ LLVMValueRef wide_count(struct regularizer *regularizer, LLVMValueRef value, enu
   static const char *const names[] = {"clz", "ctz", "popcount"};
   const unsigned bits = ir_integer_bits(LLVMTypeOf(value));
   LLVMValueRef limbs[IR_LIMB_LIMIT];
-  const unsigned count = wide_split(regularizer, value, limbs);
+  const unsigned count = split(regularizer, value, limbs);
   if (which == COUNT_TRAILING && bits % 64) // stops the count at the integer's own width
     limbs[count - 1] =
         build_with(regularizer, LLVMOr, limbs[count - 1], (int64_t)(UINT64_C(1) << bits % 64));
@@ -259,7 +259,7 @@ LLVMValueRef wide_to_float(struct regularizer *regularizer, LLVMValueRef value, 
   LLVMValueRef zeros =
       wide_count(regularizer, build_with(regularizer, LLVMOr, value, 1), COUNT_LEADING);
   LLVMValueRef limbs[IR_LIMB_LIMIT];
-  const unsigned count = wide_split(regularizer, value, limbs);
+  const unsigned count = split(regularizer, value, limbs);
   shift(regularizer, LLVMShl, limbs, zeros, count);
   LLVMValueRef top = limbs[count - 1];
   for (unsigned i = 0; i + 1 < count; i++)
