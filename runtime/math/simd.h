@@ -77,7 +77,7 @@ INLINE bool any(mask condition) {
 
 // Like choose, but `rare` is not computed unless a lane needs it.
 #define CHOOSE_RARE(condition, rare, usual)                                                        \
-  (any(condition) ? choose(condition, rare, usual) : (usual))
+  (any(condition) ? choose(condition, rare, usual) : (reals)(usual))
 
 #if VECTOR_BYTES == 16
 // The C library gives the same bits with or without the instruction.
