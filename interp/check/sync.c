@@ -1,15 +1,27 @@
 #include "interp/check/sync.h"
 
 #include "interp/check/race/races.h"
+#include "interp/program.h"
 
 // The call after an atomic has its operands, and then the value that it read.
 enum { ATOMIC_OLD_VALUE = IR_ATOMIC_OPERAND_COUNT, ATOMIC_CALL_OPERANDS };
+
+enum { GENERATOR_LLVM_SPIRV = 6, GENERATOR_LLVM_BACK_END = 43 }; // from the SPIR-V registry
 
 void sync_report_failure(struct worker *worker) {
   const struct order *order = checks_of(worker)->run->order;
   if (order->failure || order->clocks.failed)
     worker_fail(worker, "checking kernel '%s': %s", worker->run->signature->name,
                 order->failure ? order->failure : "out of memory");
+}
+
+// These generators give atomic_add and its kin work-group scope, though OpenCL C makes them atomic
+// for the whole device.
+static bool may_be_legacy_atomic(const struct run *run, const struct sync_event *event) {
+  const uint32_t generator = run->program->module->generator >> 16;
+  return event->kind >= SYNC_ATOMIC_LOAD && event->order == ORDER_RELAXED &&
+         event->memory_scope == SCOPE_WORK_GROUP &&
+         (generator == GENERATOR_LLVM_SPIRV || generator == GENERATOR_LLVM_BACK_END);
 }
 
 static struct sync_event decode(const struct batch *batch, uint32_t lane, enum sync_kind kind,
@@ -19,7 +31,7 @@ static struct sync_event decode(const struct batch *batch, uint32_t lane, enum s
       sync_decode(batch->worker->run, kind, (uint32_t)operand_get(batch, scope, lane),
                   (uint32_t)operand_get(batch, semantics, lane));
   event.place = place;
-  if (event.memory_scope > SCOPE_DEVICE)
+  if (event.memory_scope > SCOPE_DEVICE || may_be_legacy_atomic(batch->worker->run, &event))
     event.memory_scope = SCOPE_DEVICE;
   return event;
 }
@@ -124,12 +136,29 @@ static void order_lane(const struct call *call, uint32_t lane, const struct atom
     order_atomic_write(step);
 }
 
+// Updates that order nothing and whose results nobody uses are only accesses.
+static bool only_counts(const struct call *call) {
+  const struct run_checks *checks = checks_of(call->batch->worker)->run;
+  const struct operand *operands = call->operands;
+  const uint32_t lane = call->batch->first_lane;
+  return !checks->weak && !checks->order->has_clocks && !checks->order->usage.takes_values &&
+         ((const struct ir_access *)call->data)->atomic > IR_ATOMIC_COMPARE_EXCHANGE &&
+         operands[IR_ATOMIC_SCOPE].is_uniform &&
+         decode(call->batch, lane, SYNC_ATOMIC_UPDATE, operands[IR_ATOMIC_SCOPE],
+                operands[IR_ATOMIC_SEMANTICS], call->place)
+                 .memory_scope == SCOPE_DEVICE;
+}
+
 // The interpreter has served the lanes in rising order, on the launch's only thread.
 static void pass_atomic(const struct call *call) {
   struct batch *batch = call->batch;
   const struct ir_access *access = call->data;
   const struct operand *operands = call->operands;
   struct worker_checks *checks = checks_of(batch->worker);
+  if (only_counts(call)) {
+    race_check_counters(call, access->size);
+    return;
+  }
   const uint32_t site = checks->races ? race_site(checks->run->races, call->place) : 0;
   const bool may_vary = access->atomic == IR_ATOMIC_COMPARE_EXCHANGE ||
                         !operands[IR_ATOMIC_SCOPE].is_uniform ||

@@ -64,12 +64,9 @@ static bool conclude(const struct explanation *explanation, const struct sync_po
 }
 
 static bool blame_copy(const struct explanation *explanation, enum sync_scope distance) {
-  if (distance == SCOPE_DEVICE)
-    return false;
-  if (stamp_manner(explanation->earlier) == MANNER_ASYNC_COPY)
-    return conclude(explanation, NULL, NULL,
-                    "the copy may still be under way: call wait_group_events on its event first");
-  return false;
+  return distance != SCOPE_DEVICE && stamp_manner(explanation->earlier) == MANNER_ASYNC_COPY &&
+         conclude(explanation, NULL, NULL,
+                  "the copy may still be under way: call wait_group_events on its event first");
 }
 
 static bool blame_atomic_scopes(const struct explanation *explanation, enum sync_scope distance) {

@@ -43,10 +43,11 @@ static inline bool plainly_precedes(struct window window, stamp earlier, stamp a
 
 // These two do what race_check would, in the commonest cases. False if this is not one.
 
-static inline bool read_quickly(struct window window, const struct page *page, size_t index,
-                                stamp access) {
+static inline bool share_quickly(struct window window, const struct page *page, size_t index,
+                                 stamp access) {
   struct others *others = page->others ? &page->others[index] : NULL;
-  if (!others || others_is_crowd(others) || stamp_class(others->first) != 0 ||
+  if (!others || others_is_crowd(others) ||
+      (others->first && stamp_class(others->first) != stamp_class(access)) ||
       !plainly_precedes(window, page->writes[index], access))
     return false;
   if (plainly_precedes(window, others->first, access))
@@ -58,8 +59,8 @@ static inline bool read_quickly(struct window window, const struct page *page, s
   return true;
 }
 
-static inline bool write_quickly(struct window window, const struct page *page, size_t index,
-                                 stamp access) {
+static inline bool overwrite_quickly(struct window window, const struct page *page, size_t index,
+                                     stamp access) {
   struct others *others = page->others ? &page->others[index] : NULL;
   const stamp last = page->writes[index], limit = window.is_local ? window.barrier : 1;
   if (last >= limit || stamp_manner(last) == MANNER_ASYNC_COPY ||
@@ -72,60 +73,55 @@ static inline bool write_quickly(struct window window, const struct page *page, 
   return true;
 }
 
+#define INLINE static inline __attribute__((always_inline))
+
 // Leaves in `rest` the lanes that need a closer look. Once a lane of a store does, so do all after
 // it, since they must be judged in order.
-static inline __attribute__((always_inline)) void check_quickly(const struct call *call,
-                                                                const struct race_access *access,
-                                                                bool writes,
-                                                                union lane_mask *rest) {
+INLINE void check_quickly(const struct call *call, const struct race_access *access,
+                          uint32_t skipped, bool overwrites, union lane_mask *rest) {
   const struct batch *batch = call->batch;
   const struct watched object = *access->object;
   const struct window window = window_for(access->worker->group, object.domain);
   const uint64_t *pointers = operand_lanes(batch, call->operands[0]);
   const size_t step = !call->operands[0].is_uniform;
   const uint64_t size = access->size;
-  const uint64_t base = pointer_to_object((uint64_t)(access->object - access->worker->objects)) -
-                        ((const struct access_check *)call->data)->skipped;
+  const uint64_t base =
+      pointer_to_object((uint64_t)(access->object - access->worker->objects)) - skipped;
   const stamp first = access->stamp | (stamp)batch->first_item << STAMP_ITEM_SHIFT;
-  for (size_t word = 0; word < COUNT_OF(rest->words) && size <= object.size; word++)
+  for (size_t word = 0; word < COUNT_OF(rest->words); word++)
     for (uint64_t left = rest->words[word]; left; left &= left - 1) {
       const size_t lane = word * 64 + (size_t)__builtin_ctzll(left);
       const uint64_t inside = pointers[lane * step] - base, offset = object.start + inside;
       const struct page *page =
           inside <= object.size - size ? &object.region->pages[offset >> PAGE_SHIFT] : NULL;
       if (page && page->writes && size == 1U << page->granule_shift && !(offset & (size - 1)) &&
-          (writes ? write_quickly : read_quickly)(window, page,
-                                                  offset % PAGE_BYTES >> page->granule_shift,
-                                                  first + (lane << STAMP_ITEM_SHIFT)))
+          (overwrites ? overwrite_quickly
+                      : share_quickly)(window, page, offset % PAGE_BYTES >> page->granule_shift,
+                                       first + (lane << STAMP_ITEM_SHIFT)))
         rest->words[word] &= ~(left & -left);
-      else if (writes)
+      else if (overwrites)
         return;
     }
 }
 
-static inline __attribute__((always_inline)) void check_lanes(const struct call *call,
-                                                              bool writes) {
+INLINE void check_lanes(const struct call *call, const struct access_check *check,
+                        union lane_mask lanes, unsigned manner, bool writes) {
   const struct batch *batch = call->batch;
-  const struct access_check *check = call->data;
   const uint32_t object_count = batch->worker->run->object_count;
+  const bool overwrites = writes && manner == MANNER_PLAIN;
   struct race_access access = {.worker = checks_of(batch->worker)->races,
                                .size = check->size,
-                               .store = writes ? call : NULL};
+                               .store = overwrites ? call : NULL};
   const bool is_inside =
       aim(&access, operand_get(batch, call->operands[0], batch->first_lane) + check->skipped,
           object_count);
   if (check->has_one_object && !access.object->region)
     return;
   const stamp common = stamp_make(access.worker->group->now, 0,
-                                  race_site(access.worker->run, call->place), MANNER_PLAIN, writes);
-  union lane_mask lanes = batch->active;
-  if (!writes && call->operand_count > 1)
-    LANES_FOR_EACH (lane, &batch->active)
-      if (!operand_get(batch, call->operands[1], lane))
-        lanes.words[lane / 64] &= ~((uint64_t)1 << lane % 64);
+                                  race_site(access.worker->run, call->place), manner, writes);
   access.stamp = common;
   if (is_inside && race_prepare_page(&access, access.object->start + access.offset))
-    check_quickly(call, &access, writes, &lanes);
+    check_quickly(call, &access, check->skipped, overwrites, &lanes);
   LANES_FOR_EACH (lane, &lanes) {
     access.lane = lane;
     access.item = batch->first_item + lane;
@@ -136,9 +132,19 @@ static inline __attribute__((always_inline)) void check_lanes(const struct call 
 }
 
 void race_check_loads(const struct call *call) {
-  check_lanes(call, false);
+  union lane_mask used = call->batch->active;
+  if (call->operand_count > 1)
+    LANES_FOR_EACH (lane, &call->batch->active)
+      if (!operand_get(call->batch, call->operands[1], lane))
+        used.words[lane / 64] &= ~((uint64_t)1 << lane % 64);
+  check_lanes(call, call->data, used, MANNER_PLAIN, false);
 }
 
 void race_check_stores(const struct call *call) {
-  check_lanes(call, true);
+  check_lanes(call, call->data, call->batch->active, MANNER_PLAIN, true);
+}
+
+void race_check_counters(const struct call *call, uint32_t size) {
+  check_lanes(call, &(struct access_check){.size = size}, call->batch->active,
+              MANNER_ATOMIC + SCOPE_DEVICE, true);
 }

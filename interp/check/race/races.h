@@ -87,6 +87,7 @@ struct access_check {
 // lanes.c
 void race_check_loads(const struct call *call);
 void race_check_stores(const struct call *call);
+void race_check_counters(const struct call *call, uint32_t size); // updates with device scope
 
 // For one access through a pointer. `access` says all but the object, offset and time.
 void race_check_pointer(const struct worker *worker, uint64_t pointer, struct race_access access);

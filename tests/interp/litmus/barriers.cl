@@ -151,7 +151,7 @@ kernel void counter_used_before_it_is_cleared(ARGUMENTS) {
   local int count;
   if (LOCAL_ID == 0) count = 0;
   TWIN(, barrier(LOCAL));
-  out[ID] = atomic_inc(&count);
+  atomic_inc(&count);
 }
 
 // FINDS: data-race
