@@ -36,6 +36,8 @@ static const struct variable {
     {"LOCKSTEP_INST_COUNTS", FLAG, AT(instruction_counts), 1},
     {"LOCKSTEP_PROFILE", FLAG, AT(profile), 1},
     {"LOCKSTEP_PROFILE_HTML", STRING, AT(profile_html)},
+    {"LOCKSTEP_GLOBAL_MEM_SIZE", NUMBER, AT(global_bytes), PTRDIFF_MAX},
+    {"LOCKSTEP_LOCAL_MEM_SIZE", NUMBER, AT(local_bytes), LAUNCH_MAX_LOCAL_BYTES},
     {"LOCKSTEP_ANY_DEVICE_TYPE", FLAG, AT(any_device_type), 1},
 #undef AT
 };

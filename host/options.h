@@ -11,6 +11,7 @@ struct driver_options {
   const char *record;        // takes a line of JSON whenever there is more to tell
   const char *profile_html;
   uint64_t max_errors;
+  uint64_t global_bytes, local_bytes; // the device's memory
   bool check_api, instruction_counts, profile;
   bool any_device_type; // be a GPU and an accelerator as well as a CPU
 };

@@ -75,7 +75,6 @@ static const struct constant {
     UINT(GLOBAL_MEM_CACHELINE_SIZE, 64),
     LONG(GLOBAL_MEM_CACHE_SIZE, 1 << 20),
     UINT(LOCAL_MEM_TYPE, CL_LOCAL),
-    LONG(LOCAL_MEM_SIZE, DRIVER_LOCAL_BYTES),
     LONG(MAX_CONSTANT_BUFFER_SIZE, 1 << 20),
     UINT(MAX_CONSTANT_ARGS, 64),
     SIZE(MAX_GLOBAL_VARIABLE_SIZE, 1 << 20),
@@ -226,7 +225,8 @@ static cl_int answer_computed(struct call *call, cl_device_info name) {
   case CL_DEVICE_MAX_WORK_ITEM_SIZES: return call_answer(call, sizes, sizeof sizes);
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
     return ANSWER(call, cl_uint, (LAUNCH_MAX_GROUP_SIZE + sub_group_size - 1) / sub_group_size);
-  case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(call, cl_ulong, driver->memory_size);
+  case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(call, cl_ulong, driver->global_bytes);
+  case CL_DEVICE_LOCAL_MEM_SIZE: return ANSWER(call, cl_ulong, driver->local_bytes);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(call, cl_ulong, driver->max_allocation);
   case CL_DEVICE_ILS_WITH_VERSION: return call_answer(call, il_versions, sizeof il_versions);
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS:

@@ -1,6 +1,7 @@
 #include "host/opencl/driver.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,15 +16,23 @@ static struct driver instance = {
     .reporter = {.lock = PTHREAD_MUTEX_INITIALIZER},
 };
 
+// By default those of a small GPU, since hosts size their work by them.
+static void choose_memory_sizes(const struct driver_options *options) {
+  const size_t usual = (size_t)4 << 30;
+  const size_t spare = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
+  instance.global_bytes = options->global_bytes ? options->global_bytes : MIN(usual, spare);
+  instance.local_bytes = options->local_bytes ? options->local_bytes : 64 << 10;
+  instance.max_allocation = instance.global_bytes / 2;
+}
+
 static void start(void) {
   instance.process = getpid();
-  instance.memory_size = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
-  instance.max_allocation = instance.memory_size / 2;
   struct error error;
   if (driver_options_import(&instance.options, &error) &&
       reporter_start(&instance.reporter, &instance.options, &error)) {
+    choose_memory_sizes(&instance.options);
     instance.device = device_create();
-    error_out_of_memory(&error);
+    error_out_of_memory(&error); // in case there is no device
   }
   if (!instance.device) // running without the checks that were asked for would pass for clean
     fprintf(stderr, "lockstep: error: %s\n", error.message);

@@ -12,7 +12,6 @@
 #define DRIVER_OPENCL_VERSION "OpenCL 3.0 Lockstep " LOCKSTEP_VERSION
 
 enum {
-  DRIVER_LOCAL_BYTES = 64 << 10, // as on a GPU, so that hosts pick the sizes that they would there
   DRIVER_MAX_IMAGE_SIDE = 16384,
   DRIVER_MAX_3D_IMAGE_SIDE = 2048,
   DRIVER_MAX_IMAGE_LAYERS = 2048,
@@ -35,7 +34,7 @@ struct driver {
   struct _cl_device_id device_id;
   struct device *device; // NULL if the driver could not start; then there is no platform
   struct driver_options options;
-  size_t memory_size, max_allocation;
+  size_t global_bytes, local_bytes, max_allocation;
   pid_t process;
 
   pthread_mutex_t lock; // for what changes in contexts, memory objects and programs

@@ -204,9 +204,9 @@ static cl_int enqueue_kernel(struct call call, struct submission submission, cl_
   const bool is_empty = !range->global[0] || !range->global[1] || !range->global[2];
   struct error error;
   if (capture_arguments(&call, kernel, &self) && !is_empty &&
-      REQUIRE(&call, kernel_local_bytes(kernel) <= DRIVER_LOCAL_BYTES, CL_OUT_OF_RESOURCES,
-              "the kernel needs %zu bytes of local memory, and the most is %d",
-              kernel_local_bytes(kernel), DRIVER_LOCAL_BYTES) &&
+      REQUIRE(&call, kernel_local_bytes(kernel) <= driver->local_bytes, CL_OUT_OF_RESOURCES,
+              "the kernel needs %zu bytes of local memory, and the most is %zu",
+              kernel_local_bytes(kernel), driver->local_bytes) &&
       REQUIRE(&call, launch_complete(&self.launch, kernel->signature, &error),
               CL_INVALID_GLOBAL_WORK_SIZE, "%s", error.message) &&
       check_uniform(&call, kernel, range))

@@ -19,6 +19,8 @@ enum { SIGNAL_STATUS_BASE = 128, CAPTURE_LIMIT = 1 << 30 };
 
 struct execution {
   struct cli *cli;
+  struct words build_options;
+  uint64_t global_bytes, local_bytes;
   int record, output; // files in memory; the program's output is kept only for --json
   int status, signal;
 };
@@ -51,7 +53,7 @@ static bool select_driver(struct error *error) {
   return ok;
 }
 
-static bool prepare(struct execution *execution, const struct words *build_options) {
+static bool prepare(struct execution *execution) {
   struct cli *cli = execution->cli;
   struct error *error = &cli->error;
   struct driver_options options = {
@@ -59,12 +61,14 @@ static bool prepare(struct execution *execution, const struct words *build_optio
       .log = cli->log,
       .profile_html = cli->profile_page,
       .max_errors = cli->max_errors,
+      .global_bytes = execution->global_bytes,
+      .local_bytes = execution->local_bytes,
       .check_api = cli->check_api,
       .instruction_counts = cli->instruction_counts,
       .profile = cli->profile,
       .any_device_type = true,
   };
-  VECTOR_FOR_EACH (more, build_options)
+  VECTOR_FOR_EACH (more, &execution->build_options)
     options.build_options = options.build_options
                                 ? arena_format(cli->arena, "%s %s", options.build_options, *more)
                                 : *more;
@@ -198,9 +202,14 @@ static bool conclude(struct execution *execution) {
 }
 
 enum status exec_command(struct cli *cli) {
-  struct words build_options = {0};
+  struct execution execution = {cli};
   const struct cli_option options[] = {
-      {"build-options", "OPTIONS", "added to those of every build", .list = &build_options},
+      {"build-options", "OPTIONS", "added to those of every build",
+       .list = &execution.build_options},
+      {"global-mem-size", "BYTES", "the device's memory; by default up to 4 GiB",
+       .number = &execution.global_bytes},
+      {"local-mem-size", "BYTES", "a work-group's; by default 64 KiB",
+       .number = &execution.local_bytes},
   };
   const struct cli_syntax syntax = {
       .usage = "usage: lockstep exec [OPTION...] -- PROGRAM [ARG...]\n\n"
@@ -216,11 +225,9 @@ enum status exec_command(struct cli *cli) {
       .option_count = COUNT_OF(options),
       .stops_at_word = true,
   };
-  struct execution execution = {cli};
   const bool ok = cli_parse(cli, &syntax) &&
                   (cli->words.count ||
                    error_set(&cli->error, "no program was given: lockstep exec -- PROGRAM")) &&
-                  prepare(&execution, &build_options) && run_program(&execution) &&
-                  conclude(&execution);
+                  prepare(&execution) && run_program(&execution) && conclude(&execution);
   return ok ? (enum status)execution.status : STATUS_BAD_INPUT;
 }
