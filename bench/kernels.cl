@@ -184,6 +184,15 @@ kernel void wide_axpy(global const float16 *x, global const float16 *y, global f
   out[get_global_id(0)] = x[get_global_id(0)] * 2 + y[get_global_id(0)];
 }
 
+kernel void wide_chain(global const float16 *in, global float16 *out, int rounds) {
+  float16 x = in[get_global_id(0)], y = x.sfedcba9876543210;
+  for (int r = 0; r < rounds; r++) {
+    x = mad(x, y, 0.25f) * 0.5f;
+    y = mad(y, x, 0.5f) * 0.5f;
+  }
+  out[get_global_id(0)] = x + y;
+}
+
 // Doubles and 64-bit integers.
 
 kernel void horner(global const double *in, constant double *terms, global double *out, int n) {

@@ -143,6 +143,15 @@ def wide_axpy(scale: int) -> Workload:
     return (len(x),), (256,), [x, y, OUT], x * 2 + y
 
 
+def wide_chain(scale: int) -> Workload:
+    source = x = floats(256 * scale, 16)
+    y = x[:, ::-1]
+    for _ in range(50):
+        x = (x * y + 0.25) * 0.5
+        y = (y * x + 0.5) * 0.5
+    return (len(x),), (256,), [source, OUT, i32(50)], x + y
+
+
 def horner(scale: int) -> Workload:
     x, terms = rng.random(4096 * scale), rng.random(40)
     return (x.size,), (256,), [x, terms, OUT, i32(40)], np.polyval(terms, x)
@@ -166,7 +175,7 @@ def hash64(scale: int) -> Workload:
 WORKLOADS = {workload.__name__: workload for workload in [
     mandelbrot, bytecode, gcd, search, chase, transpose, row_sums, tiny_map, tiny_reduce, scan,
     bitonic, strided_dot, swap_add, sort_private, count_private, blocked_matmul, transform,
-    brighten, wide_axpy, horner, option_price, hash64]}
+    brighten, wide_axpy, wide_chain, horner, option_price, hash64]}
 
 if __name__ == "__main__":
     measure.main(Path(__file__).with_name("kernels.cl"), WORKLOADS)

@@ -67,7 +67,7 @@ static void analyze_lanes(struct ir_function *function) {
 static void vectorize(void *context) {
   struct pipeline *pipeline = context;
   struct ir_function *function = &pipeline->ir;
-  function->locals_vary = pipeline->variant->is_packed;
+  function->locals_vary = pipeline->variant->packing == PACKING_IN_TURN;
   widen_small_vectors(function);
   analyze_lanes(function);
   const bool has_new_counters = induction_split(function);

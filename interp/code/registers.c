@@ -5,7 +5,9 @@
 enum {
   FOREVER = UINT32_MAX,
   MIN_LANES = 64,
-  CACHE_BUDGET = 96 * 1024, // of registers and private memory; past this a batch gets narrower
+  // A batch gets narrower until its innermost loops fit the first cache, and all of it the second.
+  LOOP_BUDGET = 32 * 1024,
+  KERNEL_BUDGET = 192 * 1024,
   REGISTER_LIMIT = 1 << 30,
 };
 
@@ -162,13 +164,49 @@ static void scan(struct allocation *allocation) {
   }
 }
 
+static const struct live_range *shared_range(const struct allocation *allocation,
+                                             const struct ir_value *value) {
+  const struct live_range *range = &allocation->ranges[value->id];
+  while (range->leader)
+    range = &allocation->ranges[range->leader->id];
+  return range;
+}
+
+static const uint64_t BYTES_PER_LANE[CLASS_COUNT] = {0, 4, 8, 4};
+
+// The rows that a loop computes with. An index is not among them, since its shape stands for it.
+static uint64_t loop_bytes_per_lane(const struct allocation *allocation,
+                                    const struct ir_loop *loop) {
+  struct ir_function *function = allocation->function;
+  struct map seen = {0};
+  uint64_t bytes = 0;
+  for (size_t order = loop->header->order; order <= loop->last->order; order++)
+    IR_FOR_EACH_VALUE (user, function->blocks.items[order])
+      for (size_t index = 0; ir_is_arithmetic(user->op) && index <= user->operand_count; index++) {
+        const struct ir_value *value = index ? ir_operand(user, index - 1) : user;
+        const enum register_class class = registers_class(value);
+        const uint64_t key =
+            (uint64_t)shared_range(allocation, value)->number * CLASS_COUNT + class;
+        bytes += (*map_slot(function->scratch, &seen, key))++ ? 0 : BYTES_PER_LANE[class];
+      }
+  return bytes;
+}
+
 static uint32_t choose_lanes(const struct allocation *allocation, const struct variant *variant,
                              const struct code *code) {
-  const uint32_t *counts = allocation->counts;
-  const uint64_t per_lane = 4ULL * (counts[CLASS_ROW_32] + counts[CLASS_SHAPE]) +
-                            8ULL * counts[CLASS_ROW_64] + code->private_bytes;
+  uint64_t in_all = code->private_bytes, in_loops = 0;
+  for (size_t class = 0; class < CLASS_COUNT; class++)
+    in_all += BYTES_PER_LANE[class] * allocation->counts[class];
+  const struct ir_function *function = allocation->function;
+  for (size_t index = 0; index < function->loops.count; index++) {
+    const struct ir_loop *loop = function->loops.items[index];
+    const bool is_innermost =
+        index + 1 == function->loops.count || function->loops.items[index + 1]->parent != loop;
+    const uint64_t bytes = is_innermost ? loop_bytes_per_lane(allocation, loop) : 0;
+    in_loops = bytes > in_loops ? bytes : in_loops;
+  }
   uint32_t lanes = variant->max_lanes;
-  while (lanes > MIN_LANES && lanes * per_lane > CACHE_BUDGET)
+  while (lanes > MIN_LANES && (lanes * in_all > KERNEL_BUDGET || lanes * in_loops > LOOP_BUDGET))
     lanes /= 2;
   return lanes;
 }
@@ -215,9 +253,7 @@ static struct registers place_registers(const struct allocation *allocation, str
 
   IR_FOR_EACH_BLOCK (block, function)
     IR_FOR_EACH_VALUE (value, block) {
-      const struct live_range *range = &allocation->ranges[value->id];
-      while (range->leader)
-        range = &allocation->ranges[range->leader->id];
+      const struct live_range *range = shared_range(allocation, value);
       const enum register_class class = registers_class(value);
       registers.offsets[value->id] = (uint32_t)(bases[class] + strides[class] * range->number);
     }

@@ -71,9 +71,11 @@ static struct op memory_op(struct emitter *emitter, const struct ir_value *value
   const int size = __builtin_ctz(value->access->size);
   handler *run = write->update;
   if (value->op == IR_WRITE)
-    run = (memory->index.size ? write->shaped : write->shared)[size];
+    run = (!memory->index.size ? write->shared
+           : memory->count > 1 ? write->shaped
+                               : write->scalar)[size];
   else if (value->op == IR_READ)
-    run = (memory->index.size  ? read->shaped
+    run = (memory->index.size  ? (memory->count > 1 ? read->shaped : read->scalar)
            : value->is_varying ? read->shared
                                : read->uniform)[size];
   else

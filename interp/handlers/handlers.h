@@ -20,11 +20,11 @@ struct service_handlers {
 
 // By the logarithm of a component's size. The shared forms have one address for all lanes.
 struct read_handlers {
-  handler *shaped[4], *shared[4], *uniform[4];
+  handler *scalar[4], *shaped[4], *shared[4], *uniform[4];
 };
 
 struct write_handlers {
-  handler *shaped[4], *shared[4], *update;
+  handler *scalar[4], *shaped[4], *shared[4], *update;
 };
 
 struct handlers {

@@ -99,27 +99,45 @@ INLINE void transpose(u32x8 *rows) {
   rows[3] = __builtin_shufflevector(high_01, high_23, 2, 3, 10, 11, 6, 7, 14, 15);
 }
 
+// Whether whole chunks, from lane 0 on, have their components side by side.
+INLINE bool is_line(const struct batch *batch, const struct shape *shape, size_t size) {
+  return shape->pattern == PATTERN_AFFINE && shape->stride == (s64)size && batch->first_lane == 0 &&
+         batch->last_lane % CHUNK_LANES == CHUNK_LANES - 1;
+}
+
 // A batch touches memory in bursts, which the processor's own prefetching is too slow to follow.
-// The next batches most likely continue where this one ends.
-INLINE void prefetch_ahead(const struct object *object, const struct batch *batch,
-                           const struct shape *shape, u64 start) {
-  enum { CACHED_SIZE = 256 * 1024, LINE = 64, NEAR = 2048 };
-  if (object->size <= CACHED_SIZE || shape->pattern == PATTERN_SCATTERED || shape->stride <= 0 ||
-      shape->stride > LINE)
+// The next batches most likely go on where this one ends. Gives 0 for an object that stays cached.
+enum { CACHE_LINE = 64 };
+
+INLINE size_t prefetch_distance(const struct object *object, const struct batch *batch,
+                                size_t stride) {
+  enum { CACHED_SIZE = 256 * 1024, NEAREST = 2048 };
+  const size_t span = (batch->last_lane + 1 - batch->first_lane) * stride;
+  return object->size <= CACHED_SIZE ? 0 : span > NEAREST ? span : NEAREST;
+}
+
+INLINE void prefetch_chunk(const uint8_t *first, size_t distance, size_t stride) {
+  for (size_t offset = 0; distance && offset < CHUNK_LANES * stride; offset += CACHE_LINE)
+    __builtin_prefetch((const void *)((uintptr_t)first + distance + offset));
+}
+
+// In a tile, the next group is beside this one.
+INLINE void prefetch_tile(const struct object *object, const struct batch *batch,
+                          const struct shape *shape, u64 start) {
+  if (shape->pattern != PATTERN_RUNS || shape->stride <= 0 || !prefetch_distance(object, batch, 1))
     return;
-  const uintptr_t first = (uintptr_t)object->data + start;
-  if (shape->pattern == PATTERN_AFFINE) {
-    const size_t span = (size_t)(batch->last_lane + 1 - batch->first_lane) * (size_t)shape->stride;
-    const uintptr_t next =
-        first + (uintptr_t)shape->distances[batch->first_lane] + (span > NEAR ? span : NEAR);
-    for (size_t offset = 0; offset < span; offset += LINE)
-      __builtin_prefetch((const void *)(next + offset), 0, 2);
-    return;
-  }
+  const uintptr_t next = (uintptr_t)object->data + start + 2 * CACHE_LINE;
   FOR_EACH_CHUNK (base, batch->chunks)
     for (size_t lane = base; lane < base + CHUNK_LANES; lane += 2 * RUN_LANES)
-      __builtin_prefetch((const void *)(first + (uintptr_t)shape->distances[lane] + 2 * LINE), 0,
-                         2);
+      __builtin_prefetch((const void *)(next + (uintptr_t)shape->distances[lane]));
+}
+
+// For vectors that lie in a line. Each pass over four of their words fetches for one lane in four.
+INLINE size_t prefetch_distance_of(const struct object *object, const struct batch *batch,
+                                   const struct shape *shape) {
+  const bool is_stream =
+      shape->pattern == PATTERN_AFFINE && shape->stride > 0 && shape->stride <= CACHE_LINE;
+  return is_stream ? prefetch_distance(object, batch, (size_t)shape->stride) : 0;
 }
 
 // A shape may take in lanes that are masked off here, so a failure earns a second, exact one.

@@ -58,7 +58,8 @@ INLINE void read_component(void *row, const struct batch *batch, struct view vie
 
 // Four words for each lane at once. A component that nothing uses goes to a spare row.
 static void read_four_words(const struct operand *results, const struct batch *batch,
-                            const uint8_t *from, const struct shape *shape) {
+                            const uint8_t *from, const struct shape *shape, size_t ahead,
+                            size_t turn) {
   u32 *rows[4];
   for (size_t word = 0; word < 4; word++)
     rows[word] = operand_lanes(batch, results[word]);
@@ -70,6 +71,9 @@ static void read_four_words(const struct operand *results, const struct batch *b
       continue;
     }
     for (size_t run = base; run < base + CHUNK_LANES; run += RUN_LANES) {
+      for (size_t step = 0; ahead && step < RUN_LANES; step += 4)
+        __builtin_prefetch((const void *)((uintptr_t)from + ahead +
+                                          (uintptr_t)shape->distances[run + step + turn]));
       u32x8 words[4];
       for (size_t step = 0; step < 4; step++)
         words[step] = __builtin_shufflevector(
@@ -95,14 +99,15 @@ INLINE void read_shaped(const struct memory_op *memory, struct batch *batch, siz
     return;
   }
   if (object->data)
-    prefetch_ahead(object, batch, shape, start);
+    prefetch_tile(object, batch, shape, start);
   for (size_t component = 0; component < memory->count; component++) {
     const struct operand *result = &memory->values[component];
     void *row = operand_lanes(batch, *result);
     const u64 at = start + component * size;
     if (size == 4 && component + 4 <= memory->count && object->data &&
         uses_several_of_four(result)) {
-      read_four_words(result, batch, object->data + at, shape);
+      read_four_words(result, batch, object->data + at, shape,
+                      prefetch_distance_of(object, batch, shape), component / 4 % 4);
       component += 3;
     } else if (!result->size) {
       continue;
@@ -148,6 +153,32 @@ INLINE void read_shared(const struct memory_op *memory, struct batch *batch, siz
 SIZED_HANDLERS(read_shaped)
 SIZED_HANDLERS(read_shared)
 
+// The commonest read has a handler without the loops of the general one.
+#define READ_SCALAR(size)                                                                          \
+  HANDLER(read_scalar_##size) {                                                                    \
+    const struct memory_op *memory = op->detail;                                                   \
+    const struct shape *shape = REGISTER(const struct shape, memory->shape);                       \
+    u64 start;                                                                                     \
+    const struct object *object =                                                                  \
+        is_line(batch, shape, size)                                                                \
+            ? shape_locate(memory, registers, batch, shape, ACCESS_READ, &start)                   \
+            : NULL;                                                                                \
+    if (!object || !object->data)                                                                  \
+      TAIL_CALL(read_shaped_##size, op);                                                           \
+    const uint8_t *from = object->data + start + shape->distances[0];                              \
+    const size_t ahead = prefetch_distance(object, batch, size);                                   \
+    FOR_EACH_CHUNK (base, chunks) {                                                                \
+      prefetch_chunk(from + base * (size), ahead, size);                                           \
+      FOR_EACH_IN_CHUNK (lane, base)                                                               \
+        row_set(registers + op->result, lane, size, load(from + lane * (size), size));             \
+    }                                                                                              \
+    NEXT;                                                                                          \
+  }
+READ_SCALAR(1)
+READ_SCALAR(2)
+READ_SCALAR(4)
+READ_SCALAR(8)
+
 HANDLER(read_slowly) {
   access_read(op->detail, batch);
   NEXT;
@@ -171,5 +202,5 @@ READ_UNIFORM(2)
 READ_UNIFORM(4)
 READ_UNIFORM(8)
 
-const struct read_handlers FOR_ISA(read) = {BY_SIZE(read_shaped), BY_SIZE(read_shared),
-                                            BY_SIZE(read_uniform)};
+const struct read_handlers FOR_ISA(read) = {BY_SIZE(read_scalar), BY_SIZE(read_shaped),
+                                            BY_SIZE(read_shared), BY_SIZE(read_uniform)};

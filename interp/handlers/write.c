@@ -30,7 +30,7 @@ INLINE void scatter(const void *row, const struct batch *batch, struct view view
 }
 
 static void write_four_words(const struct operand *values, const struct batch *batch, uint8_t *to,
-                             const struct shape *shape) {
+                             const struct shape *shape, size_t ahead, size_t turn) {
   const u32 *rows[4];
   for (size_t word = 0; word < 4; word++)
     rows[word] = operand_lanes(batch, values[word]);
@@ -42,6 +42,9 @@ static void write_four_words(const struct operand *values, const struct batch *b
       continue;
     }
     for (size_t run = base; run < base + CHUNK_LANES; run += RUN_LANES) {
+      for (size_t step = 0; ahead && step < RUN_LANES; step += 4)
+        __builtin_prefetch(
+            (const void *)((uintptr_t)to + ahead + (uintptr_t)shape->distances[run + step + turn]));
       u32x8 words[4];
       for (size_t word = 0; word < 4; word++)
         words[word] = *(const u32x8 *)(rows[word] + run);
@@ -65,12 +68,13 @@ INLINE void write_shaped(const struct memory_op *memory, struct batch *batch, si
     return;
   }
   if (object->data)
-    prefetch_ahead(object, batch, shape, start);
+    prefetch_tile(object, batch, shape, start);
   for (size_t component = 0; component < memory->count; component++) {
     const void *row = operand_lanes(batch, memory->values[component]);
     const u64 at = start + component * size;
     if (size == 4 && component + 4 <= memory->count && object->data) {
-      write_four_words(&memory->values[component], batch, object->data + at, shape);
+      write_four_words(&memory->values[component], batch, object->data + at, shape,
+                       prefetch_distance_of(object, batch, shape), component / 4 % 4);
       component += 3;
     } else if (object->data) {
       scatter(row, batch, view_of(batch, object, LAYOUT_FLAT), LAYOUT_FLAT, at, shape, size);
@@ -125,6 +129,33 @@ INLINE void write_shared(const struct memory_op *memory, struct batch *batch, si
 SIZED_HANDLERS(write_shaped)
 SIZED_HANDLERS(write_shared)
 
+// The commonest write has a handler without the loops of the general one.
+#define WRITE_SCALAR(size)                                                                         \
+  HANDLER(write_scalar_##size) {                                                                   \
+    const struct memory_op *memory = op->detail;                                                   \
+    const struct shape *shape = REGISTER(const struct shape, memory->shape);                       \
+    u64 start;                                                                                     \
+    const struct object *object =                                                                  \
+        is_line(batch, shape, size) && lanes_count(&batch->active) == batch->last_lane + 1         \
+            ? shape_locate(memory, registers, batch, shape, ACCESS_WRITE, &start)                  \
+            : NULL;                                                                                \
+    if (!object || !object->data || batch->worker->is_watching)                                    \
+      TAIL_CALL(write_shaped_##size, op);                                                          \
+    uint8_t *to = object->data + start + shape->distances[0];                                      \
+    const void *row = registers + memory->values[0].offset;                                        \
+    const size_t ahead = prefetch_distance(object, batch, size);                                   \
+    FOR_EACH_CHUNK (base, chunks) {                                                                \
+      prefetch_chunk(to + base * (size), ahead, size);                                             \
+      FOR_EACH_IN_CHUNK (lane, base)                                                               \
+        store(to + lane * (size), size, row_get(row, lane, size));                                 \
+    }                                                                                              \
+    NEXT;                                                                                          \
+  }
+WRITE_SCALAR(1)
+WRITE_SCALAR(2)
+WRITE_SCALAR(4)
+WRITE_SCALAR(8)
+
 static void update_lanes(const struct memory_op *memory, struct batch *batch) {
   const struct shape *shape = NULL;
   u64 start;
@@ -146,4 +177,5 @@ HANDLER(update) {
   NEXT;
 }
 
-const struct write_handlers FOR_ISA(write) = {BY_SIZE(write_shaped), BY_SIZE(write_shared), update};
+const struct write_handlers FOR_ISA(write) = {BY_SIZE(write_scalar), BY_SIZE(write_shaped),
+                                              BY_SIZE(write_shared), update};

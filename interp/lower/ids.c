@@ -23,43 +23,74 @@ static struct ir_value *modulo(struct ir_function *function, struct ir_value *a,
                    ir_binary(function, IR_MUL, ir_binary(function, IR_UDIV, a, b), b));
 }
 
-static struct ir_value *task_size(struct lowering *lowering, unsigned dimension) {
-  return dimension ? small_input(lowering, IR_INPUT_LOCAL_SIZE, dimension)
-                   : small_input(lowering, IR_INPUT_TASK_WIDTH, 0);
+static struct ir_value *lane_number(struct lowering *lowering) {
+  return ir_add(lowering->function, IR_LANE, IR_32, NULL, 0);
 }
 
-static struct ir_value *position_in_task(struct lowering *lowering, unsigned dimension) {
+static struct ir_value *volume(struct lowering *lowering, enum ir_input sizes) {
+  struct ir_function *function = lowering->function;
+  return ir_binary(
+      function, IR_MUL, input(lowering, sizes, 0),
+      ir_binary(function, IR_MUL, input(lowering, sizes, 1), input(lowering, sizes, 2)));
+}
+
+static struct ir_value *group_size(struct lowering *lowering) {
+  return ir_unary(lowering->function, IR_NARROW, IR_32, volume(lowering, IR_INPUT_LOCAL_SIZE));
+}
+
+// Lanes count through a box: a work-group, or several that lie side by side.
+static struct ir_value *box_size(struct lowering *lowering, unsigned dimension) {
+  return dimension == 0 && lowering->variant->packing == PACKING_SIDE_BY_SIDE
+             ? small_input(lowering, IR_INPUT_TASK_WIDTH, 0)
+             : small_input(lowering, IR_INPUT_LOCAL_SIZE, dimension);
+}
+
+static struct ir_value *position_in_box(struct lowering *lowering, unsigned dimension) {
   struct ir_function *function = lowering->function;
   const bool *varies = lowering->variant->varies;
   if (!varies[dimension])
     return ir_constant(function, IR_32, 0);
-  struct ir_value *position = ir_add(function, IR_LANE, IR_32, NULL, 0);
+  struct ir_value *position = lane_number(lowering);
+  if (lowering->variant->packing == PACKING_IN_TURN)
+    position = modulo(function, position, group_size(lowering));
   for (unsigned before = 0; before < dimension; before++)
     if (varies[before])
-      position = ir_binary(function, IR_UDIV, position, task_size(lowering, before));
+      position = ir_binary(function, IR_UDIV, position, box_size(lowering, before));
   const bool is_last = dimension == 2 || (!varies[2] && (dimension == 1 || !varies[1]));
-  return is_last ? position : modulo(function, position, task_size(lowering, dimension));
+  return is_last ? position : modulo(function, position, box_size(lowering, dimension));
 }
 
 static struct ir_value *local_id(struct lowering *lowering, unsigned dimension) {
-  struct ir_value *position = position_in_task(lowering, dimension);
-  if (dimension == 0 && lowering->variant->is_packed)
+  struct ir_value *position = position_in_box(lowering, dimension);
+  if (dimension == 0 && lowering->variant->packing == PACKING_SIDE_BY_SIDE)
     position = modulo(lowering->function, position, small_input(lowering, IR_INPUT_LOCAL_SIZE, 0));
   return widen(lowering, position);
 }
 
+static struct ir_value *group_in_task(struct lowering *lowering, unsigned dimension) {
+  struct ir_function *function = lowering->function;
+  if (dimension || !lowering->variant->packing)
+    return ir_constant(function, IR_32, 0);
+  if (lowering->variant->packing == PACKING_IN_TURN)
+    return ir_binary(function, IR_UDIV, lane_number(lowering), group_size(lowering));
+  return ir_binary(function, IR_UDIV, position_in_box(lowering, 0),
+                   small_input(lowering, IR_INPUT_LOCAL_SIZE, 0));
+}
+
 static struct ir_value *group_id(struct lowering *lowering, unsigned dimension) {
-  struct ir_value *first = input(lowering, IR_INPUT_GROUP_ID, dimension);
-  if (dimension || !lowering->variant->is_packed)
-    return first;
-  struct ir_value *within = ir_binary(lowering->function, IR_UDIV, position_in_task(lowering, 0),
-                                      small_input(lowering, IR_INPUT_LOCAL_SIZE, 0));
-  return ir_binary(lowering->function, IR_ADD, first, widen(lowering, within));
+  return ir_binary(lowering->function, IR_ADD, input(lowering, IR_INPUT_GROUP_ID, dimension),
+                   widen(lowering, group_in_task(lowering, dimension)));
 }
 
 static struct ir_value *global_id(struct lowering *lowering, unsigned dimension) {
-  return ir_binary(lowering->function, IR_ADD, input(lowering, IR_INPUT_FIRST_ITEM, dimension),
-                   widen(lowering, position_in_task(lowering, dimension)));
+  struct ir_function *function = lowering->function;
+  struct ir_value *position = position_in_box(lowering, dimension);
+  if (lowering->variant->packing == PACKING_IN_TURN)
+    position = ir_binary(function, IR_ADD, position,
+                         ir_binary(function, IR_MUL, group_in_task(lowering, dimension),
+                                   box_size(lowering, dimension)));
+  return ir_binary(function, IR_ADD, input(lowering, IR_INPUT_FIRST_ITEM, dimension),
+                   widen(lowering, position));
 }
 
 static struct ir_value *id_from_offset(struct lowering *lowering, unsigned dimension) {
@@ -77,13 +108,6 @@ static struct ir_value *linear(struct lowering *lowering,
                        ir_binary(function, IR_MUL, result, input(lowering, sizes, dimension)),
                        id(lowering, dimension));
   return result;
-}
-
-static struct ir_value *volume(struct lowering *lowering, enum ir_input sizes) {
-  struct ir_function *function = lowering->function;
-  return ir_binary(
-      function, IR_MUL, input(lowering, sizes, 0),
-      ir_binary(function, IR_MUL, input(lowering, sizes, 1), input(lowering, sizes, 2)));
 }
 
 // One word of the mask of the sub-group's lanes that are below `bound`.

@@ -4,10 +4,16 @@
 #include "interp/program.h"
 
 uint64_t batch_work_item(const struct batch *batch, uint32_t lane) {
-  // Packed groups lie side by side, as one wider group would.
+  const struct run *run = batch->worker->run;
   struct group group = batch->worker->group;
-  group.size[0] = batch->worker->inputs[IR_INPUT_TASK_WIDTH];
-  return range_work_item(&batch->worker->run->launch->range, &group, batch->first_item + lane);
+  uint32_t item = batch->first_item + lane;
+  if (run->variant.packing == PACKING_SIDE_BY_SIDE) {
+    group.size[0] = batch->worker->inputs[IR_INPUT_TASK_WIDTH];
+  } else if (run->variant.packing == PACKING_IN_TURN) {
+    group = range_group(&run->launch->range, group.linear_id + item / run->group_size);
+    item %= run->group_size;
+  }
+  return range_work_item(&run->launch->range, &group, item);
 }
 
 struct finding_site batch_site(const struct batch *batch, uint32_t lane, const struct place *place,

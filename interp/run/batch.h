@@ -25,7 +25,7 @@ union lane_mask {
 //
 //   batch->private_memory + (private_offset + offset) / 4 * lanes * 4 + lane * 4 + offset % 4
 //
-// In a packed variant each work-group has a copy of local memory:
+// With PACKING_IN_TURN each work-group has a copy of local memory:
 //
 //   copies + run->group_of_item[item] * object_copy_size(object) + offset
 struct object {
@@ -62,8 +62,8 @@ struct run {
   uint32_t *by_address; // the objects whose address is not their pointer, in rising order
   size_t by_address_count;
   uint64_t step_limit;
-  uint32_t groups_per_task;
-  uint8_t group_of_item[MAX_LANES + CHUNK_LANES]; // of a packed task in one dimension
+  uint32_t group_size, groups_per_task;
+  uint8_t group_of_item[MAX_LANES + CHUNK_LANES]; // with PACKING_IN_TURN
   struct arena *arena;
 };
 

@@ -36,18 +36,24 @@ static uint32_t lane_limit(const struct settings *settings) {
                                                                     : MAX_LANES;
 }
 
-static bool can_pack(const struct run *run, const struct code *code) {
+static enum packing packing_for(const struct run *run, const struct code *code) {
+  enum { FEW_GROUPS = 8 }; // not worth lowering another variant for
   const struct launch *launch = run->launch;
-  const size_t *local = launch->range.local;
+  if (run->variant.instruments || launch->settings.quick ||
+      range_group_count(&launch->range) < FEW_GROUPS ||
+      launch->range.global[0] % launch->range.local[0])
+    return PACKING_NONE;
   bool cooperates = code->uses_work_group;
   for (size_t index = 0; index < launch->argument_count; index++)
     cooperates |= launch->arguments[index].kind == PARAMETER_LOCAL;
+  if (!cooperates)
+    return PACKING_SIDE_BY_SIDE;
   // Packed local memory is reached lane by lane, which pays only where chunks would be half empty.
-  if (cooperates &&
-      (code->cannot_be_packed || local[1] * local[2] > 1 || local[0] > CHUNK_LANES / 2))
-    return false;
-  return !run->variant.instruments && !launch->settings.quick &&
-         launch->range.global[0] % local[0] == 0;
+  // Groups are told apart by their size, so none may be short.
+  const bool pays = !code->cannot_be_packed && run->group_size <= CHUNK_LANES / 2 &&
+                    launch->range.global[1] % launch->range.local[1] == 0 &&
+                    launch->range.global[2] % launch->range.local[2] == 0;
+  return pays ? PACKING_IN_TURN : PACKING_NONE;
 }
 
 // Small groups fill a batch together, as far as no task then wraps round a row of groups.
@@ -55,8 +61,7 @@ static uint32_t groups_to_pack(const struct run *run) {
   const struct launch *launch = run->launch;
   const struct range *range = &launch->range;
   const size_t across = range_groups_in(range, 0), total = range_group_count(range);
-  size_t count =
-      lane_limit(&launch->settings) / (range->local[0] * range->local[1] * range->local[2]);
+  size_t count = lane_limit(&launch->settings) / run->group_size;
   const size_t share =
       total / (launch->settings.threads ? launch->settings.threads : device_core_count());
   if (count > share && share * range->local[0] >= CHUNK_LANES)
@@ -67,13 +72,16 @@ static uint32_t groups_to_pack(const struct run *run) {
   return count ? (uint32_t)count : 1;
 }
 
-static bool choose_code(struct run *run, struct interp_kernel *kernel, struct error *error) {
+static bool choose_code(struct run *run, struct interp_kernel *kernel, enum packing packing,
+                        struct error *error) {
   const size_t *local = run->launch->range.local;
   uint32_t lanes = lane_limit(&run->launch->settings);
   struct variant *variant = &run->variant;
-  variant->is_packed = run->groups_per_task > 1;
+  run->groups_per_task = packing ? groups_to_pack(run) : 1;
+  variant->packing = (uint8_t)(run->groups_per_task > 1 ? packing : PACKING_NONE);
   for (size_t dimension = 0; dimension < 3; dimension++)
-    variant->varies[dimension] = local[dimension] > 1 || (dimension == 0 && variant->is_packed);
+    variant->varies[dimension] =
+        local[dimension] > 1 || (dimension == 0 && variant->packing == PACKING_SIDE_BY_SIDE);
   // Narrow rows keep the many batches of a large group small.
   variant->max_lanes =
       lanes <= CHUNK_LANES && !kernel->plain->uses_active_lanes ? CHUNK_LANES : MAX_LANES;
@@ -81,7 +89,7 @@ static bool choose_code(struct run *run, struct interp_kernel *kernel, struct er
   if (!run->code)
     return false;
 
-  const uint32_t items = run->groups_per_task * (uint32_t)(local[0] * local[1] * local[2]);
+  const uint32_t items = run->groups_per_task * run->group_size;
   lanes = lanes < run->code->lanes ? lanes : run->code->lanes;
   if (run->code->uses_sub_groups && lanes >= run->sub_group_size)
     lanes -= lanes % run->sub_group_size;
@@ -112,17 +120,17 @@ static bool prepare_run(struct run *run, struct interp_kernel *kernel, struct ru
   run->variant.translates_pointers |= uses_shared_memory(launch);
   run->sub_group_size = launch_sub_group_size(launch, run->signature);
   run->step_limit = launch_step_limit(launch);
-  run->groups_per_task = can_pack(run, kernel->plain) ? groups_to_pack(run) : 1;
-  if (!choose_code(run, kernel, error))
+  const size_t *local = launch->range.local;
+  run->group_size = (uint32_t)(local[0] * local[1] * local[2]);
+  // The plain code is a guide, but may have folded away a barrier that this launch has.
+  const enum packing packing = packing_for(run, kernel->plain);
+  if (!choose_code(run, kernel, packing, error) ||
+      (packing != packing_for(run, run->code) && !choose_code(run, kernel, PACKING_NONE, error)))
     return false;
-  if (run->variant.is_packed && !can_pack(run, run->code)) { // for what the plain code folded away
-    run->groups_per_task = 1;
-    if (!choose_code(run, kernel, error))
-      return false;
-  }
-  for (size_t item = 0;
-       item < run->groups_per_task * launch->range.local[0] && run->variant.is_packed; item++)
-    run->group_of_item[item] = (uint8_t)(item / launch->range.local[0]);
+  for (uint32_t item = 0;
+       run->variant.packing == PACKING_IN_TURN && item < run->groups_per_task * run->group_size;
+       item++)
+    run->group_of_item[item] = (uint8_t)(item / run->group_size);
   *plan = (struct run_plan){.groups_per_task = run->groups_per_task};
   return objects_bind(run, error) &&
          (!variant_is_checked(&run->variant) || check_begin_run(run, plan, error));
@@ -156,9 +164,7 @@ static void destroy_worker(void *context) {
 
 static bool fill_task(struct task *task) {
   const struct run *run = task->worker.run;
-  const size_t *local = run->launch->range.local;
-  const size_t members =
-      run->code->uses_work_group ? run->groups_per_task * local[0] * local[1] * local[2] : 1;
+  const size_t members = run->code->uses_work_group ? run->groups_per_task * run->group_size : 1;
   uint8_t *shape = arena_allocate(task->arena, 1, sizeof(struct shape) + REGISTER_ALIGNMENT);
   task->members = ARENA_ARRAY(task->arena, struct member, members);
   if (!shape || !task->members)

@@ -10,7 +10,7 @@ struct span {
 static struct span span_around(const struct worker *worker, enum sync_scope scope, uint32_t item) {
   const struct run *run = worker->run;
   const uint32_t size = scope == SCOPE_SUB_GROUP ? run->sub_group_size
-                        : run->variant.is_packed ? (uint32_t)run->launch->range.local[0]
+                        : run->variant.packing   ? run->group_size
                                                  : worker->item_count;
   const uint32_t first = item / size * size;
   return (struct span){first,
@@ -66,7 +66,7 @@ static bool visit_groups(struct batch *batch, const struct meet_op *meet, bool p
 bool meeting_arrive(struct batch *batch, const struct meet_op *meet) {
   const struct ir_collective *collective = meet->collective;
   if (lanes_count(&batch->active) == batch->worker->item_count || collective->active_only ||
-      ((collective->scope == SCOPE_SUB_GROUP || batch->worker->run->variant.is_packed) &&
+      ((collective->scope == SCOPE_SUB_GROUP || batch->worker->run->variant.packing) &&
        visit_groups(batch, meet, false)))
     return !collective->run || visit_groups(batch, meet, true);
   batch->state = BATCH_MEETING;
@@ -159,7 +159,7 @@ bool meeting_release(struct task *task) {
   const struct run *run = task->worker.run;
   return release_work_group(task) ||
          (run->code->uses_sub_groups && release_parts(task, SCOPE_SUB_GROUP)) ||
-         (run->variant.is_packed && release_parts(task, SCOPE_WORK_GROUP));
+         (run->variant.packing && release_parts(task, SCOPE_WORK_GROUP));
 }
 
 void meeting_report_divergence(struct task *task) {

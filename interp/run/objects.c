@@ -166,7 +166,7 @@ bool objects_copy(struct worker *worker, struct arena *arena) {
         arena_allocate(arena, run->groups_per_task, object_copy_size(object) + OBJECT_ALIGNMENT);
     if (!bytes)
       return false;
-    *(run->variant.is_packed ? &object->copies : &object->data) =
+    *(run->variant.packing == PACKING_IN_TURN ? &object->copies : &object->data) =
         bytes + -(uintptr_t)bytes % OBJECT_ALIGNMENT;
   }
   return worker->objects && worker->inputs;

@@ -8,6 +8,8 @@
 // RUN: %S/support/against_native %s private_layout --global 300 u32:300=random u32:300
 // RUN: %S/support/against_native %s tiny_groups --global 1500 --local 6 u32:1500=random u32:1500 local:24
 // RUN: %S/support/against_native %s tiny_groups --global 1024 --local 16 u32:1024=random u32:1024 local:64
+// RUN: %S/support/against_native %s tiny_tiles --global 60,12 --local 3,2 u32:720=random u32:720
+// RUN: %S/support/against_native %s tiny_tiles --global 20,12 --local 1,4 u32:720=random u32:720
 // RUN: %S/support/against_native %S/Inputs/every_handler.cl every_handler --global 860 --local 300 u64:860=random u64:55040 local:1200 -DNO_NANS
 
 // An overrun is caught although it lands in another buffer, or in another group's local memory.
@@ -80,6 +82,14 @@ kernel void tiny_groups(global const uint *in, global uint *out, local uint *par
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   out[get_global_id(0)] = part[l] + part[0];
+}
+
+kernel void tiny_tiles(global const uint *in, global uint *out) {
+  local uint tile[6];
+  size_t l = get_local_linear_id(), count = get_local_size(0) * get_local_size(1);
+  tile[l] = in[get_global_linear_id()] + get_group_id(0);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = tile[count - 1 - l];
 }
 
 kernel void tiny_divergence(global uint *out) {
