@@ -64,8 +64,9 @@ static struct trimming trim(struct spirv_instruction instruction) {
 
 static void copy_instruction(const struct spirv_module *module,
                              struct spirv_instruction instruction, struct text *copy) {
-  const bool is_undefined =
-      instruction.opcode == SpvOpReadClockKHR || instruction.opcode == SpvOpFPGARegINTEL;
+  const bool is_undefined = instruction.opcode == SpvOpReadClockKHR ||
+                            instruction.opcode == SpvOpFPGARegINTEL ||
+                            instruction.opcode == SpvOpConstantPipeStorage;
   const struct trimming trimming = is_undefined ? (struct trimming){0} : trim(instruction);
   const uint32_t head = instruction.end - instruction.offset - instruction.operand_count;
   const uint32_t count = head + trimming.operand_count;
