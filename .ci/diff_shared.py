@@ -42,7 +42,7 @@ def speed() -> Iterator[bool]:
     for name, workload in measure.WORKLOADS.items():
         global_size, local_size, arguments, expected = workload(1)
         with tempfile.TemporaryDirectory() as folder:
-            words = []
+            words: list[str] = []
             for value in (np.zeros_like(expected) if a is measure.OUT else a for a in arguments):
                 words.append(f"{folder}/{len(words)}.npy" if value.ndim else
                              f"{value.dtype.kind}{8 * value.itemsize}={value}")

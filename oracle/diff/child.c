@@ -72,18 +72,20 @@ static struct kernel *open_kernel(struct child *child, struct leg *leg, const ch
   const struct signature *signature = leg_signature(leg, name, is_lone);
   struct error *error = &child->load_errors[leg - first];
   const enum diff_verdict mismatch = leg->is_compared ? DIFF_DIFFER : DIFF_UNSUPPORTED;
-  struct kernel *kernel = NULL;
   bench_turn_to(&child->bench, leg);
+  struct kernel *kernel = signature && is_loaded(leg) ? leg_kernel(leg, signature, error) : NULL;
   if (!signature ||
       (leg != first && leg->native_program && !has_native_kernel(leg, signature->name)))
     result_give(obstacle, mismatch, leg, "signature", "%s has no kernel %s", leg->name, name);
   else if (!same_parameters(signature, leg_signature(first, name, false)))
     result_give(obstacle, mismatch, leg, "signature", "the kernel has other parameters in %s",
                 leg->name);
-  else if (!is_loaded(leg) || !(kernel = leg_kernel(leg, signature, error)))
+  else if (!kernel)
     result_give(obstacle, DIFF_UNSUPPORTED, leg, "engine", "%s cannot run: %s", leg->name,
                 error->message);
-  return kernel;
+  else
+    return kernel;
+  return NULL;
 }
 
 // The legs that can run are still compared. `obstacle` says why the worst of the others cannot.
@@ -103,10 +105,11 @@ static void open_legs(struct child *child, const char *name, struct diff_result 
       result_give(&problem, DIFF_ENGINE_FAILED, NULL, "engine", "out of memory");
     for (size_t i = 0; leg->kernels && i < count; i++) {
       const char *wanted = runs_whole_job ? session->job->launches.items[i].kernel : name;
-      if (!(leg->kernels[i] = open_kernel(child, leg, wanted, &problem)))
+      leg->kernels[i] = open_kernel(child, leg, wanted, &problem);
+      if (!leg->kernels[i])
         leg->kernels = NULL;
     }
-    if (problem.verdict > obstacle->verdict)
+    if (problem.verdict > obstacle->verdict && !leg->is_control)
       *obstacle = problem;
   }
 }

@@ -23,5 +23,5 @@ struct session {
   size_t kernel_count;
 };
 
-// For isolate_run. It goes on from the board's next kernel.
-int child_work(void *session);
+// For isolate_run, with a session. It goes on from the board's next kernel.
+int child_work(void *context);

@@ -35,6 +35,8 @@ static int64_t with_any_sign(struct maker *maker, int64_t magnitude) {
 }
 
 static uint64_t edge_integer(struct maker *maker, unsigned bits) {
+  if (maker->is_value && !below(maker, 3)) // a value gets far fewer tries than a buffer
+    return 0;
   const uint64_t sign = (uint64_t)1 << (bits - 1), power = (uint64_t)1 << below(maker, bits);
   const uint64_t edges[] = {0,        1,        -1,   2,     sign,      sign - 1,
                             sign + 1, bits - 1, bits, power, power - 1, -power};

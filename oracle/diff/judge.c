@@ -120,7 +120,7 @@ static bool results_differ(struct trial *trial, const struct observation *found,
 }
 
 static bool has_run(const struct trial *trial, size_t index) {
-  return index < trial->leg_count && trial->legs[index].kernels;
+  return index < trial->leg_count && trial->legs[index].kernels && !trial->legs[index].is_control;
 }
 
 // Whether what the original left open may explain a mismatch.
@@ -148,15 +148,27 @@ static bool original_varies(struct trial *trial) {
   return false;
 }
 
+static bool control_is_clean(struct trial *trial) {
+  struct leg *control = &trial->legs[trial->leg_count - 1];
+  struct observation *seen = &trial->seen[trial->leg_count - 1];
+  if (!control->is_control || !control->kernels)
+    return false;
+  run_leg(trial, control, seen);
+  return observation_is_clean(seen);
+}
+
 // The second leg's engine sees faults that the first's cannot, so what it finds may well be in the
-// original. It is the translation's doing only if the first engine sees it in the round trip too.
+// original. It is the translation's doing only if the control is free of it, or if the first
+// engine sees it in the round trip too.
 static bool trouble_is_inherited(struct trial *trial) {
   const struct finding *finding = observation_finding(&trial->seen[1]);
   struct difference difference;
   if (!trial->legs[1].is_compared)
     return true;
   if (trial->legs[1].is_native)
-    return trial->seen[1].probe.undefined != NULL;
+    return trial->seen[1].probe.undefined && !control_is_clean(trial);
+  if (finding && finding->kind == FINDING_DATA_RACE && control_is_clean(trial))
+    return false;
   if (finding && finding->kind >= FINDING_DATA_RACE &&
       (!results_differ(trial, &trial->seen[1], &difference) || original_varies(trial)))
     return true;

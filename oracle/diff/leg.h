@@ -1,7 +1,8 @@
 // A leg: one form of the module, on the engine that runs that form.
 //
 // The first leg is the reference. The second is the same program on the other engine, whose checks
-// see what the first's cannot. With two files, the third and fourth are the other file's.
+// see what the first's cannot. With two files, the third and fourth are the other file's. With
+// another translator, the fourth is a control: the second as Lockstep's own translator makes it.
 #pragma once
 
 #include "oracle/diff.h"
@@ -16,6 +17,7 @@ struct leg {
   const char *label; // in results: "round-trip"
   bool is_native;
   bool is_compared;      // otherwise it is there only for its checks
+  bool is_control;       // it runs only to tell whose fault a finding is
   enum diff_blame blame; // if it is the first to differ
 
   struct source source; // LLVM IR for a native leg, otherwise binary SPIR-V

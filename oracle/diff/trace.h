@@ -9,8 +9,8 @@ struct sync_trace;
 struct sync_trace *sync_trace_create(void);
 void sync_trace_destroy(struct sync_trace *trace); // accepts NULL
 
-// For launch.observe_sync.
-void sync_trace_add(void *trace, uint64_t work_item, const struct sync_event *event);
+// For launch.observe_sync, with a trace as the observer.
+void sync_trace_add(void *context, uint64_t work_item, const struct sync_event *event);
 
 bool sync_trace_is_empty(const struct sync_trace *trace);
 bool sync_trace_has_atomics(const struct sync_trace *trace);

@@ -7,14 +7,14 @@
 
 static const struct leg legs_of_llvm[] = {
     {"the original", "original", .is_native = true, true},
-    {"the SPIR-V", "spirv", .is_native = false, true, BLAME_FORWARD},
-    {"the round trip", "round-trip", .is_native = true, true, BLAME_REVERSE},
+    {"the SPIR-V", "spirv", .is_native = false, true, .blame = BLAME_FORWARD},
+    {"the round trip", "round-trip", .is_native = true, true, .blame = BLAME_REVERSE},
 };
 
 static const struct leg legs_of_spirv[] = {
     {"the original", "original", .is_native = false, true},
-    {"the LLVM IR", "llvm", .is_native = true, true, BLAME_REVERSE},
-    {"the round trip", "round-trip", .is_native = false, true, BLAME_FORWARD},
+    {"the LLVM IR", "llvm", .is_native = true, true, .blame = BLAME_REVERSE},
+    {"the round trip", "round-trip", .is_native = false, true, .blame = BLAME_FORWARD},
 };
 
 static bool is_spirv(const struct source *source) {
@@ -57,12 +57,11 @@ static bool read_original(struct legs *legs, struct leg *leg, const struct diff_
 }
 
 // DIFF_AGREE if it worked, or if the translator was not what failed; then `error` is filled.
-static enum diff_verdict translate(struct legs *legs, struct leg *leg,
+static enum diff_verdict translate(struct legs *legs, struct leg *before, struct leg *leg,
                                    const struct frontend_options *options, struct error *error) {
   static const enum diff_verdict verdicts[] = {[FRONTEND_REFUSED] = DIFF_REFUSED,
                                                [FRONTEND_CRASHED] = DIFF_TRANSLATOR_CRASH,
                                                [FRONTEND_HUNG] = DIFF_TRANSLATOR_HANG};
-  struct leg *before = leg - 1;
   enum frontend_failure failure;
   if (!frontend_translate(&before->source, options, &leg->storage, &failure, error))
     return verdicts[failure];
@@ -93,6 +92,15 @@ static void keep_first_lines(char *message) {
   *message = '\0';
 }
 
+// diff does without it if it cannot be made.
+static void add_control(struct legs *legs, struct frontend_options options) {
+  struct leg *leg = &legs->items[legs->count];
+  struct error ignored;
+  *leg = (struct leg){"the control", "control", legs->items[1].is_native, .is_control = true};
+  options.translator = NULL;
+  translate(legs, legs->items, leg, &options, &ignored);
+}
+
 static bool make_round_trip(struct legs *legs, const struct diff_request *request,
                             struct diff_result *failure, struct error *error) {
   const struct leg *models = is_spirv(request->source) ? legs_of_spirv : legs_of_llvm;
@@ -102,7 +110,7 @@ static bool make_round_trip(struct legs *legs, const struct diff_request *reques
   for (size_t i = 1; i < COUNT_OF(legs_of_llvm); i++) {
     struct leg *leg = &legs->items[i];
     *leg = models[i];
-    const enum diff_verdict verdict = translate(legs, leg, &request->frontend, error);
+    const enum diff_verdict verdict = translate(legs, leg - 1, leg, &request->frontend, error);
     if (verdict == DIFF_TRANSLATOR_CRASH)
       keep_first_lines(error->message);
     if (verdict != DIFF_AGREE)
@@ -110,6 +118,8 @@ static bool make_round_trip(struct legs *legs, const struct diff_request *reques
     if (legs->count == i)
       return verdict != DIFF_AGREE;
   }
+  if (request->frontend.translator)
+    add_control(legs, request->frontend);
   return true;
 }
 
@@ -123,7 +133,7 @@ static bool add_file(struct legs *legs, const struct diff_request *request,
   leg[1] = (struct leg){source->name, label, .is_native = is_spirv(source)};
   const size_t count = legs->count;
   if (read_original(legs, leg, request, source, error))
-    translate(legs, leg + 1, &options, error);
+    translate(legs, leg, leg + 1, &options, error);
   return legs->count > count;
 }
 

@@ -64,7 +64,8 @@ enum { SAMPLED_IMAGE_SHIFT = 16 };
 
 // A cause is one of these, plus UNDEFINED_LIMIT times its site.
 enum native_undefined {
-  UNDEFINED_DIVISION = 1,
+  UNDEFINED_NONE,
+  UNDEFINED_DIVISION,
   UNDEFINED_SHIFT,
   UNDEFINED_OVERFLOW,
   UNDEFINED_CONVERSION,

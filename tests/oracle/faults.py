@@ -50,6 +50,8 @@ FORWARD = [
     ("a barrier on other memory", "reverse", r"(OpControlBarrier %\w+ %\w+) .*",
      r"\1 %planted_528"),
     ("a sub-group barrier", "reverse", r"OpControlBarrier %\w+", "OpControlBarrier %planted_3"),
+    ("a race that leaves the results alone", "fold", r"(OpULessThan)( %bool %\w+ %uint_4)",
+     r"\1Equal\2"),
     ("an exclusive scan", "scan", "InclusiveScan", "ExclusiveScan"),
     ("an unsigned atomic", "publish", "OpAtomicSMin", "OpAtomicUMin"),
     ("a relaxed atomic", "publish", r"(OpAtomicStore %\w+ %\w+) %\w+", r"\1 %planted_0"),

@@ -186,7 +186,8 @@ static void respell(struct binder *binder) {
     if (!is_unbound(function) || is_engine_call(symbol) || !*mangled_split(symbol).parameters)
       continue;
     const char *name = unmangled_name(binder->compiler, function);
-    if (name || (name = nearest_overload(binder, function)))
+    name = name ? name : nearest_overload(binder, function);
+    if (name)
       redirect(binder->compiler, function, name);
   }
 }

@@ -92,6 +92,10 @@ void compile_claim_names(struct compiler *compiler) {
     LLVMSetLinkage(alias, LLVMInternalLinkage);
   }
   FOR_EACH_VARIABLE (variable, module) {
+    if (strcmp(value_name(variable), "llvm.global_ctors") == 0 &&
+        !LLVMIsNull(LLVMGetInitializer(variable)))
+      arena_fail(compiler->arena, "%s: the native engine does not run llvm.global_ctors",
+                 compiler->program->file);
     if (has_prefix(value_name(variable), "llvm."))
       LLVMDeleteGlobal(variable);
     else if (!LLVMIsDeclaration(variable))

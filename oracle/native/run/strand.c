@@ -10,8 +10,8 @@ enum { GUARD_BYTES = 64 << 10, STACK_BYTES = 384 << 10, SAVED_REGISTERS = 6 };
 
 // Present only under AddressSanitizer.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-__attribute__((weak, visibility("default"))) void
-__asan_unpoison_memory_region(const volatile void *start, size_t size);
+void __asan_unpoison_memory_region(const volatile void *start, size_t size)
+    __attribute__((weak, visibility("default")));
 
 // swapcontext would make a system call each time.
 void strand_switch(void **save, void *resume);

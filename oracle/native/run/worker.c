@@ -8,7 +8,6 @@
 
 enum {
   STEPS_IN_SLICE = 1 << 18,
-  GROUPS_IN_TASK = 1,
   SPARE_PRIVATE_BYTES = 256 << 10, // for arrays of variable length, and for the library
 };
 
@@ -273,7 +272,7 @@ static void *begin_run(struct kernel *kernel, const struct launch *launch, struc
                       launch,
                       launch_sub_group_size(launch, kernel->signature),
                       launch_step_limit(launch)};
-  *plan = (struct run_plan){.groups_per_task = GROUPS_IN_TASK, .one_thread = true};
+  *plan = (struct run_plan){.groups_per_task = 1, .one_thread = true};
   pthread_mutex_lock(&run->program->lock);
   const bool ready = arena_guard(arena, prepare_run, run, error);
   pthread_mutex_unlock(&run->program->lock);

@@ -67,6 +67,19 @@ kernel void reverse(global int *data, local int *tile) {
   data[get_global_id(0)] = tile[get_local_size(0) - 1 - l];
 }
 
+kernel void fold(global uint *data) {
+  local uint part[16];
+  uint l = get_local_id(0);
+  part[l] = data[get_global_id(0)];
+  part[l + 8] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (l < 4)
+    part[l] += part[l + 4] + 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (l == 0)
+    data[get_global_id(0)] = part[0] + part[3];
+}
+
 kernel void scan(global int *data) {
   data[get_global_id(0)] = work_group_scan_inclusive_add(data[get_global_id(0)]);
 }
