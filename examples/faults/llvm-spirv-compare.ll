@@ -1,0 +1,18 @@
+; invalid-module: generated.ll: invalid SPIR-V: Expected operands to be scalar or vector int: UGreaterThan   %t1 = OpUGreaterThan %bool %true %true
+; lockstep diff llvm-spirv-compare.ll --translator llvm-spirv-15 --llvm 15 --global 24 --local 12 u64:64=0,1,0x9e3779b97f4a7c15,0xffffffffffffffff,5,0x80,0xbf58476d1ce4e5b9,0x7fffffff,2,0x8000,0xfffffffffffffff9,0x80000000,31,0x94d049bb133111eb,0x7fffffffffffffff,0xff,0x800000,1000,0x8000000000000000,0xffffffffffff7fff,0x12345678,64,0xd1b54a32d192ed03 u64:6144=random u32:32=iota
+target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
+target triple = "spir64-unknown-unknown"
+!opencl.ocl.version = !{!0}
+!0 = !{i32 2, i32 0}
+define spir_kernel void @k(i64 addrspace(1)* %in, i64 addrspace(1)* %out, i32 addrspace(1)* %cells) {
+entry:
+  %id = call spir_func i64 @_Z13get_global_idj(i32 0)
+  %start = mul i64 %id, 256
+  %row = getelementptr i64, i64 addrspace(1)* %out, i64 %start
+  %t1 = icmp ugt i1 true, true
+  %t2 = zext i1 %t1 to i8
+  %t3 = bitcast i64 addrspace(1)* %row to i8 addrspace(1)*
+  store i8 %t2, i8 addrspace(1)* %t3, align 8
+  ret void
+}
+declare spir_func i64 @_Z13get_global_idj(i32)
