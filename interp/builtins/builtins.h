@@ -8,6 +8,10 @@
 
 bool lower_builtins(struct lowering *lowering);
 
+// Takes over float arithmetic where a kernel asks for another rounding mode or for no subnormals,
+// so it must come before the family that has the usual arithmetic.
+bool lower_float_controls(struct lowering *lowering);
+
 // Once every work-item of a task has ended: reports the async copies that were never waited for.
 void copies_report_pending(const struct worker *worker);
 

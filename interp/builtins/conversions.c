@@ -63,10 +63,18 @@ static enum rounding rounding_or(const struct expansion *expansion, enum roundin
   return mode && mode->operands[0] < ROUNDING_COUNT ? mode->operands[0] : otherwise;
 }
 
+static enum rounding float_rounding(const struct expansion *expansion) {
+  return rounding_or(expansion,
+                     float_mode_of(expansion->lowering, expansion->result_bits).rounding);
+}
+
 static struct ir_value *float_to_float(const struct expansion *expansion,
                                        struct ir_value *const *x) {
-  return expand_float_conversion(expansion, x[0], expansion->bits, expansion->result_bits,
-                                 rounding_or(expansion, ROUND_TO_EVEN));
+  const unsigned from = expansion->bits, to = expansion->result_bits;
+  struct ir_value *value = expand_flush(expansion, x[0], from);
+  return expand_flush(
+      expansion, expand_float_conversion(expansion, value, from, to, float_rounding(expansion)),
+      to);
 }
 
 // A half goes through float, which is exact until long after a half overflows.
@@ -74,7 +82,7 @@ static struct ir_value *integer_to_float(const struct expansion *expansion,
                                          struct ir_value *const *x) {
   static const enum scalar_type sources[][2] = {[IR_32] = {SCALAR_U32, SCALAR_I32},
                                                 [IR_64] = {SCALAR_U64, SCALAR_I64}};
-  const enum rounding rounding = rounding_or(expansion, ROUND_TO_EVEN);
+  const enum rounding rounding = float_rounding(expansion);
   const unsigned to = expansion->result_bits, exact_bits = to == 64 ? 53 : 24;
   if (rounding != ROUND_TO_EVEN && to != 16 && expansion->bits > exact_bits)
     return round_in_runtime(expansion, x[0], sources[x[0]->type][expansion->is_signed], to,
@@ -131,7 +139,7 @@ static struct ir_value *integer_to_integer(const struct expansion *expansion,
 static struct ir_value *quantize(const struct expansion *expansion, struct ir_value *const *x) {
   struct ir_value *half =
       expand_float_conversion(expansion, x[0], expansion->bits, 16, ROUND_TO_EVEN);
-  half = TERNARY(SELECT, WITH(EQ, WITH(AND, half, 0x7c00), 0), WITH(AND, half, 0x8000), half);
+  half = expand_without_subnormals(expansion, half, 16);
   return expand_float_conversion(expansion, half, 16, expansion->result_bits, ROUND_TO_EVEN);
 }
 

@@ -108,18 +108,9 @@ static struct ir_value *copy_sign(const struct expansion *expansion, struct ir_v
   return BINARY(OR, magnitude(expansion, x), WITH(AND, x[1], sign_bit(expansion->bits)));
 }
 
-// The bits of the smallest normal number, and of infinity.
-static uint64_t smallest_normal(const struct expansion *expansion) {
-  return UINT64_C(1) << (expansion->bits == 16 ? 10 : expansion->bits == 32 ? 23 : 52);
-}
-
-static uint64_t infinity(const struct expansion *expansion) {
-  return sign_bit(expansion->bits) - smallest_normal(expansion);
-}
-
 static struct ir_value *make_nan(const struct expansion *expansion, struct ir_value *const *x) {
-  const uint64_t quiet = smallest_normal(expansion) / 2;
-  return WITH(OR, WITH(AND, x[0], quiet - 1), infinity(expansion) | quiet);
+  const uint64_t quiet = smallest_normal(expansion->bits) / 2;
+  return WITH(OR, WITH(AND, x[0], quiet - 1), infinity(expansion->bits) | quiet);
 }
 
 // The remainder that has the sign of the divisor.
@@ -175,12 +166,13 @@ static struct ir_value *is_nan(const struct expansion *expansion, struct ir_valu
 static struct ir_value *compare_with_infinity(const struct expansion *expansion,
                                               struct ir_value *const *x) {
   return ir_with(expansion->function, expansion->rule->option, magnitude(expansion, x),
-                 infinity(expansion));
+                 infinity(expansion->bits));
 }
 
 static struct ir_value *is_normal(const struct expansion *expansion, struct ir_value *const *x) {
-  const uint64_t smallest = smallest_normal(expansion);
-  return WITH(ULT, WITH(SUB, magnitude(expansion, x), smallest), infinity(expansion) - smallest);
+  const uint64_t smallest = smallest_normal(expansion->bits);
+  return WITH(ULT, WITH(SUB, magnitude(expansion, x), smallest),
+              infinity(expansion->bits) - smallest);
 }
 
 static struct ir_value *has_sign(const struct expansion *expansion, struct ir_value *const *x) {

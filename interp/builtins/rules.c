@@ -8,11 +8,18 @@ static const struct rule *const tables[] = {
     print_rules, image_rules,      group_rules,   copy_rules,      extension_rules,
 };
 
-static const struct rule *find_rule(uint32_t code) {
-  for (size_t table = 0; table < COUNT_OF(tables); table++)
-    for (const struct rule *rule = tables[table]; rule->code; rule++)
-      if (rule->code == code)
-        return rule;
+const struct rule *rule_find(const struct lowering *lowering, const struct rule *table) {
+  const struct spirv_instruction instruction = lowering->instruction;
+  uint32_t code = instruction.opcode;
+  if (code == SpvOpExtInst) {
+    if (spirv_set_of(lowering->module, instruction.operands[0]) != SPIRV_SET_OPENCL ||
+        instruction.operands[1] >= EXTENDED)
+      return NULL;
+    code = EXTENDED | instruction.operands[1];
+  }
+  for (const struct rule *rule = table; rule->code; rule++)
+    if (rule->code == code)
+      return rule;
   return NULL;
 }
 
@@ -122,23 +129,14 @@ struct ir_value *expansion_built_in(const struct expansion *expansion, SpvBuiltI
                    false);
 }
 
-bool lower_builtins(struct lowering *lowering) {
+void rule_apply(struct lowering *lowering, const struct rule *rule) {
   const struct spirv_module *module = lowering->module;
   const struct spirv_instruction instruction = lowering->instruction;
-  const bool is_extended = instruction.opcode == SpvOpExtInst;
-  if (is_extended && (spirv_set_of(module, instruction.operands[0]) != SPIRV_SET_OPENCL ||
-                      instruction.operands[1] >= EXTENDED))
-    return false;
-  const struct rule *rule =
-      find_rule(is_extended ? EXTENDED | instruction.operands[1] : instruction.opcode);
-  if (!rule)
-    return false;
-
   struct expansion expansion = {
       .lowering = lowering,
       .function = lowering->function,
       .rule = rule,
-      .first = is_extended ? 2 : 0,
+      .first = rule->code & EXTENDED ? 2 : 0,
       .is_signed = rule->operands && rule->operands[0] == 's',
       .result_bits = spirv_scalar_bits(module, instruction.type),
       .result_count = spirv_component_count(module, instruction.type),
@@ -152,5 +150,15 @@ bool lower_builtins(struct lowering *lowering) {
     rule->whole(&expansion);
   else
     define_prepared(&expansion, expand_components(&expansion, rule->each));
-  return true;
+}
+
+bool lower_builtins(struct lowering *lowering) {
+  for (size_t table = 0; table < COUNT_OF(tables); table++) {
+    const struct rule *rule = rule_find(lowering, tables[table]);
+    if (rule) {
+      rule_apply(lowering, rule);
+      return true;
+    }
+  }
+  return false;
 }

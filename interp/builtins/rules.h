@@ -52,6 +52,10 @@ struct expansion {
 extern const struct rule integer_rules[], math_rules[], geometric_rules[], conversion_rules[],
     vector_rules[], print_rules[], image_rules[], group_rules[], copy_rules[], extension_rules[];
 
+// The current instruction's rule in a table, or NULL.
+const struct rule *rule_find(const struct lowering *lowering, const struct rule *table);
+void rule_apply(struct lowering *lowering, const struct rule *rule);
+
 // These count operands from `first`.
 spirv_id operand_type(const struct expansion *expansion, size_t index);
 unsigned operand_bits(const struct expansion *expansion, size_t index);
@@ -78,6 +82,16 @@ struct ir_value *expansion_built_in(const struct expansion *expansion, SpvBuiltI
 struct ir_value *expand_float_conversion(const struct expansion *expansion, struct ir_value *value,
                                          unsigned from, unsigned to, enum rounding rounding);
 
+// What SPV_KHR_float_controls and SPV_INTEL_float_controls2 ask of floats of one width.
+struct float_mode {
+  enum rounding rounding;
+  bool flushes; // subnormals are zero
+};
+
+struct float_mode float_mode_of(struct lowering *lowering, unsigned bits);
+struct ir_value *expand_flush(const struct expansion *expansion, struct ir_value *value,
+                              unsigned bits); // if the mode says so
+
 // For maps: a half has a 32-bit lane in a register, but the runtime works on packed arrays.
 void halves_pack(uint16_t *halves, const uint32_t *lanes, size_t count);
 void halves_unpack(uint32_t *lanes, const uint16_t *halves, size_t count);
@@ -103,4 +117,19 @@ static inline struct ir_value *expand_integer(struct ir_function *function,
 
 static inline uint64_t sign_bit(unsigned bits) {
   return UINT64_C(1) << (bits - 1);
+}
+
+// The bits of the smallest normal float of a width, and of infinity.
+static inline uint64_t smallest_normal(unsigned bits) {
+  return UINT64_C(1) << (bits == 16 ? 10 : bits == 32 ? 23 : 52);
+}
+
+static inline uint64_t infinity(unsigned bits) {
+  return sign_bit(bits) - smallest_normal(bits);
+}
+
+static inline struct ir_value *expand_without_subnormals(const struct expansion *expansion,
+                                                         struct ir_value *value, unsigned bits) {
+  struct ir_value *is_tiny = WITH(EQ, WITH(AND, value, infinity(bits)), 0);
+  return TERNARY(SELECT, is_tiny, WITH(AND, value, sign_bit(bits)), value);
 }

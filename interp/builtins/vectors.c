@@ -48,7 +48,8 @@ static void store(const struct expansion *expansion) {
       option & AS_HALF ? operand_prepared(expansion, 0) : operand_scalars(expansion, 0);
   const unsigned bits = operand_bits(expansion, 0);
   const struct vector_place place = locate(expansion, 1, bits, data.count);
-  const uint32_t mode = option & WITH_MODE ? operand_literal(expansion, 3) : ROUND_TO_EVEN;
+  const uint32_t mode = option & WITH_MODE ? operand_literal(expansion, 3)
+                                           : float_mode_of(expansion->lowering, 16).rounding;
   if (mode >= ROUNDING_COUNT)
     lower_refuse(expansion->lowering, "there is no rounding mode %u", mode);
   for (uint32_t i = 0; option & AS_HALF && i < data.count; i++)

@@ -26,9 +26,9 @@ static bool lower_no_meaning(struct lowering *lowering) {
 }
 
 static lower_family *const FAMILIES[] = {
-    lower_memory,   lower_arithmetic,      lower_variables,  lower_constants,
-    lower_pointers, lower_composites,      lower_calls,      lower_copies,
-    lower_pipes,    lower_synchronization, lower_no_meaning, lower_builtins,
+    lower_float_controls,  lower_memory,     lower_arithmetic, lower_variables, lower_constants,
+    lower_pointers,        lower_composites, lower_calls,      lower_copies,    lower_pipes,
+    lower_synchronization, lower_no_meaning, lower_builtins,
 };
 
 void lower_instruction(struct lowering *lowering) {
@@ -36,6 +36,13 @@ void lower_instruction(struct lowering *lowering) {
     if (FAMILIES[index](lowering))
       return;
   lower_refuse(lowering, "the interpreter does not support this instruction");
+}
+
+spirv_id lower_enclosing_function(const struct lowering *lowering, unsigned outward) {
+  const struct frame *frame = lowering->frame;
+  for (; frame && outward; outward--)
+    frame = frame->caller;
+  return frame ? frame->function->id : 0;
 }
 
 void lower_begin(struct lowering *lowering) {

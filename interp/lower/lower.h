@@ -82,6 +82,9 @@ void lower_store(struct lowering *lowering, spirv_id type, enum memory_space spa
 // One component of a built-in variable, 64 bits wide; NULL if the interpreter lacks it.
 struct ir_value *lower_built_in(struct lowering *lowering, SpvBuiltIn built_in, unsigned component);
 
+// The function being inlined, or one of its callers; 0 past the kernel.
+spirv_id lower_enclosing_function(const struct lowering *lowering, unsigned outward);
+
 // An execution scope: the work-group or the sub-group.
 enum sync_scope lower_execution_scope(struct lowering *lowering, size_t index);
 
