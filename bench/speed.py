@@ -91,7 +91,7 @@ def chart(peer: str, ratios: Times) -> str:
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
              'font-family="sans-serif" font-size="12">',
              '<rect width="100%" height="100%" fill="white"/>',
-             f'<text x="10" y="16">Lockstep\'s time ÷ that of {escape(peer)}; left is faster</text>']
+             f'<text x="10" y="16">Lockstep ÷ {escape(peer)}, in time; left is faster</text>']
     for power in range(low, high + 1):
         x, label = axis + power * per_doubling, f"1/{2 ** -power}" if power < 0 else 2 ** power
         parts.append(f'<path d="M{x} {top - 4}V{height - 6}" stroke="#ddd"/>'

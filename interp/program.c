@@ -143,13 +143,14 @@ const struct code *program_code(struct interp_kernel *kernel, const struct varia
 struct kernel *interp_kernel(struct interp_program *program, size_t index, struct error *error) {
   struct interp_kernel *kernel = &program->kernels[index];
   pthread_mutex_lock(&program->lowering);
-  if (!kernel->plain && (kernel->plain = find_or_lower(kernel, &program->plain_variant, error))) {
-    kernel->kernel.local_bytes = kernel->plain->local_bytes;
-    kernel->kernel.private_bytes = kernel->plain->private_bytes;
+  const struct code *plain = find_or_lower(kernel, &program->plain_variant, error);
+  if (plain && !kernel->plain) {
+    kernel->plain = plain;
+    kernel->kernel.local_bytes = plain->local_bytes;
+    kernel->kernel.private_bytes = plain->private_bytes;
   }
-  const bool is_lowered = kernel->plain;
   pthread_mutex_unlock(&program->lowering);
-  return is_lowered ? &kernel->kernel : NULL;
+  return plain ? &kernel->kernel : NULL;
 }
 
 bool interp_print_lowered(struct interp_program *program, size_t index, struct text *text,

@@ -34,7 +34,7 @@
 #endif
 #define NEXT GO_TO(op + 1, chunks)
 
-#define REGISTER(type, offset) ((type *)(void *)(registers + (offset)))
+#define REGISTER(type, offset) ((type *)(registers + (offset)))
 
 // `base` is the first lane of each chunk that has an active one. There is always at least one.
 #define FOR_EACH_CHUNK(base, chunks)                                                               \

@@ -2,7 +2,7 @@
 
 enum { RUNS_IN_CHUNK = CHUNK_LANES / RUN_LANES, STRIDE_LIMIT = INT32_MAX / MAX_LANES };
 
-#define RUN(row, lane) (*(u32x8 *)(void *)((row) + (lane)))
+#define RUN(row, lane) (*(u32x8 *)((row) + (lane)))
 #define FOR_EACH_RUN(lane, batch)                                                                  \
   FOR_EACH_CHUNK (base, (batch)->chunks)                                                           \
     for (size_t run_ = 0, lane = base; run_ < RUNS_IN_CHUNK; run_++, lane += RUN_LANES)

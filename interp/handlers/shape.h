@@ -3,9 +3,9 @@
 
 #include "interp/handlers/lanes.h"
 
-// `index` is a row of 32 or 64 bits. An exact shape leaves out the lanes that are masked off;
+// `row` holds indexes of 32 or 64 bits. An exact shape leaves out the lanes that are masked off;
 // otherwise a regular pattern may take them in.
-void FOR_ISA(shape_measure)(struct shape *shape, const struct batch *batch, const void *index,
+void FOR_ISA(shape_measure)(struct shape *shape, const struct batch *batch, const void *row,
                             size_t index_size, u32 scale, bool is_exact);
 
 // The object that all lanes can access without a closer look, or NULL. `start` is where a lane

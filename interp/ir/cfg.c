@@ -169,7 +169,9 @@ static void find_loop(struct ir_function *function, struct ir_block *header) {
         continue;
       inner->parent = loop;
       block = inner->header;
-      if (loop->depth <= inner->depth && (loop->depth = inner->depth + 1) == LOOP_DEPTH_LIMIT)
+      if (loop->depth <= inner->depth) // until lay_out, the depth of what is inside it
+        loop->depth = inner->depth + 1;
+      if (loop->depth == LOOP_DEPTH_LIMIT)
         arena_fail(function->arena, "its loops nest more than %d deep", LOOP_DEPTH_LIMIT);
     } else {
       block->loop = loop;

@@ -65,8 +65,8 @@ bool lower_is_function_pointer(const struct lowering *lowering, spirv_id type);
 void lower_require_type(struct lowering *lowering, struct scalars value, spirv_id type);
 
 // calls.c. Inlining leaves the lowering in the block after the call.
-struct scalars lower_inline(struct lowering *lowering, spirv_id function,
-                            const struct scalars *arguments, size_t count);
+struct scalars lower_inline(struct lowering *lowering, spirv_id id, const struct scalars *arguments,
+                            size_t count);
 uint32_t lower_slots_for(struct lowering *lowering, spirv_id type);
 void lower_set_slots(struct lowering *lowering, uint32_t first, struct scalars value);
 struct scalars lower_get_slots(struct lowering *lowering, uint32_t first, spirv_id type);

@@ -27,7 +27,9 @@ static struct batch *take_batch(struct task *task) {
                               ? task->worker.run->lanes + 1
                               : code->pending_capacity;
   struct pending_lanes *pending = allocate_aligned(task, capacity * sizeof *pending);
-  if (task->worker.is_stopped || !VECTOR_PUSH(task->arena, &task->batches, batch)) {
+  const bool is_listed =
+      !task->worker.is_stopped && VECTOR_PUSH(task->arena, &task->batches, batch);
+  if (!is_listed) {
     worker_fail(&task->worker, "out of memory");
     return NULL;
   }
