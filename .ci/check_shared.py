@@ -26,8 +26,9 @@ def measure(folder: Path, *workloads: str) -> subprocess.CompletedProcess[str]:
 def clean() -> Iterator[Result]:
     launch = "--kernel k --global 8 --local 4 u32:64=iota u32:8 --check all".split()
     for source in sorted((shared / "cases").glob("*.[cl]l")):
-        for options in ([], ["--optimize"]) if source.suffix == ".cl" else ([],):
-            yield f"{source.name} {options}", run("run", source, *launch, *options).returncode == 0
+        yield source.name, run("run", source, *launch).returncode == 0
+        if source.suffix == ".cl":
+            yield f"{source.name} at -O2", run("run", source, *launch, "--optimize").returncode == 0
     yield "speed", measure(shared / "speed").returncode == 0
 
 

@@ -54,14 +54,16 @@ def make_atomics(rng, steps, target):
     for step in steps:
         if step.action != NOTHING or rng.random() < 0.4:
             continue
-        step.target, step.scope = rng.choice([target, target, target ^ 1, target ^ 2]), rng.choice(scopes)
+        step.target = rng.choice([target, target, target ^ 1, target ^ 2])
+        step.scope = rng.choice(scopes)
         step.action = rng.choice([LOAD, LOAD, EXCHANGE, EXCHANGE, STORE, FENCE, FENCE])
         if step.action in (STORE, EXCHANGE) and (step.item, step.target) in writers:
             step.action = LOAD
         if step.action in (STORE, EXCHANGE):
             writers.add((step.item, step.target))
         step.flags = rng.choice([LOCAL, GLOBAL, LOCAL | GLOBAL, LOCAL | GLOBAL])
-        step.order = rng.choice({LOAD: [RELAXED, ACQUIRE, ACQUIRE], STORE: [RELAXED, RELEASE, RELEASE],
+        step.order = rng.choice({LOAD: [RELAXED, ACQUIRE, ACQUIRE],
+                                 STORE: [RELAXED, RELEASE, RELEASE],
                                  EXCHANGE: [RELAXED, ACQUIRE, RELEASE, ACQ_REL, ACQ_REL],
                                  FENCE: [ACQUIRE, RELEASE, ACQ_REL]}[step.action])
 
@@ -111,7 +113,8 @@ def synchronisation(steps, log):
         link = reader
         while link.action in (LOAD, EXCHANGE) and log[link.value - 1]:
             link = steps[log[link.value - 1] - 1]
-            for a, b in itertools.product(sides(steps, link, RELEASE), sides(steps, reader, ACQUIRE)):
+            releases, acquires = sides(steps, link, RELEASE), sides(steps, reader, ACQUIRE)
+            for a, b in itertools.product(releases, acquires):
                 if inclusive(a, b):
                     yield a, b, a.flags & b.flags if is_fence(a) and is_fence(b) else reader.memory
     for a, b in itertools.product(steps, steps):
@@ -132,10 +135,11 @@ def racy_variables(steps, log):
             before[event, event + 1] = (event + 1) % (2 * LENGTH) != 0
         for a, b, ordered in edges:
             if ordered & memory:
-                before[2 * a.value - 1 - (a.action >= BARRIER), 2 * b.value - 2 + (b.action >= BARRIER)] = True
+                release = 2 * a.value - 1 - (a.action >= BARRIER)
+                before[release, 2 * b.value - 2 + (b.action >= BARRIER)] = True
         for middle in range(len(before)):
             before |= np.outer(before[:, middle], before[middle])
-        accesses = [step for step in steps if step.action in (READ, WRITE) and step.memory == memory]
+        accesses = [s for s in steps if s.action in (READ, WRITE) and s.memory == memory]
         for a, b in itertools.combinations(accesses, 2):
             x, y = 2 * a.value - 1, 2 * b.value - 1
             if a.location == b.location and WRITE in (a.action, b.action):
@@ -153,8 +157,8 @@ def check(folder, seed):
     schedule = rng.choice([[], ["--seed", str(seed + 1)], ["--weak", "--seed", str(seed + 1)]])
     result = subprocess.run(
         ["lockstep", "run", Path(__file__).with_name("scripted.cl"), f"-DKINDS={kinds}", "--json",
-         "--check", "races", "--global", str(ITEMS), "--local", "4", "--sub-group-size", "2", *schedule,
-         "--save", f"log={folder}/log.npy", folder / "script.npy", f"i32={LENGTH}",
+         "--check", "races", "--global", str(ITEMS), "--local", "4", "--sub-group-size", "2",
+         *schedule, "--save", f"log={folder}/log.npy", folder / "script.npy", f"i32={LENGTH}",
          f"i32:{len(steps)}", "i32:1", "i32:1", "i32:2"], capture_output=True, text=True)
     assert result.returncode in (0, 1), result.stderr
     found = {finding["object"] for finding in json.loads(result.stdout)["findings"]} & set(NAMES)

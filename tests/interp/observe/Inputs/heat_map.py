@@ -39,8 +39,8 @@ document.body.dataset.seen = JSON.stringify(seen);
 
 def browse(page, *options):
     return subprocess.run(
-        ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-         f"--user-data-dir={page.parent}/browser", *options, page.as_uri()],
+        ["chromium", "--headless", "--no-sandbox", "--disable-background-networking",
+         "--disable-gpu", f"--user-data-dir={page.parent}/browser", *options, page.as_uri()],
         capture_output=True, text=True, check=True, timeout=300).stdout
 
 
@@ -52,7 +52,8 @@ with tempfile.TemporaryDirectory() as folder:
     if len(sys.argv) > 2:
         browse(page, f"--screenshot={sys.argv[2]}", "--window-size=1200,700")
     page.write_text(page.read_text() + PROBE)
-    seen = json.loads(html.unescape(re.search('data-seen="([^"]*)"', browse(page, "--dump-dom"))[1]))
+    noted = re.search('data-seen="([^"]*)"', browse(page, "--dump-dom"))[1]
+    seen = json.loads(html.unescape(noted))
 
 assert [line for line in seen.pop("source") if line != "(no line)"] == SOURCE.splitlines()
 assert seen == {"title": "Lockstep profile", "start": "8", "instructions": "8", "idle": "9",
