@@ -35,7 +35,8 @@ bool campaign_list(struct arena *arena, const char *folder, struct shard shard,
     } else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
                is_kernel_file(entry->fts_name) && position++ % shard.count == shard.index) {
       const char *path = arena_string(arena, entry->fts_path);
-      listed = (path && VECTOR_PUSH(arena, &campaign->files, path)) || error_out_of_memory(error);
+      const bool is_added = VECTOR_PUSH(arena, &campaign->files, path);
+      listed = (path && is_added) || error_out_of_memory(error);
     }
   }
   fts_close(walk);

@@ -33,10 +33,12 @@ static const size_t usual_edges[3][8] = {
 
 static const struct mild {
   enum value_style buffers, values;
-} mild_styles[] = {{STYLE_SMALL, STYLE_SIZE},
-                   {STYLE_IOTA, STYLE_SIZE},
-                   {STYLE_SMALL, STYLE_SMALL},
-                   {STYLE_ONE, STYLE_ONE}};
+} mild_styles[] = // the last two are for kernels that accept nothing mild
+    {{STYLE_SMALL, STYLE_SIZE},
+     {STYLE_IOTA, STYLE_SIZE},
+     {STYLE_SMALL, STYLE_SMALL},
+     {STYLE_ONE, STYLE_ONE},
+     {STYLE_BITS, STYLE_BITS}};
 
 struct search {
   struct bench *bench;
@@ -210,7 +212,7 @@ static bool find_base(struct search *search) {
     const size_t edge = search->edges[is_shifted ? 0 : i];
     const struct range range = range_with(search, edge, is_shifted ? GLOBAL_OFFSET : 0);
     for (size_t style = 0; style < COUNT_OF(mild_styles); style++) {
-      if (search->saw_race && ((edge == 1 && i) || mild_styles[style].values == STYLE_ONE))
+      if (search->saw_race && ((edge == 1 && i) || mild_styles[style].values >= STYLE_ONE))
         continue;
       const enum diff_verdict verdict = attempt_mild(search, range, mild_styles[style]);
       if (is_well_defined(verdict) || verdict >= DIFF_UNSUPPORTED ||

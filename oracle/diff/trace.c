@@ -24,11 +24,12 @@ struct sync_trace {
 struct sync_trace *sync_trace_create(void) {
   struct arena *arena = arena_create();
   struct sync_trace *trace = arena ? ARENA_NEW(arena, struct sync_trace) : NULL;
-  if (!trace || !VECTOR_PUSH(arena, &trace->sequences, (struct sequence){0})) {
+  if (!trace || !VECTOR_RESERVE(arena, &trace->sequences, 1)) {
     arena_destroy(arena);
     return NULL;
   }
   trace->arena = arena;
+  VECTOR_PUSH(arena, &trace->sequences, (struct sequence){0});
   arena_set_limit(arena, TRACE_BYTES_LIMIT);
   return trace;
 }
@@ -65,8 +66,8 @@ static uint32_t number_event(struct sync_trace *trace, const struct sync_event *
   if (number && !*number) {
     struct sync_event kept = *event;
     kept.place = copy_place(trace->arena, event->place);
-    if (VECTOR_PUSH(trace->arena, &trace->events, kept))
-      *number = trace->events.count;
+    const bool is_kept = VECTOR_PUSH(trace->arena, &trace->events, kept);
+    *number = is_kept ? trace->events.count : 0;
   }
   return number ? *number : 0;
 }
@@ -74,8 +75,10 @@ static uint32_t number_event(struct sync_trace *trace, const struct sync_event *
 static uint32_t number_sequence(struct sync_trace *trace, struct sequence sequence) {
   uint64_t *number = map_slot(trace->arena, &trace->sequence_numbers,
                               (uint64_t)sequence.before << 32 | sequence.event);
-  if (number && !*number && VECTOR_PUSH(trace->arena, &trace->sequences, sequence))
-    *number = trace->sequences.count - 1;
+  if (number && !*number) {
+    const bool is_kept = VECTOR_PUSH(trace->arena, &trace->sequences, sequence);
+    *number = is_kept ? trace->sequences.count - 1 : 0;
+  }
   return number ? *number : 0;
 }
 
@@ -85,9 +88,13 @@ void sync_trace_add(void *context, uint64_t work_item, const struct sync_event *
     return;
   const uint32_t number = number_event(trace, event);
   uint64_t *sequence = map_slot(trace->arena, &trace->sequence_of_work_item, work_item);
-  trace->failed = !number || !sequence ||
-                  (!*sequence && !VECTOR_PUSH(trace->arena, &trace->work_items, work_item)) ||
-                  !(*sequence = number_sequence(trace, (struct sequence){*sequence, number}));
+  trace->failed = !number || !sequence;
+  if (trace->failed)
+    return;
+  const bool is_listed =
+      *sequence ? true : VECTOR_PUSH(trace->arena, &trace->work_items, work_item);
+  *sequence = number_sequence(trace, (struct sequence){*sequence, number});
+  trace->failed = !is_listed || !*sequence;
 }
 
 bool sync_trace_is_empty(const struct sync_trace *trace) {

@@ -100,8 +100,10 @@ static bool list_files(struct diff *diff) {
     return error_set(&cli->error, "two files are compared as they are, with no --translator");
   const size_t files = diff->other ? 2 : 1;
   diff->job = cli_job(cli, words[0], words + files, cli->words.count - files);
-  return diff->job && (VECTOR_PUSH(cli->arena, &diff->campaign.files, diff->job->program) ||
-                       error_out_of_memory(&cli->error));
+  if (!diff->job)
+    return false;
+  const bool is_added = VECTOR_PUSH(cli->arena, &diff->campaign.files, diff->job->program);
+  return is_added || error_out_of_memory(&cli->error);
 }
 
 static void format_option(struct text *text, const char *option, const char *value) {
