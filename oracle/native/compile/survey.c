@@ -229,6 +229,32 @@ static void note_instruction(struct survey *survey) {
     note_loop(survey);
 }
 
+// Machine code always rounds to even and keeps subnormals. Each node is {kernel, mode, ...}.
+static void refuse_float_controls(struct compiler *compiler) {
+  static const char list[] = "spirv.ExecutionMode";
+  static const struct {
+    uint64_t number;
+    const char *name;
+  } modes[] = {{4460, "DenormFlushToZero"},
+               {4463, "RoundingModeRTZ"},
+               {5620, "RoundingModeRTPINTEL"},
+               {5621, "RoundingModeRTNINTEL"}};
+  const unsigned node_count = LLVMGetNamedMetadataNumOperands(compiler->module, list);
+  LLVMValueRef *nodes = ARENA_ARRAY(compiler->arena, LLVMValueRef, node_count + 1);
+  LLVMGetNamedMetadataOperands(compiler->module, list, nodes);
+  for (unsigned node = 0; node < node_count; node++) {
+    unsigned count;
+    LLVMValueRef *operands = metadata_operands(compiler->arena, nodes[node], &count);
+    if (count < 2 || !LLVMIsAFunction(operands[0]) || !LLVMIsAConstantInt(operands[1]))
+      continue;
+    for (size_t i = 0; i < COUNT_OF(modes); i++)
+      if (modes[i].number == LLVMConstIntGetZExtValue(operands[1]))
+        notes_of(compiler, operands[0])->refusal =
+            arena_format(compiler->arena, "%s: in function %s: the native engine lacks the mode %s",
+                         compiler->program->file, source_name(operands[0]), modes[i].name);
+  }
+}
+
 void compile_survey(struct compiler *compiler) {
   FOR_EACH_FUNCTION (function, compiler->module) {
     if (!is_own(function))
@@ -239,6 +265,7 @@ void compile_survey(struct compiler *compiler) {
       note_instruction(&survey);
     }
   }
+  refuse_float_controls(compiler);
   VECTOR_FOR_EACH (entry, &compiler->program->entries) {
     const char *name = arena_format(compiler->arena, KERNEL_PREFIX "%s", entry->name);
     entry->notes = notes_of(compiler, LLVMGetNamedFunction(compiler->module, name));
