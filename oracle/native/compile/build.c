@@ -131,7 +131,8 @@ uint32_t site_add(struct compiler *compiler, LLVMValueRef instruction) {
   site->place = instruction_place(compiler, instruction);
   site->place.instruction = program->sites.count;
   if (LLVMIsAAllocaInst(instruction) && *value_name(instruction))
-    site->name = arena_string(compiler->arena, value_name(instruction));
+    site->name = // without the suffixes that inlining adds
+        arena_copy(compiler->arena, value_name(instruction), strcspn(value_name(instruction), "."));
   VECTOR_PUSH(compiler->arena, &program->sites, site);
   return site->place.instruction;
 }
