@@ -150,6 +150,8 @@ static void check_kernel(struct child *child, struct diff_result *result) {
     judge_given_job(child, result);
   else
     derive_and_judge(bench, session->request, result);
+  if (!session->legs.items[1].kernels) // then either translation may be at fault
+    result->blame = BLAME_NONE;
   if (result->verdict == DIFF_DIFFER)
     explain_operations(bench, result);
   else if (!annotations_differ(bench, result) && obstacle.verdict > result->verdict)
