@@ -27,6 +27,11 @@ INLINE void store(uint8_t *address, size_t size, u64 value) {
   memcpy(address, &value, size);
 }
 
+// The lane that distances are measured from may be masked off, and before the object's start.
+INLINE uint8_t *origin_at(uint8_t *data, u64 start) {
+  return (uint8_t *)((uintptr_t)data + start);
+}
+
 // Where a lane's bytes are. Each handler is stamped for the three layouts that batch.h draws.
 enum layout { LAYOUT_FLAT, LAYOUT_PRIVATE, LAYOUT_COPIES };
 

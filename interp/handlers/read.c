@@ -27,7 +27,7 @@ INLINE void gather(void *row, const struct batch *batch, struct view view, enum 
 // Within each run of lanes the addresses are `stride` apart.
 INLINE void read_runs(void *row, const struct batch *batch, struct view view, u64 start,
                       const struct shape *shape, size_t stride, size_t size) {
-  const uint8_t *from = view.data + start;
+  const uint8_t *from = origin_at(view.data, start);
   FOR_EACH_CHUNK (base, batch->chunks) {
     if (!LIKELY(is_all_checked(batch, shape, base))) {
       FOR_EACH_ACTIVE (lane, base)
@@ -106,7 +106,7 @@ INLINE void read_shaped(const struct memory_op *memory, struct batch *batch, siz
     const u64 at = start + component * size;
     if (size == 4 && component + 4 <= memory->count && object->data &&
         uses_several_of_four(result)) {
-      read_four_words(result, batch, object->data + at, shape,
+      read_four_words(result, batch, origin_at(object->data, at), shape,
                       prefetch_distance_of(object, batch, shape), component / 4 % 4);
       component += 3;
     } else if (!result->size) {
@@ -165,7 +165,7 @@ SIZED_HANDLERS(read_shared)
             : NULL;                                                                                \
     if (!object || !object->data)                                                                  \
       TAIL_CALL(read_shaped_##size, op);                                                           \
-    const uint8_t *from = object->data + start + shape->distances[0];                              \
+    const uint8_t *from = origin_at(object->data, start) + shape->distances[0];                    \
     const size_t ahead = prefetch_distance(object, batch, size);                                   \
     FOR_EACH_CHUNK (base, chunks) {                                                                \
       prefetch_chunk(from + base * (size), ahead, size);                                           \

@@ -18,7 +18,7 @@ INLINE void scatter(const void *row, const struct batch *batch, struct view view
                    row_get(row, lane, size));
     } else {
       for (size_t run = 0; run < CHUNK_LANES; run += RUN_LANES) {
-        uint8_t *first = view.data + start + distances[base + run];
+        uint8_t *first = origin_at(view.data, start) + distances[base + run];
         u64 values[RUN_LANES]; // all reads before any write, which lets the compiler join them
         for (size_t step = 0; step < RUN_LANES; step++)
           values[step] = row_get(row, base + run + step, size);
@@ -73,7 +73,7 @@ INLINE void write_shaped(const struct memory_op *memory, struct batch *batch, si
     const void *row = operand_lanes(batch, memory->values[component]);
     const u64 at = start + component * size;
     if (size == 4 && component + 4 <= memory->count && object->data) {
-      write_four_words(&memory->values[component], batch, object->data + at, shape,
+      write_four_words(&memory->values[component], batch, origin_at(object->data, at), shape,
                        prefetch_distance_of(object, batch, shape), component / 4 % 4);
       component += 3;
     } else if (object->data) {
@@ -141,7 +141,7 @@ SIZED_HANDLERS(write_shared)
             : NULL;                                                                                \
     if (!object || !object->data || batch->worker->is_watching)                                    \
       TAIL_CALL(write_shaped_##size, op);                                                          \
-    uint8_t *to = object->data + start + shape->distances[0];                                      \
+    uint8_t *to = origin_at(object->data, start) + shape->distances[0];                            \
     const void *row = registers + memory->values[0].offset;                                        \
     const size_t ahead = prefetch_distance(object, batch, size);                                   \
     FOR_EACH_CHUNK (base, chunks) {                                                                \
@@ -168,7 +168,7 @@ static void update_lanes(const struct memory_op *memory, struct batch *batch) {
   else if (!shape)
     atomic_update_together(memory, batch, object->data + start);
   else
-    atomic_update_each(memory, batch, object->data + start, shape->distances,
+    atomic_update_each(memory, batch, origin_at(object->data, start), shape->distances,
                        object->space == SPACE_LOCAL);
 }
 
