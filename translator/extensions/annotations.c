@@ -333,6 +333,14 @@ static void write_annotation(struct writer *writer, spirv_id id, const char *who
   write_user_semantic(writer, id, has_any ? rest : whole);
 }
 
+// The intrinsic's pointer is to bytes, and so is the instruction's.
+static spirv_id write_register(struct writer *writer, LLVMValueRef subject) {
+  if (!extension_is_allowed(writer, "SPV_INTEL_fpga_reg"))
+    return writer_value(writer, subject);
+  const spirv_id value = writer_value_as(writer, subject, writer_type(writer, LLVMTypeOf(subject)));
+  return writer_emit_1(writer, SpvOpFPGARegINTEL, writer_type_of(writer, value), value);
+}
+
 static spirv_id write_call(const struct call *call) {
   struct writer *writer = call->writer;
   const char *string =
@@ -342,11 +350,9 @@ static spirv_id write_call(const struct call *call) {
     write_annotation(writer, writer_value(writer, ir_strip_casts(subject)), string);
     return 0;
   }
-  const spirv_id value = writer_value(writer, subject);
   if (strcmp(string, REGISTER) == 0)
-    return extension_is_allowed(writer, "SPV_INTEL_fpga_reg")
-               ? writer_emit_1(writer, SpvOpFPGARegINTEL, writer_type_of(writer, value), value)
-               : value;
+    return write_register(writer, subject);
+  const spirv_id value = writer_value(writer, subject);
   if (ir_is_pointer(subject) && !LLVMIsAConstant(subject))
     write_annotation(writer, value, string);
   return value;

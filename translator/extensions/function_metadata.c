@@ -3,6 +3,7 @@
 // SPV_INTEL_fpga_dsp_control and SPV_INTEL_fpga_invocation_pipelining_attributes.
 #include "translator/extensions/extensions.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { STALL_FREE = 6151, REGISTER_MAP_INTERFACE = 6160 }; // newer than the installed headers
@@ -27,8 +28,8 @@ static const struct attribute {
     {"max_concurrency", DECORATION(MaxConcurrency)},
     {"pipeline_kernel", DECORATION(PipelineEnable)},
     {"max_work_group_size", MODE(MaxWorkgroupSize), .filler = 1},
-    {"max_global_work_dim", MODE(MaxWorkDim)},
     {"no_global_work_offset", MODE(NoGlobalOffset)},
+    {"max_global_work_dim", MODE(MaxWorkDim)},
     {"num_simd_work_items", MODE(NumSIMDWorkitems)},
     {"scheduler_target_fmax_mhz", MODE(SchedulerTargetFmaxMhz)},
     {"ip_interface", MODE(StreamingInterface), .words = {"streaming", "stall_free_return"}},
@@ -88,13 +89,22 @@ static void write_attribute(struct writer *writer, LLVMValueRef function, spirv_
     extension_add(writer, row->kind, id, words, 1 + count);
 }
 
+static int by_value(const void *left, const void *right) {
+  return (int)(*(const struct attribute *const *)left)->value -
+         (int)(*(const struct attribute *const *)right)->value;
+}
+
 static void write_attributes(struct writer *writer, LLVMValueRef function, spirv_id id,
                              enum spirv_kind kind) {
-  for (const struct attribute *row = attributes; row < attributes + COUNT_OF(attributes); row++) {
-    LLVMValueRef node = row->kind == kind ? ir_attachment(function, row->metadata) : NULL;
-    if (node)
-      write_attribute(writer, function, id, row, ir_node(writer->arena, node));
-  }
+  const struct attribute *present[COUNT_OF(attributes)];
+  size_t count = 0;
+  for (const struct attribute *row = attributes; row < attributes + COUNT_OF(attributes); row++)
+    if (row->kind == kind && ir_attachment(function, row->metadata))
+      present[count++] = row;
+  qsort(present, count, sizeof *present, by_value);
+  for (size_t i = 0; i < count; i++)
+    write_attribute(writer, function, id, present[i],
+                    ir_node(writer->arena, ir_attachment(function, present[i]->metadata)));
 }
 
 static void write_function(struct writer *writer, LLVMValueRef function, spirv_id id,

@@ -82,12 +82,14 @@ static const char *mangle_struct(struct reader *reader, spirv_id type) {
                      dot && strncmp(name, "struct.", strlen("struct.")) == 0 ? dot + 1 : name);
 }
 
+static const char *mangled_type(struct reader *reader, spirv_id type, unsigned mangling);
+
 const char *reader_mangle_pointer(struct reader *reader, unsigned space, spirv_id pointee,
                                   unsigned mangling) {
   const char *inner =
       mangling & MANGLE_VOID
           ? "v"
-          : reader_mangle(reader, pointee, mangling & (MANGLE_UNSIGNED | MANGLE_SPIRV));
+          : mangled_type(reader, pointee, mangling & (MANGLE_UNSIGNED | MANGLE_SPIRV));
   const char *qualifier =
       space || !(mangling & MANGLE_SPIRV) ? arena_format(reader->arena, "U3AS%u", space) : "";
   return arena_format(reader->arena, "P%s%s%s%s%s", qualifier,
@@ -106,7 +108,7 @@ static const char *mangle_type(struct reader *reader, spirv_id type, unsigned ma
   if (definition.opcode == SpvOpTypeStruct || definition.opcode == SpvOpTypeOpaque)
     return mangle_struct(reader, type);
   if (definition.opcode == SpvOpTypeArray)
-    return reader_mangle(reader, definition.operands[0], mangling);
+    return mangled_type(reader, definition.operands[0], mangling);
   if (definition.opcode != SpvOpTypePointer || reader->depth > POINTER_DEPTH_LIMIT)
     return "v";
   reader->depth++;
@@ -116,7 +118,7 @@ static const char *mangle_type(struct reader *reader, spirv_id type, unsigned ma
   return pointer;
 }
 
-const char *reader_mangle(struct reader *reader, spirv_id type, unsigned mangling) {
+static const char *mangled_type(struct reader *reader, spirv_id type, unsigned mangling) {
   const uint64_t key = (uint64_t)mangling << 32 | type;
   const char *mangled = (const char *)(uintptr_t)map_get(&reader->mangled_types, key);
   if (!mangled) {
@@ -163,7 +165,7 @@ void call_add_id(struct reader *reader, struct builtin_call *call, spirv_id id, 
   call_add(reader, call, value,
            LLVMIsAFunction(value)
                ? "Pv"
-               : reader_mangle(reader, spirv_type_of(reader->module, id), mangling));
+               : mangled_type(reader, spirv_type_of(reader->module, id), mangling));
 }
 
 void call_add_operand(struct reader *reader, struct builtin_call *call, size_t index,

@@ -50,7 +50,6 @@ LLVMValueRef call_emit(struct reader *reader, struct builtin_call *call);
 // For a parameter of a row of the builtin table, which may be NULL.
 unsigned call_mangling(const struct builtin *row, size_t parameter);
 
-const char *reader_mangle(struct reader *reader, spirv_id type, unsigned mangling);
 const char *reader_mangle_pointer(struct reader *reader, unsigned space, spirv_id pointee,
                                   unsigned mangling);
 

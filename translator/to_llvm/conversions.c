@@ -8,8 +8,8 @@ static void check_lengths(struct reader *reader, LLVMTypeRef from, LLVMTypeRef t
     reader_fail(reader, "an operand and the result differ in length");
 }
 
-LLVMValueRef reader_cast(struct reader *reader, LLVMOpcode opcode, LLVMValueRef value,
-                         LLVMTypeRef type) {
+static LLVMValueRef build_cast(struct reader *reader, LLVMOpcode opcode, LLVMValueRef value,
+                               LLVMTypeRef type) {
   if (LLVMTypeOf(value) == type)
     return value;
   return reader_unmask(
@@ -86,8 +86,8 @@ static LLVMValueRef read_conversion(struct reader *reader, int kind) {
       spirv_decoration(reader->module, id, SpvDecorationFPRoundingMode);
   if (rounding || kind & SATURATES)
     return call_conversion(reader, kind, value, rounding);
-  return reader_cast(reader, conversion_opcode(kind, type_scalar_bits(to) > type_scalar_bits(from)),
-                     value, to);
+  return build_cast(reader, conversion_opcode(kind, type_scalar_bits(to) > type_scalar_bits(from)),
+                    value, to);
 }
 
 static LLVMValueRef read_address_conversion(struct reader *reader, int opcode) {
@@ -95,7 +95,7 @@ static LLVMValueRef read_address_conversion(struct reader *reader, int opcode) {
   LLVMValueRef value = reader_operand_of(reader, 0, to_pointer ? SORT_INTEGER : SORT_POINTER);
   LLVMTypeRef to = reader_result_of(reader, to_pointer ? SORT_POINTER : SORT_INTEGER);
   check_lengths(reader, LLVMTypeOf(value), to);
-  return reader_cast(reader, opcode, value, to);
+  return build_cast(reader, opcode, value, to);
 }
 
 static LLVMValueRef read_pointer_cast(struct reader *reader, int detail) {
@@ -105,9 +105,9 @@ static LLVMValueRef read_pointer_cast(struct reader *reader, int detail) {
   LLVMTypeRef to = reader_result_of(reader, SORT_POINTER);
   check_lengths(reader, from, to);
   if (LLVMGetPointerAddressSpace(type_scalar(from)) != LLVMGetPointerAddressSpace(type_scalar(to)))
-    return reader_cast(reader, LLVMAddrSpaceCast, pointer, to);
+    return build_cast(reader, LLVMAddrSpaceCast, pointer, to);
   if (from != to || reader->folding || type_lanes(to))
-    return reader_cast(reader, LLVMBitCast, pointer, to);
+    return build_cast(reader, LLVMBitCast, pointer, to);
   // A cast between opaque pointers stays as the mark of a change of pointee.
   LLVMValueRef other = reader_stand_in(reader, LLVMVectorType(to, 1));
   return reader_unmask(LLVMBuildBitCast(reader->builder, other, to, ""), pointer);
@@ -136,9 +136,9 @@ static LLVMValueRef read_bitcast(struct reader *reader, int detail) {
   const uint64_t bits = total_bits(as_number(reader, from));
   if (!bits || bits != total_bits(as_number(reader, to)))
     reader_fail(reader, "the operand and the result are not numbers or pointers of one size");
-  value = reader_cast(reader, LLVMPtrToInt, value, as_number(reader, from));
-  value = reader_cast(reader, LLVMBitCast, value, as_number(reader, to));
-  return reader_cast(reader, LLVMIntToPtr, value, to);
+  value = build_cast(reader, LLVMPtrToInt, value, as_number(reader, from));
+  value = build_cast(reader, LLVMBitCast, value, as_number(reader, to));
+  return build_cast(reader, LLVMIntToPtr, value, to);
 }
 
 const struct reader_rule reader_conversion_rules[] = {

@@ -170,8 +170,6 @@ LLVMValueRef reader_integer(struct reader *reader, LLVMTypeRef type, const uint3
 
 // conversions.c
 
-LLVMValueRef reader_cast(struct reader *reader, LLVMOpcode opcode, LLVMValueRef value,
-                         LLVMTypeRef type);
 LLVMValueRef reader_resize(struct reader *reader, LLVMValueRef integer, LLVMTypeRef type);
 LLVMValueRef reader_byte_pointer(struct reader *reader, LLVMValueRef pointer, unsigned space);
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { INTEGER_BITS_LIMIT = 1 << 16, VECTOR_LANES_LIMIT = 1 << 12 };
+enum { INTEGER_BITS_LIMIT = 1 << 16, VECTOR_LANES_LIMIT = 1 << 12, PARAMETER_LIMIT = 1024 };
 
 LLVMTypeRef type_scalar(LLVMTypeRef type) {
   return type_lanes(type) ? LLVMGetElementType(type) : type;
@@ -198,7 +198,8 @@ static LLVMTypeRef array_type(struct reader *reader, spirv_id element, uint64_t 
 }
 
 static LLVMTypeRef function_type(struct reader *reader, struct spirv_instruction type) {
-  const unsigned count = type.operand_count - 1;
+  const unsigned count =
+      within(reader, "the number of parameters", type.operand_count - 1, 0, PARAMETER_LIMIT);
   LLVMTypeRef *parameters = ARENA_ARRAY(reader->arena, LLVMTypeRef, count);
   for (unsigned i = 0; i < count; i++)
     parameters[i] = value_type(reader, type.operands[1 + i]);
