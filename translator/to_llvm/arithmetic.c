@@ -21,10 +21,16 @@ static LLVMValueRef read_integer_operation(struct reader *reader, int opcode) {
   return build_integer_operation(reader, opcode, left, reader_operand_as(reader, 1, type));
 }
 
+LLVMValueRef reader_float_operation(struct reader *reader, LLVMOpcode opcode, LLVMValueRef left,
+                                    LLVMValueRef right, const char *name) {
+  return reader_unmask(
+      LLVMBuildBinOp(reader->builder, opcode, reader_disguise(reader, left), right, name), left);
+}
+
 static LLVMValueRef read_float_operation(struct reader *reader, int opcode) {
   LLVMTypeRef type = reader_result_of(reader, SORT_FLOAT);
   LLVMValueRef left = reader_operand_as(reader, 0, type);
-  return LLVMBuildBinOp(reader->builder, opcode, left, reader_operand_as(reader, 1, type), "");
+  return reader_float_operation(reader, opcode, left, reader_operand_as(reader, 1, type), "");
 }
 
 static LLVMValueRef read_shift(struct reader *reader, int opcode) {
@@ -75,11 +81,11 @@ static LLVMValueRef read_float_modulo(struct reader *reader, int detail) {
   LLVMTypeRef type = reader_result_of(reader, SORT_FLOAT);
   LLVMValueRef dividend = reader_operand_as(reader, 0, type);
   LLVMValueRef divisor = reader_operand_as(reader, 1, type);
-  LLVMValueRef remainder = LLVMBuildFRem(builder, dividend, divisor, "frem.res");
+  LLVMValueRef remainder = reader_float_operation(reader, LLVMFRem, dividend, divisor, "frem.res");
   LLVMValueRef signed_like_divisor = reader_intrinsic(
       reader, "llvm.copysign", INTRINSIC_TYPES(type), INTRINSIC_ARGUMENTS(remainder, divisor));
   LLVMSetValueName(signed_like_divisor, "copysign.res");
-  LLVMValueRef moved = LLVMBuildFAdd(builder, remainder, divisor, "fadd.res");
+  LLVMValueRef moved = reader_float_operation(reader, LLVMFAdd, remainder, divisor, "fadd.res");
   LLVMValueRef moves =
       LLVMBuildFCmp(builder, LLVMRealONE, remainder, signed_like_divisor, "cmp.res");
   return LLVMBuildSelect(builder, moves, moved, signed_like_divisor, "");
@@ -94,7 +100,8 @@ static LLVMValueRef read_integer_comparison(struct reader *reader, int predicate
 static LLVMValueRef read_float_comparison(struct reader *reader, int predicate) {
   LLVMValueRef left = reader_operand_of(reader, 0, SORT_FLOAT);
   LLVMValueRef right = reader_operand_as(reader, 1, LLVMTypeOf(left));
-  return LLVMBuildFCmp(reader->builder, predicate, left, right, "");
+  return reader_unmask(
+      LLVMBuildFCmp(reader->builder, predicate, reader_disguise(reader, left), right, ""), left);
 }
 
 static LLVMValueRef read_select(struct reader *reader, int detail) {

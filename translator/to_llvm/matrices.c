@@ -45,7 +45,8 @@ static LLVMValueRef combine(struct reader *reader, LLVMValueRef matrix, LLVMValu
     LLVMValueRef weight =
         reader_splat(reader, reader_extract(reader, weights, i), type_lanes(type));
     LLVMValueRef line = of_rows ? row_of(reader, matrix, i) : reader_extract(reader, matrix, i);
-    sum = LLVMBuildFAdd(reader->builder, sum, LLVMBuildFMul(reader->builder, weight, line, ""), "");
+    sum = reader_float_operation(reader, LLVMFAdd, sum,
+                                 reader_float_operation(reader, LLVMFMul, weight, line, ""), "");
   }
   return sum;
 }
@@ -78,7 +79,8 @@ static LLVMValueRef scale_operand(struct reader *reader, LLVMTypeRef vector) {
 static LLVMValueRef read_vector_times_scalar(struct reader *reader, int detail) {
   (void)detail;
   LLVMValueRef vector = reader_operand_of(reader, 0, SORT_FLOAT);
-  return LLVMBuildFMul(reader->builder, vector, scale_operand(reader, LLVMTypeOf(vector)), "scale");
+  return reader_float_operation(reader, LLVMFMul, vector, scale_operand(reader, LLVMTypeOf(vector)),
+                                "scale");
 }
 
 static LLVMValueRef read_matrix_times_scalar(struct reader *reader, int detail) {
@@ -88,7 +90,8 @@ static LLVMValueRef read_matrix_times_scalar(struct reader *reader, int detail) 
   LLVMValueRef product = LLVMGetPoison(LLVMTypeOf(matrix));
   for (unsigned i = 0; i < column_count(matrix); i++) {
     LLVMValueRef column = reader_extract(reader, matrix, i);
-    product = reader_insert(reader, product, LLVMBuildFMul(reader->builder, column, scale, ""), i);
+    product = reader_insert(reader, product,
+                            reader_float_operation(reader, LLVMFMul, column, scale, ""), i);
   }
   return product;
 }
@@ -104,7 +107,8 @@ static LLVMValueRef read_outer_product(struct reader *reader, int detail) {
   for (unsigned i = 0; i < columns; i++) {
     LLVMValueRef scale =
         reader_splat(reader, reader_extract(reader, row, i), type_lanes(LLVMTypeOf(column)));
-    product = reader_insert(reader, product, LLVMBuildFMul(reader->builder, column, scale, ""), i);
+    product = reader_insert(reader, product,
+                            reader_float_operation(reader, LLVMFMul, column, scale, ""), i);
   }
   return product;
 }
@@ -126,11 +130,11 @@ static LLVMValueRef read_dot(struct reader *reader, int detail) {
   const unsigned lanes = type_lanes(LLVMTypeOf(left));
   if (lanes <= 4 || lanes > SIDE_LIMIT || !reader_writes_opencl(reader))
     return reader_other_builtin(reader);
-  LLVMValueRef products =
-      LLVMBuildFMul(reader->builder, left, reader_operand_as(reader, 1, LLVMTypeOf(left)), "");
+  LLVMValueRef products = reader_float_operation(
+      reader, LLVMFMul, left, reader_operand_as(reader, 1, LLVMTypeOf(left)), "");
   LLVMValueRef sum = reader_extract(reader, products, 0);
   for (unsigned i = 1; i < lanes; i++)
-    sum = LLVMBuildFAdd(reader->builder, sum, reader_extract(reader, products, i), "");
+    sum = reader_float_operation(reader, LLVMFAdd, sum, reader_extract(reader, products, i), "");
   return sum;
 }
 

@@ -163,6 +163,11 @@ extern const struct reader_rule reader_arithmetic_rules[], reader_conversion_rul
     reader_atomic_rules[], reader_barrier_rules[], reader_image_rules[], reader_builtin_rules[],
     reader_enqueue_rules[];
 
+// arithmetic.c. Never folded, since the kernel's modes of rounding and of subnormals apply to it.
+
+LLVMValueRef reader_float_operation(struct reader *reader, LLVMOpcode opcode, LLVMValueRef left,
+                                    LLVMValueRef right, const char *name);
+
 // constants.c
 
 LLVMValueRef reader_integer(struct reader *reader, LLVMTypeRef type, const uint32_t *words,
