@@ -18,6 +18,7 @@
                  sizeof *(vector)->items)
 
 // The item is evaluated first, so it may come from this vector or from a call that adds to it.
+// NOLINTBEGIN(bugprone-assignment-in-if-condition,bugprone-inc-dec-in-conditions): it may be tested
 #define VECTOR_PUSH(arena, vector, ...)                                                            \
   __extension__({                                                                                  \
     __typeof__(*(vector)->items) pushed_ = __VA_ARGS__;                                            \
@@ -26,6 +27,7 @@
       (vector)->items[(vector)->count++] = pushed_;                                                \
     has_room_;                                                                                     \
   })
+// NOLINTEND(bugprone-assignment-in-if-condition,bugprone-inc-dec-in-conditions)
 
 // `item` points at each item in turn. The body must not add to the vector.
 #define VECTOR_FOR_EACH(item, vector)                                                              \
