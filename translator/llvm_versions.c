@@ -338,3 +338,7 @@ bool llvm_wants_source_in_every_file(void) {
 bool llvm_keeps_imports_in_functions(void) {
   return LLVM_VERSION_MAJOR >= 17;
 }
+
+bool llvm_tags_static_members_as_variables(void) {
+  return LLVM_VERSION_MAJOR >= 18;
+}

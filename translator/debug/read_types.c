@@ -1,5 +1,6 @@
 // Prints types and templates as LLVM's metadata.
 #include "translator/debug/reader.h"
+#include "translator/llvm_versions.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -316,8 +317,9 @@ static void print_member(struct debug_reader *reader, struct debug_entity *membe
   else if (flags & DEBUG_FLAG_BIT_FIELD)
     debug_print(reader, "extraData: i64 %" PRIu64 ",",
                 debug_constant_at(reader, member, extent + 3));
-  debug_print(reader, "tag: DW_TAG_%s",
-              is_static && reader->dwarf_version >= 5 ? "variable" : "member");
+  const bool is_dwarf_5 =
+      is_static && reader->dwarf_version >= 5 && llvm_tags_static_members_as_variables();
+  debug_print(reader, "tag: DW_TAG_%s", is_dwarf_5 ? "variable" : "member");
 }
 
 static void print_inheritance(struct debug_reader *reader, struct debug_entity *inheritance) {
