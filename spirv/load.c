@@ -108,13 +108,15 @@ static struct spirv_module *create_module(const char *name) {
   if (!arena)
     return NULL;
   struct spirv_module *module = ARENA_NEW(arena, struct spirv_module);
-  if (module && (module->index = ARENA_NEW(arena, struct spirv_index)) &&
-      (module->name = arena_string(arena, name))) {
-    module->index->arena = arena;
-    return module;
+  struct spirv_index *index = ARENA_NEW(arena, struct spirv_index);
+  name = arena_string(arena, name);
+  if (!module || !index || !name) {
+    arena_destroy(arena);
+    return NULL;
   }
-  arena_destroy(arena);
-  return NULL;
+  index->arena = arena;
+  *module = (struct spirv_module){.name = name, .index = index};
+  return module;
 }
 
 static bool check_size(const char *name, size_t size, struct error *error) {

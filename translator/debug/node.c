@@ -92,11 +92,13 @@ const char *debug_field_string(struct debug_nodes *nodes, const struct debug_nod
     return "";
   char *string = arena_string(nodes->arena, text), *next = string;
   for (text++; *text != '"'; text++) {
-    if (*text != '\\' || *++text == '\\') {
+    if (*text != '\\') {
       *next++ = *text;
+    } else if (text[1] == '\\') {
+      *next++ = *text++;
     } else {
-      *next++ = (char)strtol((char[]){text[0], text[1], 0}, NULL, 16);
-      text++;
+      *next++ = (char)strtol((char[]){text[1], text[2], 0}, NULL, 16);
+      text += 2;
     }
   }
   *next = 0;

@@ -8,6 +8,8 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+enum { ARGUMENT_LIMIT = 32 }; // of one expression; LLVM itself makes at most 16
+
 // Locations.
 
 // An OpString, from either that or a DebugSource.
@@ -98,8 +100,8 @@ static LLVMValueRef make_argument_list(struct debug_reader *reader,
   LLVMValueRef *values = ARENA_ARRAY(reader->arena, LLVMValueRef, count);
   const char *parameters = "";
   for (unsigned index = 0; index < count; index++) {
-    if (count > SPIRV_SAFE_OPERANDS ||
-        !(values[index] = value_at(reader, record, index ? index + 2 : 1)))
+    values[index] = value_at(reader, record, index ? index + 2 : 1);
+    if (!values[index] || count > ARGUMENT_LIMIT)
       return NULL;
     char *type = LLVMPrintTypeToString(LLVMTypeOf(values[index]));
     const bool is_named = strchr(type, '%');

@@ -46,9 +46,11 @@ static const char *parse_step(const struct debug_writer *writer, const char *tex
 
 static spirv_id write_expression(struct debug_writer *writer, const char *operations) {
   struct step step;
-  for (const char *text = operations; *text != ')';)
-    if (!(text = parse_step(writer, text, &step)))
+  for (const char *text = operations; *text != ')';) {
+    text = parse_step(writer, text, &step);
+    if (!text)
       return 0;
+  }
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugExpression));
   for (const char *text = operations; *text != ')';) {
     text = parse_step(writer, text, &step);
