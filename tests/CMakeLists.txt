@@ -20,8 +20,6 @@ foreach(source ${sources})
   set_tests_properties(${test} PROPERTIES TIMEOUT 600)
 endforeach()
 
-if(LOCKSTEP_SANITIZE MATCHES fuzzer)
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

@@ -1,7 +1,7 @@
 # NAME_fuzzer.c is a libFuzzer target; scripts/fuzz builds and runs them.
 
 function(add_fuzzer name library)
-  add_executable(${name}_fuzzer ${name}_fuzzer.c ${ARGN})
+  add_executable(${name}_fuzzer EXCLUDE_FROM_ALL ${name}_fuzzer.c ${ARGN})
   target_link_libraries(${name}_fuzzer PRIVATE ${library})
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
 endfunction()
