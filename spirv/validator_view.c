@@ -62,21 +62,42 @@ static struct trimming trim(struct spirv_instruction instruction) {
   return (struct trimming){0, instruction.operands[0], instruction.operand_count};
 }
 
+// A pointer to a function is shown as a pointer to its result.
+static spirv_id shown_pointee(const struct spirv_module *module, spirv_id pointee) {
+  const struct spirv_instruction type = spirv_definition(module, pointee);
+  return type.opcode == SpvOpTypeFunction &&
+                 spirv_has_capability(module, SpvCapabilityFunctionPointersINTEL)
+             ? type.operands[0]
+             : pointee;
+}
+
+// These stand in without operands.
+static SpvOp shown_opcode(SpvOp opcode) {
+  switch (opcode) {
+  case SpvOpReadClockKHR:
+  case SpvOpFPGARegINTEL:
+  case SpvOpConstantPipeStorage: return SpvOpUndef;
+  case SpvOpConstantFunctionPointerINTEL: return SpvOpConstantNull;
+  default: return opcode;
+  }
+}
+
 static void copy_instruction(const struct spirv_module *module,
                              struct spirv_instruction instruction, struct text *copy) {
-  const bool is_undefined = instruction.opcode == SpvOpReadClockKHR ||
-                            instruction.opcode == SpvOpFPGARegINTEL ||
-                            instruction.opcode == SpvOpConstantPipeStorage;
-  const struct trimming trimming = is_undefined ? (struct trimming){0} : trim(instruction);
+  const SpvOp opcode = shown_opcode(instruction.opcode);
+  const struct trimming trimming =
+      opcode == instruction.opcode ? trim(instruction) : (struct trimming){0};
   const uint32_t head = instruction.end - instruction.offset - instruction.operand_count;
   const uint32_t count = head + trimming.operand_count;
   text_append(copy, module->words + instruction.offset, count * sizeof(uint32_t));
   if (copy->failed)
     return;
   uint32_t *words = (uint32_t *)(copy->data + copy->size) - count;
-  words[0] = count << SpvWordCountShift | (is_undefined ? SpvOpUndef : instruction.opcode);
+  words[0] = count << SpvWordCountShift | opcode;
   if (trimming.operand_count)
     words[head + trimming.mask_index] = trimming.mask;
+  if (opcode == SpvOpTypePointer)
+    words[head + 1] = shown_pointee(module, instruction.operands[1]);
 }
 
 void spirv_copy_for_validator(const struct spirv_module *module, struct text *copy) {

@@ -1,9 +1,9 @@
 // The module as SPIRV-Tools 2023.1 is shown it. Private to this folder.
 //
 // That release rejects debug information as plain as a pointer to a struct, has the wrong operands
-// for several of Intel's extensions, wants OpConstantPipeStorage in a block, and takes any module
-// that reads a clock for a shader. Those parts are left out, or replaced by an OpUndef, so that it
-// still checks all the rest.
+// for several of Intel's extensions, wants OpConstantPipeStorage in a block, lets nothing point
+// to a function, and takes any module that reads a clock for a shader. Those parts are left out, or
+// replaced by plainer ones, so that it still checks all the rest.
 #pragma once
 
 #include "base/text.h"
