@@ -1,6 +1,7 @@
 // Notes what each of the source's functions does, for deriving inputs and for blame.
 #include "oracle/native/compile/compile.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_CONSTANTS = 64 }; // of each kind, in one function
@@ -255,6 +256,23 @@ static void refuse_float_controls(struct compiler *compiler) {
   }
 }
 
+// SPV_INTEL_vector_compute packs the same modes into one attribute.
+static void refuse_packed_float_controls(struct compiler *compiler, LLVMValueRef function) {
+  enum { ALTERNATE = 1, ROUNDING = 3 << 4, KEEPS_SUBNORMALS = 1 << 6 | 1 << 7 | 1 << 10 };
+  static const char name[] = "VCFloatControl";
+  LLVMAttributeRef attribute =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, sizeof name - 1);
+  if (!attribute)
+    return;
+  unsigned length;
+  const char *text = LLVMGetStringAttributeValue(attribute, &length);
+  const char *value = arena_copy(compiler->arena, text, length);
+  if ((strtoul(value, NULL, 10) & (ALTERNATE | ROUNDING | KEEPS_SUBNORMALS)) != KEEPS_SUBNORMALS)
+    notes_of(compiler, function)->refusal =
+        arena_format(compiler->arena, "%s: in function %s: the native engine lacks the mode %s=%s",
+                     compiler->program->file, source_name(function), name, value);
+}
+
 void compile_survey(struct compiler *compiler) {
   FOR_EACH_FUNCTION (function, compiler->module) {
     if (!is_own(function))
@@ -264,6 +282,7 @@ void compile_survey(struct compiler *compiler) {
       survey.instruction = instruction;
       note_instruction(&survey);
     }
+    refuse_packed_float_controls(compiler, function);
   }
   refuse_float_controls(compiler);
   VECTOR_FOR_EACH (entry, &compiler->program->entries) {
