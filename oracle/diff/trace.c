@@ -132,8 +132,15 @@ static enum sync_scope scope_needed(const struct sync_event *event) {
                                                             : event->memory_scope;
 }
 
+// OpenCL C 1.2's atomics work across the device, yet translators commonly give them work-group
+// scope. So they need only the narrow scope, and carry the wide one as their execution scope.
+static enum sync_scope scope_given(const struct sync_event *event) {
+  return is_atomic(event) && event->execution_scope > event->memory_scope ? event->execution_scope
+                                                                          : event->memory_scope;
+}
+
 static bool covers(const struct sync_event *given, const struct sync_event *needed) {
-  if (order_needed(needed) & ~given->order || scope_needed(needed) > given->memory_scope)
+  if (order_needed(needed) & ~given->order || scope_needed(needed) > scope_given(given))
     return false;
   if (is_atomic(needed))
     return (given->kind == needed->kind || given->kind == SYNC_ATOMIC_UPDATE) &&

@@ -85,7 +85,8 @@ enum native_scope {
   NATIVE_WORK_GROUP,
   NATIVE_DEVICE,
   NATIVE_ALL_DEVICES,
-  NATIVE_SUB_GROUP
+  NATIVE_SUB_GROUP,
+  NATIVE_LEGACY // of OpenCL C 1.2's atomics, which name none
 };
 
 enum native_order {

@@ -23,9 +23,9 @@
 #define SHARED_SPACES(X, ...) X(global, __VA_ARGS__) X(local, __VA_ARGS__) X(generic, __VA_ARGS__)
 #define WORDS(X, ...) X(int, __VA_ARGS__) X(uint, __VA_ARGS__) X(long, __VA_ARGS__) X(ulong, __VA_ARGS__)
 
-#if PART == 1 // Those of OpenCL C 1.2 promise a relaxed order within the work-group.
+#if PART == 1 // Those of OpenCL C 1.2 have a relaxed order.
 
-#define OLD_UPDATE(T, space, value) UPDATE(T, space, NATIVE_RELAXED, NATIVE_WORK_GROUP, value)
+#define OLD_UPDATE(T, space, value) UPDATE(T, space, NATIVE_RELAXED, NATIVE_LEGACY, value)
 #define OLD_BINARY(name, value, prefix, T, space) \
   BUILTIN T prefix##name(volatile space T *p, T x) OLD_UPDATE(T, space, value)
 #define OLD_IN(space, T, prefix) \
@@ -37,7 +37,7 @@
     const T found = *p; \
     if (found == expected) \
       OLD_UPDATE(T, space, x) \
-    NOTE(LOAD, T, p, NATIVE_RELAXED, NATIVE_WORK_GROUP, found); \
+    NOTE(LOAD, T, p, NATIVE_RELAXED, NATIVE_LEGACY, found); \
     return found; \
   }
 #define OLD(T, prefix) SHARED_SPACES(OLD_IN, T, prefix)

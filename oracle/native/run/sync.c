@@ -161,6 +161,10 @@ uint64_t call_atomic(uint64_t what, uint64_t address, uint64_t order, uint64_t s
                              .order = order_of(order),
                              .size = size,
                              .before = before};
+  if (scope == NATIVE_LEGACY) { // see scope_given in the trace
+    event.memory_scope = SCOPE_WORK_GROUP;
+    event.execution_scope = SCOPE_DEVICE;
+  }
   const uint64_t space = call_space_of(address);
   event.memory = space == SPACE_LOCAL ? SYNC_LOCAL : space == SPACE_PRIVATE ? 0 : SYNC_GLOBAL;
   memcpy(&event.after, (void *)(uintptr_t)address,
