@@ -50,7 +50,8 @@ struct search {
   size_t edges[MAX_EDGES], edge_count;
   struct input_plan base, plan;
   clock_t start;
-  bool saw_race, saw_only_step_limits;
+  bool saw_conflict; // between work-items: a race, or a barrier that only some reach
+  bool saw_only_step_limits;
 };
 
 static bool has_taken(const struct search *search, int seconds) {
@@ -85,6 +86,10 @@ void count_launch(struct bench *bench, enum diff_verdict verdict, struct diff_re
     result->blocks_covered = leg->native->cover_blocks(leg->kernels[0]);
 }
 
+static bool is_undefined_by(const struct diff_result *result, enum finding_kind kind) {
+  return result->verdict == DIFF_UNDEFINED && strcmp(result->aspect, finding_kind_name(kind)) == 0;
+}
+
 static enum diff_verdict attempt_once(struct search *search) {
   struct diff_result *latest = &search->latest, *result = search->result;
   struct error error;
@@ -98,7 +103,8 @@ static enum diff_verdict attempt_once(struct search *search) {
   if (!result->launches || weight_of(latest->verdict) > weight_of(result->verdict))
     *result = *latest;
   count_launch(search->bench, latest->verdict, result);
-  search->saw_race |= latest->verdict == DIFF_RACE;
+  search->saw_conflict |=
+      latest->verdict == DIFF_RACE || is_undefined_by(latest, FINDING_BARRIER_DIVERGENCE);
   search->saw_only_step_limits &= latest->verdict == DIFF_STEP_LIMIT;
   return latest->verdict;
 }
@@ -113,8 +119,7 @@ static bool names_parameter(const char *name, const struct parameter *parameter,
 
 static bool grow_overrun_argument(struct search *search) {
   const struct diff_result *latest = &search->latest;
-  if (latest->verdict != DIFF_UNDEFINED ||
-      strcmp(latest->aspect, finding_kind_name(FINDING_OUT_OF_BOUNDS)) != 0 ||
+  if (!is_undefined_by(latest, FINDING_OUT_OF_BOUNDS) ||
       strstr(latest->message, "at offset -")) // before its start
     return false;
   for (size_t i = 0; i < search->signature->parameter_count; i++) {
@@ -205,14 +210,14 @@ static enum diff_verdict attempt_mild(struct search *search, struct range range,
   return attempt(search, SIZE_MAX);
 }
 
-// Once a race has been seen, it is not hidden by a launch too small to show it.
+// Once a conflict has been seen, it is not hidden by a launch too small to show it.
 static bool find_base(struct search *search) {
   for (size_t i = 0; i <= search->edge_count; i++) {
     const bool is_shifted = i == search->edge_count; // for a kernel that looks before its own id
     const size_t edge = search->edges[is_shifted ? 0 : i];
     const struct range range = range_with(search, edge, is_shifted ? GLOBAL_OFFSET : 0);
     for (size_t style = 0; style < COUNT_OF(mild_styles); style++) {
-      if (search->saw_race && ((edge == 1 && i) || mild_styles[style].values >= STYLE_ONE))
+      if (search->saw_conflict && ((edge == 1 && i) || mild_styles[style].values >= STYLE_ONE))
         continue;
       const enum diff_verdict verdict = attempt_mild(search, range, mild_styles[style]);
       if (is_well_defined(verdict) || verdict >= DIFF_UNSUPPORTED ||
@@ -255,6 +260,8 @@ static void vary_plan(struct search *search, unsigned round) {
   if (round % 4 == 3 && round > HARSH_STYLES &&
       other.local[0] * other.local[1] * other.local[2] <= SMALL_GROUP)
     plan->range = other;
+  if (round % 8 == 7 && plan->range.global[0] > plan->range.local[0]) // a third work-group
+    plan->range.global[0] += plan->range.local[0];
 }
 
 static void vary(struct search *search, unsigned asked) {
@@ -277,13 +284,40 @@ static void vary(struct search *search, unsigned asked) {
   }
 }
 
+static void *join(struct arena *arena, const void *first, size_t first_size, const void *second,
+                  size_t second_size) {
+  uint8_t *both = (uint8_t *)ARENA_ARRAY(arena, uint64_t, (first_size + second_size) / 8 + 1);
+  if (both && first_size)
+    memcpy(both, first, first_size);
+  if (both && second_size)
+    memcpy(both + first_size, second, second_size);
+  return both;
+}
+
+// The second file may treat a value specially that the first never names.
+static bool add_other_constants(const struct legs *legs, struct native_facts *facts) {
+  const struct leg *leg = &legs->items[legs->items[2].is_native ? 2 : 3];
+  if (!leg->kernels)
+    return true;
+  const struct native_facts *other = leg->native->facts(leg->kernels[0]);
+  facts->integers = join(legs->arena, facts->integers, facts->integer_count * sizeof(int64_t),
+                         other->integers, other->integer_count * sizeof(int64_t));
+  facts->reals = join(legs->arena, facts->reals, facts->real_count * sizeof(double), other->reals,
+                      other->real_count * sizeof(double));
+  facts->integer_count += other->integer_count;
+  facts->real_count += other->real_count;
+  return facts->integers && facts->reals;
+}
+
 void derive_and_judge(struct bench *bench, const struct diff_request *request,
                       struct diff_result *result) {
   const struct leg *first = bench->legs->items, *native = bench_native_leg(bench);
+  struct native_facts facts =
+      native ? *native->native->facts(native->kernels[0]) : (struct native_facts){0};
   struct search search = {
       .bench = bench,
       .signature = leg_signature(first, first->kernels[0]->signature->name, false),
-      .facts = native ? native->native->facts(native->kernels[0]) : NULL,
+      .facts = native ? &facts : NULL,
       .result = result,
       .random = {request->seed},
       .start = clock(),
@@ -292,7 +326,8 @@ void derive_and_judge(struct bench *bench, const struct diff_request *request,
   const size_t count = search.signature->parameter_count + 1;
   search.base.arguments = ARENA_ARRAY(bench->legs->arena, struct argument_plan, count);
   search.plan.arguments = ARENA_ARRAY(bench->legs->arena, struct argument_plan, count);
-  if (!search.base.arguments || !search.plan.arguments) {
+  if (!search.base.arguments || !search.plan.arguments ||
+      (request->other && !add_other_constants(bench->legs, &facts))) {
     result_give(result, DIFF_ENGINE_FAILED, NULL, "engine", "out of memory");
     return;
   }

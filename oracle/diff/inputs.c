@@ -86,6 +86,17 @@ static double make_real(struct maker *maker, size_t index) {
   return whole - copysign(ldexp((double)(random_next(&maker->random) >> 11), -53), whole);
 }
 
+// Just off a tie between two halves. Rounded to a float first, it would become that tie.
+static double near_tie(struct maker *maker) {
+  const double tie = ldexp((double)(2049 + 2 * below(maker, 1024)), -11);
+  return nextafter(tie, below(maker, 2) ? 0 : INFINITY) * (double)with_any_sign(maker, 1);
+}
+
+static bool wants_near_tie(struct maker *maker, enum scalar_type type) {
+  return type == SCALAR_F64 && (maker->style == STYLE_SIGNED || maker->style == STYLE_EDGES) &&
+         !below(maker, 4);
+}
+
 // A long buffer repeats itself, so that the command that replays it stays short.
 static void fill(struct maker *maker, struct job_object *object, size_t position) {
   static const size_t periods[] = {37, 31, 29, 23, 19};
@@ -101,6 +112,8 @@ static void fill(struct maker *maker, struct job_object *object, size_t position
     uint8_t *at = has_words ? object->data + i * size : job_object_scalar_at(object, i);
     if (i >= period && maker->style != STYLE_IOTA)
       memcpy(at, has_words ? at - period * size : job_object_scalar_at(object, i - period), size);
+    else if (wants_near_tie(maker, type))
+      scalar_store_float(type, near_tie(maker), at);
     else if (scalar_is_float(type) && maker->style != STYLE_BITS)
       scalar_store_float(type, make_real(maker, i), at);
     else

@@ -59,6 +59,14 @@ __attribute__((reqd_work_group_size(4, 1, 1))) kernel void divergent(void) {
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+// A work-group of one would hide it.
+// CHECK: divergent_at_any_size: cannot tell: undefined: barrier-divergence
+kernel void divergent_at_any_size(global int *out) {
+  if (get_local_id(0) == 0)
+    barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_id(0)] = 1;
+}
+
 // CHECK: idle: cannot tell: nothing-observable
 kernel void idle(global int *data) {
   data[0] = data[0];
