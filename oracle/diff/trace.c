@@ -163,6 +163,27 @@ static void list_events(struct arena *arena, const struct sync_trace *trace, uin
                 &trace->events.items[trace->sequences.items[number].event - 1]);
 }
 
+// The order that the event at `index` lends to an atomic next to it. There may be no such event.
+static unsigned order_lent(const struct events *given, size_t index,
+                           const struct sync_event *needed) {
+  const struct sync_event *fence = index < given->list.count ? given->list.items[index] : NULL;
+  const bool lends = fence && fence->kind == SYNC_FENCE && !(needed->memory & ~fence->memory) &&
+                     fence->memory_scope >= scope_needed(needed);
+  return lends ? fence->order : ORDER_RELAXED;
+}
+
+// A fence just before an atomic releases for it, and one just after it acquires.
+static bool covers_with_fences(const struct events *given, size_t index,
+                               const struct sync_event *needed) {
+  struct sync_event event = *given->list.items[index];
+  if (is_atomic(&event)) {
+    const unsigned before = order_lent(given, index + 1, needed),
+                   after = order_lent(given, index - 1, needed);
+    event.order |= (before & after) | (before & ORDER_RELEASE) | (after & ORDER_ACQUIRE);
+  }
+  return covers(&event, needed);
+}
+
 struct search {
   struct arena *arena;
   struct sync_trace *original, *translation;
@@ -199,7 +220,7 @@ static void compare_sequences(struct search *search, uint64_t work_item) {
     const struct sync_event *needed = search->needed.list.items[i];
     bool is_covered = !is_needed(search, needed, work_item);
     while (!is_covered && left)
-      is_covered = covers(search->given.list.items[--left], needed);
+      is_covered = covers_with_fences(&search->given, --left, needed);
     if (!is_covered) {
       *search->weakening = (struct weakening){work_item, needed};
       align_weakening(search);
