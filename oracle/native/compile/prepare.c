@@ -110,16 +110,35 @@ void compile_claim_names(struct compiler *compiler) {
   run_passes(compiler, "globaldce");
 }
 
+static bool has_odd_lanes(LLVMTypeRef type) {
+  if (!lane_count(type) || LLVMGetTypeKind(lane_type(type)) != LLVMIntegerTypeKind)
+    return false;
+  const unsigned bits = LLVMGetIntTypeWidth(lane_type(type));
+  return bits & (bits - 1);
+}
+
+// The x86 back end garbles some of these, such as <6 x i12>, on their way into or out of a call.
+static bool passes_odd_lanes(LLVMValueRef function) {
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    if (has_odd_lanes(LLVMTypeOf(LLVMGetParam(function, i))))
+      return true;
+  return has_odd_lanes(LLVMGetReturnType(LLVMGlobalGetValueType(function)));
+}
+
 // Only what leaves every operation of the source in place: SROA, which puts variables in registers.
 void compile_simplify(struct compiler *compiler) {
   // Work-items can only be told to be at the same point of a sub-group operation within a function.
   const bool flatten = LLVMGetNamedFunction(compiler->module, "__lockstep_gather_active");
+  bool inlines = false;
   FOR_EACH_FUNCTION (function, compiler->module) {
-    if (flatten && is_own(function) && !has_prefix(value_name(function), KERNEL_PREFIX))
+    if (is_own(function) && !has_prefix(value_name(function), KERNEL_PREFIX) &&
+        (flatten || passes_odd_lanes(function))) {
       function_add_attribute(compiler, function, "alwaysinline");
+      inlines = true;
+    }
     function_add_attribute(compiler, function, "nounwind");
   }
-  run_passes(compiler, flatten ? "always-inline,globaldce,function(sroa)" : "function(sroa)");
+  run_passes(compiler, inlines ? "always-inline,globaldce,function(sroa)" : "function(sroa)");
 }
 
 void compile_check(struct compiler *compiler, LLVMErrorRef failure) {
