@@ -22,8 +22,9 @@ struct debug_node {
   // For the writer.
   enum debug_progress progress;
   uint32_t id, path_id;
-  LLVMValueRef global;    // the function or variable that it describes
-  const char *expression; // of a global variable
+  LLVMValueRef global;       // the function or variable that it describes
+  const char *expression;    // of a global variable
+  struct debug_node *record; // the one that lists this member
 };
 
 struct debug_nodes {

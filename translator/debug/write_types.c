@@ -105,10 +105,12 @@ static spirv_id write_member(struct debug_writer *writer, struct debug_node *nod
   debug_push_field_string(writer, node, "name");
   debug_push(writer, debug_entity(writer, base_of(writer, node)));
   debug_push_place(writer, node);
+  struct debug_node *scope = debug_field_node(&writer->nodes, node, "scope");
   // The shader sets tell a member's record only by the record's list.
   if (writer->is_shader)
-    debug_add_chore(writer, (struct debug_chore){CHORE_ENTITY,
-                                                 debug_field_node(&writer->nodes, node, "scope")});
+    debug_add_chore(writer, (struct debug_chore){CHORE_ENTITY, scope});
+  else if (node->record && !debug_node_is(scope, "DICompositeType")) // clang gives a block's a file
+    debug_push(writer, debug_entity(writer, node->record));
   else
     debug_push_parent(writer, node);
   push_extent(writer, node);
@@ -335,8 +337,11 @@ static spirv_id write_record(struct debug_writer *writer, struct debug_node *nod
   debug_push_size(writer, debug_field_number(node, "size"));
   debug_push_number(writer, debug_flags_of(writer, node));
   const struct debug_list elements = debug_field_list(&writer->nodes, node, "elements");
-  for (size_t index = 0; index < elements.count; index++)
+  for (size_t index = 0; index < elements.count; index++) {
+    if (elements.items[index])
+      elements.items[index]->record = node;
     push_element(writer, elements.items[index]);
+  }
   debug_add_chore(writer, (struct debug_chore){CHORE_TEMPLATE, node});
   return debug_end(writer, mark, node);
 }
