@@ -19,6 +19,12 @@
   {name, INTRINSIC_EXTENDED, OpenCLstd_##code, operands, expand_##expander, variant}
 #define REDUCTION(name, code, variant) \
   {"vector.reduce." #name, INTRINSIC_REDUCTION, SpvOp##code, 0, expand_reduction, variant}
+#define FIXED_POINT(name, variant) \
+  EXPANDED(name ".fix.sat", fixed_point, (variant) | FIXED_SATURATES), \
+  EXPANDED(name ".fix", fixed_point, variant)
+#define PLACES(name, variant) \
+  EXPANDED("vector." name, places, PLACES_##variant), \
+  EXPANDED("experimental.vector." name, places, PLACES_##variant)
 #define FLOAT_EXTREMES(lead, name, expander, variant) \
   EXPANDED(lead "min" name, expander, variant), \
   EXPANDED(lead "max" name, expander, (variant) | EXTREME_MAXIMUM)
@@ -87,8 +93,12 @@ static const struct intrinsic intrinsics[] = {
     EXPANDED("usub.with.overflow", with_overflow, LLVMSub),
     EXPANDED("smul.with.overflow", with_overflow, -LLVMMul),
     EXPANDED("umul.with.overflow", with_overflow, LLVMMul),
-    EXPANDED("smul.fix.sat", fixed_multiply, -2), EXPANDED("umul.fix.sat", fixed_multiply, 2),
-    EXPANDED("smul.fix", fixed_multiply, -1), EXPANDED("umul.fix", fixed_multiply, 1),
+    FIXED_POINT("smul", FIXED_SIGNED), FIXED_POINT("umul", 0),
+    FIXED_POINT("sdiv", FIXED_DIVIDES | FIXED_SIGNED), FIXED_POINT("udiv", FIXED_DIVIDES),
+
+    PLACES("reverse", REVERSED), PLACES("interleave2", INTERLEAVED),
+    PLACES("extract", EXTRACTED), PLACES("insert", INSERTED),
+    EXPANDED("get.active.lane.mask", places, PLACES_ACTIVE),
 
     REDUCTION(add, IAdd, LLVMAdd), REDUCTION(mul, IMul, LLVMMul),
     REDUCTION(and, BitwiseAnd, LLVMAnd), REDUCTION(or, BitwiseOr, LLVMOr),

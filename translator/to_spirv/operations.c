@@ -75,9 +75,31 @@ static spirv_id binary(struct writer *writer, LLVMValueRef operation, LLVMOpcode
   return writer_emit_2(writer, code, writer_type(writer, type), left, right);
 }
 
+static spirv_id spill(struct writer *writer, spirv_id value) {
+  const spirv_id type = writer_pointer_type(writer, SPACE_PRIVATE, writer_type_of(writer, value));
+  const spirv_id variable = writer_emit_1(writer, SpvOpVariable, type, SpvStorageClassFunction);
+  writer_emit_2(writer, SpvOpStore, 0, variable, value);
+  return variable;
+}
+
+// No instruction compares handles, as `queue == CLK_NULL_QUEUE` does, so their bits are read.
+static spirv_id compared_bits(struct writer *writer, LLVMValueRef operand, spirv_id handle_type) {
+  const spirv_id size = writer_size_type(writer);
+  const spirv_id variable = spill(writer, writer_value_as(writer, operand, handle_type));
+  return writer_emit_1(
+      writer, SpvOpLoad, size,
+      writer_cast(writer, variable, writer_pointer_type(writer, SPACE_PRIVATE, size)));
+}
+
 static spirv_id pointer_comparison(struct writer *writer, LLVMValueRef comparison,
                                    LLVMIntPredicate predicate) {
   LLVMValueRef first = LLVMGetOperand(comparison, 0), second = LLVMGetOperand(comparison, 1);
+  const spirv_id compared = writer_value_type(writer, LLVMIsNull(first) ? second : first);
+  if (handle_type_is(writer_kind(writer, compared)) && !writer->constant_depth) {
+    const spirv_id bits = compared_bits(writer, first, compared);
+    return writer_compare(writer, integer_comparisons[predicate], bits,
+                          compared_bits(writer, second, compared));
+  }
   spirv_id left = writer_value(writer, first);
   if (predicate <= LLVMIntNE && !writer->constant_depth &&
       spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4))) {
@@ -222,16 +244,9 @@ static spirv_id select_members(struct writer *writer, spirv_id condition, spirv_
 // OpSelect takes no handles, so they go through memory and it chooses an address.
 static spirv_id select_handle(struct writer *writer, spirv_id condition, spirv_id chosen,
                               spirv_id other) {
-  const spirv_id type = writer_type_of(writer, chosen), handles[] = {chosen, other};
-  spirv_id variables[COUNT_OF(handles)];
-  for (size_t i = 0; i < COUNT_OF(handles); i++) {
-    variables[i] =
-        writer_emit_1(writer, SpvOpVariable, writer_pointer_type(writer, SPACE_PRIVATE, type),
-                      SpvStorageClassFunction);
-    writer_emit_2(writer, SpvOpStore, 0, variables[i], handles[i]);
-  }
-  return writer_emit_1(writer, SpvOpLoad, type,
-                       writer_select(writer, condition, variables[0], variables[1]));
+  const spirv_id first = spill(writer, chosen), second = spill(writer, other);
+  return writer_emit_1(writer, SpvOpLoad, writer_type_of(writer, chosen),
+                       writer_select(writer, condition, first, second));
 }
 
 static spirv_id selection(struct writer *writer, LLVMValueRef operation) {

@@ -3,6 +3,7 @@
 // types a pointer may also turn out to be a handle, and in SPIR 1.2 an i32 may be a sampler.
 #include "translator/to_spirv/callee.h"
 #include "translator/to_spirv/intrinsic_table.h"
+#include "translator/to_spirv/pipe_storage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +97,8 @@ static struct guess *guess_of(struct writer *writer, LLVMValueRef value) {
   const LLVMOpcode opcode = ir_opcode(value);
   if (opcode == LLVMAlloca)
     guess = pointing_to(writer, LLVMGetAllocatedType(value), false);
+  else if (writer_is_pipe_storage(value))
+    guess = handle_guess(writer, (struct handle_type){SpvOpTypePipeStorage});
   else if (LLVMIsAGlobalVariable(value) ||
            (LLVMIsAFunction(value) && !strstr(ir_name(value), "_block_invoke")))
     guess = pointing_to(writer, LLVMGlobalGetValueType(value), false);

@@ -1,5 +1,5 @@
 // LLVM's types as SPIR-V's, with the same layout in memory.
-#include "translator/to_spirv/writer.h"
+#include "translator/to_spirv/pipe_storage.h"
 
 #include <string.h>
 
@@ -162,6 +162,13 @@ static void push_padding(struct writer *writer, uint64_t size) {
   spirv_push(writer->builder, writer_array_type(writer, spirv_type_int(writer->builder, 8), size));
 }
 
+static void push_member(struct writer *writer, LLVMTypeRef type, unsigned index) {
+  spirv_push(writer->builder,
+             writer_holds_pipe_storage(writer, type, index)
+                 ? writer_handle_type(writer, &(struct handle_type){SpvOpTypePipeStorage})
+                 : writer_type(writer, ir_member_type(type, index)));
+}
+
 // Replaces the members on the stack by a packed list with LLVM's offsets.
 static void pad_members(struct writer *writer, LLVMTypeRef type, size_t mark,
                         struct written_type *result) {
@@ -180,7 +187,7 @@ static void pad_members(struct writer *writer, LLVMTypeRef type, size_t mark,
     result->matches &= offset >= result->size;
     result->member_indexes[i] = (uint32_t)(spirv_mark(writer->builder) - mark);
     result->size = (offset > result->size ? offset : result->size) + member->size;
-    spirv_push(writer->builder, member->id);
+    push_member(writer, type, i);
   }
   if (size > result->size) {
     push_padding(writer, size - result->size);
@@ -207,7 +214,7 @@ static struct written_type struct_type(struct writer *writer, LLVMTypeRef type) 
     result.size = offset + member->size;
     result.alignment = alignment > result.alignment ? alignment : result.alignment;
     result.matches &= member->matches;
-    spirv_push(builder, member->id);
+    push_member(writer, type, i);
   }
   result.size = round_up(result.size, result.alignment);
   is_short |=

@@ -1,5 +1,5 @@
 // Variables outside functions, and those that stand for builtins.
-#include "translator/to_spirv/writer.h"
+#include "translator/to_spirv/pipe_storage.h"
 
 #include <string.h>
 
@@ -108,6 +108,8 @@ static spirv_id variable_type(struct writer *writer, LLVMValueRef variable, spir
 }
 
 spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
+  if (writer_is_pipe_storage(variable))
+    return writer_pipe_storage(writer, variable);
   struct spirv_builder *builder = writer->builder;
   const char *name = ir_name(variable);
   spirv_id contents = writer_contents_type(writer, variable);

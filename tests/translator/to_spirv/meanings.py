@@ -260,6 +260,9 @@ def signed_intrinsics(kind, letter):
                lambda a, b: require(b < n) and clamp(value(a) << b, n, s))
     yield call(f"{letter}mul.fix.sat", kind, [kind] * 2,
                lambda a, b: clamp(value(a) * value(b) >> n // 2, n, s), [f"i32 {n // 2}"])
+    if n <= 64:  # LLVM may round either way, and Lockstep rounds towards zero
+        yield call(f"{letter}div.fix.sat", kind, [kind] * 2, lambda a, b: require(b) and
+                   clamp(int(Fraction(value(a) << n // 2, value(b))), n, s), [f"i32 {n // 2}"])
     if LLVM >= 19:
         yield call(f"{letter}cmp", like(kind, "i8"), [kind] * 2,
                    lambda a, b: (value(a) > value(b)) - (value(a) < value(b)),
@@ -354,6 +357,18 @@ def composites():
         yield Case(kind, [kind, element, "i8"],
                    f"%r = insertelement {kind} %a, {element} %b, i8 %c",
                    lambda a, b, c: require(c[0] < len(a)) and a[:c[0]] + b + a[c[0] + 1:], True)
+        twice = f"<{2 * count} x {element}>"
+        if LLVM >= 19:
+            yield call("vector.reverse", kind, [kind], lambda a: a[::-1], whole=True)
+            yield call("vector.interleave2", twice, [kind] * 2, lambda a, b: sum(zip(a, b), ()),
+                       whole=True, overloads=[twice])
+        yield call("vector.extract", kind, [twice], lambda a: a[len(a) // 2:], [f"i64 {count}"],
+                   True, overloads=[kind, twice])
+        yield call("vector.insert", twice, [twice, kind], lambda a, b: a[:len(b)] + b,
+                   [f"i64 {count}"], True, overloads=[twice, kind])
+        yield call("get.active.lane.mask", like(kind, "i1"), ["i5"] * 2,
+                   lambda a, b, count=count: [a[0] + i < b[0] for i in range(count)],
+                   whole=True, overloads=[like(kind, "i1"), "i5"])
         for size in 1, 4, 7:
             picks = [random.randrange(2 * count) for _ in range(size)]
             mask = ", ".join(f"i32 {pick}" for pick in picks)

@@ -183,6 +183,8 @@ static spirv_id constant(const struct call *call, SpvOp opcode) {
 }
 
 static spirv_id atomic(const struct call *call, SpvOp opcode) {
+  if (opcode == SpvOpAtomicCompareExchangeWeak) // means the same, and is gone from SPIR-V 1.4
+    opcode = SpvOpAtomicCompareExchange;
   const size_t count = spirv_opcode_entry(opcode)->operand_count - 1U;
   uint32_t operands[5];
   for (unsigned i = 0; i < count; i++)
@@ -214,6 +216,9 @@ spirv_id call_write_spirv(const struct call *call) {
   case SpvOpImageSampleExplicitLod: return call_write_image_instruction(call);
   default: break;
   }
+  if (within(opcode, SpvOpUConvert, SpvOpFConvert) &&
+      LLVMTypeOf(call_argument(call, 0)) == call->result) // these must change the width
+    return call_value(call, 0);
   if (within(opcode, SpvOpSDot, SpvOpSUDotAccSat))
     return call_write_dot_product(call);
   if (entry->instruction_class != SPIRV_CLASS_OTHER || spirv_is_terminator(opcode) ||

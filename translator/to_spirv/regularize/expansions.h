@@ -21,10 +21,13 @@ typedef LLVMValueRef expander(const struct expansion *expansion);
 // The variants of the float extremes.
 enum extreme { EXTREME_MAXIMUM = 1, EXTREME_KEEPS_NAN = 2, EXTREME_ORDERS_ZEROS = 4 };
 
+// The variants of fixed-point arithmetic.
+enum { FIXED_SIGNED = 1, FIXED_SATURATES = 2, FIXED_DIVIDES = 4 };
+
 // In integer_intrinsics.c. Overflowing and saturating ones take an LLVMOpcode, negated if signed.
 expander expand_extreme, expand_absolute, expand_count, expand_reverse_bytes, expand_reverse_bits,
     expand_funnel_shift, expand_with_overflow, expand_saturating, expand_three_way,
-    expand_fixed_multiply;
+    expand_fixed_point;
 
 // In float_intrinsics.c.
 expander expand_float_extreme, expand_class_test, expand_saturating_conversion, expand_two_results,
@@ -32,6 +35,10 @@ expander expand_float_extreme, expand_class_test, expand_saturating_conversion, 
 
 // In memory_intrinsics.c.
 expander expand_fill, expand_move, expand_masked, expand_pointer_mask;
+
+// In vector_intrinsics.c.
+enum { PLACES_REVERSED, PLACES_INTERLEAVED, PLACES_EXTRACTED, PLACES_INSERTED, PLACES_ACTIVE };
+expander expand_places;
 
 // In intrinsics.c.
 expander expand_reduction, expand_is_constant, expand_object_size;

@@ -170,21 +170,33 @@ LLVMValueRef expand_saturating(const struct expansion *expansion) {
   return build_select(regularizer, overflows(expansion, result), bound, result);
 }
 
-// The variant is 2 if it saturates and 1 if not, negated if it is signed.
-LLVMValueRef expand_fixed_multiply(const struct expansion *expansion) {
+// LLVM leaves the direction of rounding open.
+static LLVMValueRef doubled_quotient(const struct expansion *expansion, bool is_signed,
+                                     int64_t scale) {
   struct regularizer *regularizer = expansion->regularizer;
-  const bool is_signed = expansion->variant < 0;
+  const unsigned bits = 2 * ir_integer_bits(expansion->result);
+  LLVMValueRef left = build_resize(regularizer, expansion->arguments[0], bits, is_signed);
+  left = build_with(regularizer, LLVMShl, left, scale);
+  return build_binary(regularizer, is_signed ? LLVMSDiv : LLVMUDiv, left,
+                      build_resize(regularizer, expansion->arguments[1], bits, is_signed));
+}
+
+LLVMValueRef expand_fixed_point(const struct expansion *expansion) {
+  struct regularizer *regularizer = expansion->regularizer;
+  const bool is_signed = expansion->variant & FIXED_SIGNED;
   const unsigned bits = ir_integer_bits(expansion->result);
-  LLVMValueRef product = build_with(regularizer, is_signed ? LLVMAShr : LLVMLShr,
-                                    doubled_product(expansion, is_signed),
-                                    (int64_t)LLVMConstIntGetZExtValue(expansion->arguments[2]));
-  if (abs(expansion->variant) == 2) {
+  const int64_t scale = (int64_t)LLVMConstIntGetZExtValue(expansion->arguments[2]);
+  LLVMValueRef exact = expansion->variant & FIXED_DIVIDES
+                           ? doubled_quotient(expansion, is_signed, scale)
+                           : build_with(regularizer, is_signed ? LLVMAShr : LLVMLShr,
+                                        doubled_product(expansion, is_signed), scale);
+  if (expansion->variant & FIXED_SATURATES) {
     LLVMValueRef maximum = build_resize(
         regularizer, build_maximum(regularizer, expansion->result, is_signed), 2 * bits, false);
-    product = build_extreme(regularizer, is_signed ? LLVMIntSLT : LLVMIntULT, product, maximum);
+    exact = build_extreme(regularizer, is_signed ? LLVMIntSLT : LLVMIntULT, exact, maximum);
     if (is_signed)
-      product = build_extreme(regularizer, LLVMIntSGT, product,
-                              build_with(regularizer, LLVMXor, maximum, -1));
+      exact = build_extreme(regularizer, LLVMIntSGT, exact,
+                            build_with(regularizer, LLVMXor, maximum, -1));
   }
-  return build_resize(regularizer, product, bits, false);
+  return build_resize(regularizer, exact, bits, false);
 }

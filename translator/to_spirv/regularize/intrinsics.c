@@ -99,7 +99,7 @@ LLVMValueRef regularize_intrinsic(struct regularizer *regularizer, LLVMValueRef 
     return expand_extended(&expansion);
   LLVMTypeRef first = LLVMTypeOf(expansion.arguments[0]);
   const bool is_whole = intrinsic->expand == expand_reduction ||
-                        intrinsic->expand == expand_masked ||
+                        intrinsic->expand == expand_masked || intrinsic->expand == expand_places ||
                         intrinsic->expand == expand_is_constant;
   const bool needs_scalars =
       !target_has_type(regularizer->target, first) || intrinsic->expand == expand_count;
