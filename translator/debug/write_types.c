@@ -46,8 +46,7 @@ static spirv_id stand_in_for(struct debug_writer *writer, struct debug_node *typ
   return id;
 }
 
-static void push_base(struct debug_writer *writer, const struct debug_node *node) {
-  struct debug_node *base = base_of(writer, node);
+static void push_as_basic(struct debug_writer *writer, struct debug_node *base) {
   if (!writer->has_stand_ins || debug_node_is(base, "DIBasicType")) {
     debug_push(writer, debug_entity(writer, base));
     return;
@@ -56,6 +55,10 @@ static void push_base(struct debug_writer *writer, const struct debug_node *node
   if (!*id)
     *id = stand_in_for(writer, base);
   debug_push(writer, *id);
+}
+
+static void push_base(struct debug_writer *writer, const struct debug_node *node) {
+  push_as_basic(writer, base_of(writer, node));
 }
 
 void debug_write_link(struct debug_writer *writer, spirv_id type, spirv_id stand_in) {
@@ -186,8 +189,12 @@ spirv_id debug_write_function_type(struct debug_writer *writer, struct debug_nod
   debug_push_number(writer, debug_flags_of(writer, node));
   debug_push(writer, types.count && types.items[0] ? debug_entity(writer, types.items[0])
                                                    : spirv_type_void(writer->builder));
-  for (size_t index = 1; index < types.count; index++)
-    debug_push(writer, debug_entity(writer, types.items[index]));
+  for (size_t index = 1; index < types.count; index++) {
+    if (types.items[index])
+      debug_push(writer, debug_entity(writer, types.items[index]));
+    else // the dots of a variadic function, for which spirv-val wants a type
+      push_as_basic(writer, NULL);
+  }
   return debug_end(writer, mark, node);
 }
 
