@@ -110,24 +110,36 @@ static void take_value(const struct call *call, uint32_t lane, const struct atom
   order_atomic_read(step, released);
 }
 
-// An acquire comes before the access itself, and a release after it.
-static void order_lane(const struct call *call, uint32_t lane, const struct atomic_step *step,
-                       uint32_t site) {
+static void check_atomic(const struct call *call, uint32_t lane, const struct atomic_step *step,
+                         uint32_t site, enum race_stage stage) {
   const struct worker *worker = call->batch->worker;
-  const struct worker_checks *checks = checks_of(worker);
   const struct sync_event *event = step->event;
-  const bool writes = event->kind != SYNC_ATOMIC_LOAD;
-  if (event->kind != SYNC_ATOMIC_STORE && (checks->run->weak || checks->run->order->has_clocks))
-    take_value(call, lane, step);
-  if (checks->races)
+  if (checks_of(worker)->races)
     race_check_pointer(worker, operand_get(call->batch, call->operands[0], lane),
                        (struct race_access){
-                           .worker = checks->races,
+                           .worker = checks_of(worker)->races,
                            .size = event->size,
                            .item = step->item,
                            .stamp = stamp_make(step->group->now, step->item, site,
-                                               MANNER_ATOMIC + event->memory_scope, writes),
+                                               MANNER_ATOMIC + event->memory_scope,
+                                               event->kind != SYNC_ATOMIC_LOAD),
+                           .stage = stage,
                        });
+}
+
+// An atomic is judged before its own acquire: had it run sooner, it would have acquired nothing.
+// It is entered afterwards, so that it replaces the accesses that it now follows.
+static void order_lane(const struct call *call, uint32_t lane, const struct atomic_step *step,
+                       uint32_t site) {
+  const struct worker_checks *checks = checks_of(call->batch->worker);
+  const struct sync_event *event = step->event;
+  const bool writes = event->kind != SYNC_ATOMIC_LOAD;
+  const bool acquires = checks->run->order->has_clocks && (event->order & ORDER_ACQUIRE);
+  if (acquires)
+    check_atomic(call, lane, step, site, RACE_JUDGE);
+  if (event->kind != SYNC_ATOMIC_STORE && (checks->run->weak || checks->run->order->has_clocks))
+    take_value(call, lane, step);
+  check_atomic(call, lane, step, site, acquires ? RACE_ENTER : RACE_JUDGE_AND_ENTER);
   if (checks->run->order->usage.takes_values)
     order_note_handoff(step, changes_value(call, lane, event->kind));
   if (writes && checks->run->weak)

@@ -104,19 +104,27 @@ static bool misses_own_write(const struct race_access *access, stamp write) {
          time >= group->sub_groups[order_sub_group(group, access->item)].barrier_time[DOMAIN_IMAGE];
 }
 
-// A read or an atomic.
-static void share_cell(const struct race_access *access, struct cell cell) {
+static void judge_last_write(const struct race_access *access, struct cell cell) {
   const stamp write = cell.page->writes[cell.index];
   if ((!race_follows(access, write) && !follows_a_fellow_writer(access, cell)) ||
       (access->object->domain == DOMAIN_IMAGE && misses_own_write(access, write)))
     race_report(access, write, cell.offset);
+}
+
+// A read or an atomic.
+static void share_cell(const struct race_access *access, struct cell cell) {
+  const bool judges = access->stage != RACE_ENTER;
+  if (judges)
+    judge_last_write(access, cell);
   struct others *others = others_of(access, cell);
   if (!others)
     return;
   const bool is_pair = !others_is_crowd(others) &&
                        (!others->first || stamp_class(others->first) == stamp_class(access->stamp));
-  if (!is_pair || (access->stamp & STAMP_WRITE))
+  if (judges && (!is_pair || (access->stamp & STAMP_WRITE)))
     judge_others(access, others, cell.offset, false);
+  if (access->stage == RACE_JUDGE)
+    return;
   if (!(is_pair && others_add_to_pair(access, &others->first, &others->second)) &&
       !others_add_to_crowd(access, others))
     run_out_of_memory(access);

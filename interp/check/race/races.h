@@ -43,6 +43,9 @@ struct race_worker {
   struct watched objects[];
 };
 
+// An atomic that acquires is checked in two stages, with the acquire between them.
+enum race_stage { RACE_JUDGE_AND_ENTER, RACE_JUDGE, RACE_ENTER };
+
 // One work-item's access, or an async copy's.
 struct race_access {
   struct race_worker *worker;
@@ -50,6 +53,7 @@ struct race_access {
   uint64_t offset, size; // in the object
   uint32_t item;         // or WHOLE_GROUP
   stamp stamp;
+  enum race_stage stage;
 
   // What a plain write writes: these bytes, or else this lane of a store. Memory is not yet
   // changed.

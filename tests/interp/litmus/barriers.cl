@@ -154,6 +154,16 @@ kernel void counter_used_before_it_is_cleared(ARGUMENTS) {
   atomic_inc(&count);
 }
 
+// When work-item 0 runs first, the others acquire from it. That is luck.
+// FINDS: data-race
+// SAYS: atomic write of 'count' at byte 0 races with a write
+kernel void sequential_counter_used_before_it_is_cleared(ARGUMENTS) {
+  local atomic_int count;
+  if (LOCAL_ID == 0) atomic_init(&count, 0);
+  TWIN(, barrier(LOCAL));
+  atomic_fetch_add(&count, 1);
+}
+
 // FINDS: data-race
 // SAYS: call wait_group_events
 // PRINTS: out: 0 1 2 3 0 1 2 3
