@@ -138,6 +138,31 @@ static bool blame_side(const struct explanation *explanation, const struct hando
                                flag, half == ORDER_RELEASE ? "before" : "after"));
 }
 
+// One work-item acquired on behalf of its group, but no barrier has passed that on.
+static bool blame_receiver(const struct explanation *explanation) {
+  const struct group_order *group = explanation->group;
+  const struct sync_point *atomic = &group->items[group->last_receiver].handoff.read.atomic;
+  if (!atomic->place ||
+      !order_precedes(group, group->last_receiver, explanation->domain, explanation->earlier))
+    return false;
+  return conclude(explanation, atomic, "another work-item of this group acquires here, for itself",
+                  arena_format(explanation->arena, "pass it on with a barrier that has %s after it",
+                               fence_flags[explanation->domain]));
+}
+
+// One work-item released on behalf of its group, but no barrier had gathered the others' accesses.
+static bool blame_sender(const struct explanation *explanation, const struct handoff *handoff,
+                         uint64_t earlier_group) {
+  if (earlier_group == explanation->group->id || handoff->writer_group != earlier_group ||
+      handoff->writer_item == stamp_item(explanation->earlier))
+    return false;
+  return conclude(explanation, &handoff->write.atomic,
+                  "another work-item of that group releases here, for itself",
+                  arena_format(explanation->arena,
+                               "to cover its group, put a barrier that has %s before it",
+                               fence_flags[explanation->domain]));
+}
+
 static bool blame_handoff(const struct explanation *explanation, uint64_t earlier_group) {
   const struct group_order *group = explanation->group;
   uint32_t reader = explanation->access->item;
@@ -154,10 +179,21 @@ static bool blame_handoff(const struct explanation *explanation, uint64_t earlie
                    ? SCOPE_SUB_GROUP
                    : SCOPE_WORK_GROUP;
   return blame_side(explanation, handoff, ORDER_RELEASE, distance) ||
-         blame_side(explanation, handoff, ORDER_ACQUIRE, distance);
+         blame_side(explanation, handoff, ORDER_ACQUIRE, distance) ||
+         blame_sender(explanation, handoff, earlier_group);
+}
+
+// Such as `*sum += x`, or one store of different values. No barrier fits between the two.
+static bool is_one_operation(const struct explanation *explanation) {
+  const stamp ours = explanation->access->stamp, theirs = explanation->earlier;
+  return stamp_site(ours) == stamp_site(theirs) && stamp_manner(ours) == MANNER_PLAIN &&
+         stamp_manner(theirs) == MANNER_PLAIN && explanation->domain != DOMAIN_IMAGE;
 }
 
 static const char *general_advice(const struct explanation *explanation, enum sync_scope distance) {
+  if (is_one_operation(explanation))
+    return "several work-items do this to one location: give each its own, take turns, or use an "
+           "atomic";
   if (distance == SCOPE_DEVICE)
     return "they are in different work-groups, which no barrier orders: use atomics with release "
            "and acquire, or two launches";
@@ -180,6 +216,7 @@ static void explain(const struct explanation *explanation, uint64_t earlier_grou
       (distance != SCOPE_DEVICE &&
        (blame_barrier(explanation, &group->whole) ||
         blame_barrier(explanation, &group->sub_groups[order_sub_group(group, item)]))) ||
+      (distance == SCOPE_DEVICE && blame_receiver(explanation)) ||
       blame_handoff(explanation, earlier_group))
     return;
   explanation->finding->advice = general_advice(explanation, distance);

@@ -16,6 +16,12 @@ kernel void neighbouring_bytes(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// SAYS: give each its own, take turns, or use an atomic
+kernel void sum_into_one_element(ARGUMENTS) {
+  TWIN(out[0] += data[ID], atomic_add(out, data[ID]));
+}
+
+// FINDS: data-race
 // SAYS: at byte 15 races
 kernel void last_byte_of_a_vector(ARGUMENTS) {
   if (ID == 0) *(global int4 *)data = 100;

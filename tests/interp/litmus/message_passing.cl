@@ -187,6 +187,7 @@ kernel void chain_through_two_scopes(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// SAYS: to cover its group, put a barrier that has CLK_GLOBAL_MEM_FENCE before it
 kernel void leader_releases_for_its_group(ARGUMENTS) {
   SEND(3)
   barrier(TWIN(LOCAL, GLOBAL));
@@ -195,6 +196,7 @@ kernel void leader_releases_for_its_group(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// SAYS: pass it on with a barrier that has CLK_GLOBAL_MEM_FENCE after it
 kernel void leader_acquires_for_its_group(ARGUMENTS) {
   SEND(0, store(flag, 1, RELEASE, DEVICE))
   if (ID == 4) await(flag, 1, ACQUIRE, DEVICE);
