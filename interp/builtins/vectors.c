@@ -91,8 +91,9 @@ static void shuffle(const struct expansion *expansion) {
   lower_define(expansion->lowering, result);
 }
 
+// The shorter form with XOR would let uninitialised bits that are not chosen reach the result.
 static struct ir_value *select_bits(const struct expansion *expansion, struct ir_value *const *x) {
-  return BINARY(XOR, x[0], BINARY(AND, BINARY(XOR, x[0], x[1]), x[2]));
+  return BINARY(OR, BINARY(AND, x[0], ir_not(expansion->function, x[2])), BINARY(AND, x[1], x[2]));
 }
 
 // A vector's component chooses by its top bit, and a scalar by being other than zero.

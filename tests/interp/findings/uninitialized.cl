@@ -59,6 +59,12 @@ kernel void one_bit(ARGUMENTS) {
 }
 
 // FINDS: uninitialized
+kernel void bits_that_bitselect_replaces(ARGUMENTS) {
+  uint word;
+  out[ID] = bitselect(word, in[ID], in[TWIN(3, 7)]) & 7;
+}
+
+// FINDS: uninitialized
 kernel void bits_shifted_out(ARGUMENTS) {
   uint word;
   ((uchar *)&word)[3] = 7;
