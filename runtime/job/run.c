@@ -94,6 +94,22 @@ static void make_launch(struct runner *runner, size_t index) {
                error.message);
 }
 
+static bool range_holds(const struct range *range, const size_t global_id[3]) {
+  for (unsigned d = 0; d < 3; d++)
+    if (global_id[d] - range->offset[d] >= range->global[d])
+      return false;
+  return true;
+}
+
+static void require_traced_work_item(const struct runner *runner) {
+  const size_t *id = runner->model->trace->global_id;
+  for (size_t i = 0; i < runner->job->launches.count; i++)
+    if (range_holds(&runner->launches[i].range, id))
+      return;
+  arena_fail(runner->arena, "there is no work-item with the global id %zu,%zu,%zu to trace", id[0],
+             id[1], id[2]);
+}
+
 // Every launch is checked before the first one runs.
 static void prepare(void *context) {
   struct runner *runner = context;
@@ -104,6 +120,8 @@ static void prepare(void *context) {
     make_live(runner, &job->objects.items[i], &runner->objects[i]);
   for (size_t i = 0; i < job->launches.count; i++)
     make_launch(runner, i);
+  if (runner->model->trace)
+    require_traced_work_item(runner);
 }
 
 static enum launch_outcome run_launches(const struct runner *runner, struct device *device,

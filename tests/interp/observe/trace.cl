@@ -1,5 +1,8 @@
 // RUN: lockstep run %s --global 4,4 --local 2,2 --offset 0,10 --trace 3,11 f32x2:4=iota i32:16 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not='Store out['
+// RUN: not lockstep run %s --global 4,4 --offset 0,10 --trace 3,1 f32x2:4=iota i32:16 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=OUTSIDE
+// OUTSIDE: error: there is no work-item with the global id 3,1,0 to trace
 
 kernel void k(global const float2 *in, global int *out) {
   // CHECK: trace.cl:[[@LINE+2]]: int x = get_global_id(0), y = get_global_id(1) - 10;
