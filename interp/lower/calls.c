@@ -64,6 +64,14 @@ static void define_parameter(struct lowering *lowering, spirv_id parameter, stru
   lowering->tables->ids[parameter] = (struct id_facts){.value = value, .is_known = true};
 }
 
+// What is read through a pointer that outlives the call then counts as never written.
+static void forget_variables(struct lowering *lowering, const struct spirv_function *callee) {
+  SPIRV_FOR_EACH (instruction, lowering->module, callee->blocks[0].body)
+    if (instruction.opcode == SpvOpVariable)
+      ir_add(lowering->function, IR_FORGET, IR_VOID, NULL, 0)->variable =
+          lower_value(lowering, instruction.result).items[0]->variable;
+}
+
 struct scalars lower_inline(struct lowering *lowering, spirv_id id, const struct scalars *arguments,
                             size_t count) {
   struct ir_function *function = lowering->function;
@@ -96,6 +104,8 @@ struct scalars lower_inline(struct lowering *lowering, spirv_id id, const struct
   lowering->instruction = call;
   function->place = place;
   ir_insert_at_end(function, frame.continuation);
+  if (lowering->frame && lowering->variant->instruments & INSTRUMENT_UNINITIALIZED)
+    forget_variables(lowering, callee);
   return lower_get_slots(lowering, frame.first_result_slot, callee->return_type);
 }
 

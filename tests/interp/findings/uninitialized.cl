@@ -226,3 +226,15 @@ kernel void written_to_a_pipe(write_only pipe uint out) {
   uint packet TWIN(, = 1);
   write_pipe(out, &packet);
 }
+
+uint *dangling(uint value, uint *outer) {
+  uint inner = *outer = value;
+  return TWIN(&inner, outer);
+}
+
+// FINDS: uninitialized
+// SAYS: from 'inner'
+kernel void variable_of_a_call_that_has_returned(ARGUMENTS) {
+  uint outer;
+  out[ID] = *dangling(in[ID], &outer);
+}
