@@ -31,7 +31,8 @@ static long nanoseconds(void) {
 }
 
 static int compare_times(const void *left, const void *right) {
-  return (*(const long *)left > *(const long *)right) - (*(const long *)left < *(const long *)right);
+  return (*(const long *)left > *(const long *)right) -
+         (*(const long *)left < *(const long *)right);
 }
 
 static int time_launches(cl_command_queue queue, cl_kernel kernel) {
