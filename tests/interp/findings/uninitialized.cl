@@ -232,6 +232,7 @@ uint *dangling(uint value, uint *outer) {
   return TWIN(&inner, outer);
 }
 
+// LAUNCH: --check uninit --global 4 --local 4 u32:8=iota u32:16 u32:8=undefined
 // FINDS: uninitialized
 // SAYS: from 'inner'
 kernel void variable_of_a_call_that_has_returned(ARGUMENTS) {
