@@ -118,7 +118,7 @@ static void add_other_translator(const struct build *build, bool reverse, struct
 }
 
 static struct source translate(const struct build *build, const struct source *source,
-                               enum frontend_failure *failure) {
+                               bool for_linking, enum frontend_failure *failure) {
   const bool reverse = is_spirv(source);
   struct tool translator = {
       .role = "the translator",
@@ -133,14 +133,17 @@ static struct source translate(const struct build *build, const struct source *s
     add_own_translator(build->arena, reverse, &translator);
   if (reverse)
     WORDS_ADD(build->arena, &translator.command, "-r", "--spirv-target-env=CL2.0");
+  if (for_linking && !build->options->translator)
+    words_add(build->arena, &translator.command, "--keep-linkonce");
   return tool_run(build, &translator, reverse ? FORMAT_LLVM_BITCODE : FORMAT_SPIRV_BINARY);
 }
 
 // Text or bitcode.
-static struct source to_llvm(const struct build *build, const struct source *source) {
+static struct source to_llvm(const struct build *build, const struct source *source,
+                             bool for_linking) {
   if (source->format == FORMAT_OPENCL_C)
     return clang_compile(build, source);
-  return is_spirv(source) ? translate(build, source, NULL) : without_mark(*source);
+  return is_spirv(source) ? translate(build, source, for_linking, NULL) : without_mark(*source);
 }
 
 // A call from outside: its arguments, and the step that gives its result.
@@ -158,7 +161,7 @@ static struct source compile_step(const struct request *request) {
 }
 
 static struct source translate_step(const struct request *request) {
-  return translate(&request->build, request->sources, request->failure);
+  return translate(&request->build, request->sources, false, request->failure);
 }
 
 static struct source spirv_step(const struct request *request) {
@@ -178,7 +181,7 @@ static struct source link_step(const struct request *request) {
   };
   WORDS_ADD(build->arena, &linker.command, tool_llvm_program(build, "llvm-link"), "-o", "-");
   for (size_t i = 0; i < request->count; i++) {
-    modules[i] = to_llvm(build, &request->sources[i]);
+    modules[i] = to_llvm(build, &request->sources[i], request->count > 1);
     words_add(build->arena, &linker.command, TOOL_FILE_MARK);
   }
   if (request->count == 1 && modules[0].format == FORMAT_LLVM_BITCODE)

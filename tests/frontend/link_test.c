@@ -25,13 +25,10 @@ TEST(embedded_headers_are_found_by_name) {
   text_free(&log);
 }
 
-TEST(linking_gives_a_declaration_its_body) {
-  const struct source sources[] = {
-      opencl("a.cl", "int f(void); kernel void k(global int *p) { *p = f(); }"),
-      opencl("b.cl", "int f(void) { return 1; }")};
+static void assert_links_completely(const struct source *sources, size_t count) {
   struct text bitcode = {0};
   struct error error;
-  assert_true(frontend_link(sources, 2, &uncached, &bitcode, &error));
+  assert_true(frontend_link(sources, count, &uncached, &bitcode, &error));
   const struct source linked = {FORMAT_LLVM_BITCODE, "linked", bitcode.data, bitcode.size};
   struct spirv_module *module = frontend_load(&linked, &uncached, &error);
   assert_non_null(module);
@@ -39,6 +36,33 @@ TEST(linking_gives_a_declaration_its_body) {
     assert_true(module->functions[i].block_count > 0);
   spirv_module_destroy(module);
   text_free(&bitcode);
+}
+
+static const char caller[] = "int f(void); kernel void k(global int *p) { *p = f(); }";
+
+TEST(linking_gives_a_declaration_its_body) {
+  const struct source sources[] = {opencl("a.cl", caller),
+                                   opencl("b.cl", "int f(void) { return 1; }")};
+  assert_links_completely(sources, 2);
+}
+
+TEST(linking_keeps_a_link_once_function_for_a_later_caller) {
+  static const char text[] = "OpCapability Addresses\n"
+                             "OpCapability Linkage\n"
+                             "OpCapability Kernel\n"
+                             "OpExtension \"SPV_KHR_linkonce_odr\"\n"
+                             "OpMemoryModel Physical64 OpenCL\n"
+                             "OpDecorate %f LinkageAttributes \"f\" LinkOnceODR\n"
+                             "%int = OpTypeInt 32 0\n"
+                             "%one = OpConstant %int 1\n"
+                             "%type = OpTypeFunction %int\n"
+                             "%f = OpFunction %int None %type\n"
+                             "%entry = OpLabel\n"
+                             "OpReturnValue %one\n"
+                             "OpFunctionEnd\n";
+  const struct source once = {FORMAT_SPIRV_ASSEMBLY, "once.spvasm", text, strlen(text)};
+  const struct source sources[] = {once, once, opencl("a.cl", caller)};
+  assert_links_completely(sources, 3);
 }
 
 TEST(linking_refuses_two_definitions) {
@@ -65,6 +89,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(embedded_headers_are_found_by_name),
       cmocka_unit_test(linking_gives_a_declaration_its_body),
+      cmocka_unit_test(linking_keeps_a_link_once_function_for_a_later_caller),
       cmocka_unit_test(linking_refuses_two_definitions),
       cmocka_unit_test(options_are_those_of_their_stage),
   };

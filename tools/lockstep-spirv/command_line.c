@@ -39,6 +39,7 @@ const char command_line_help[] =
     "  --spirv-builtin-format=function|global\n"
     "  --spec-const \"ID:TYPE:VALUE ...\"     TYPE is i1, i8 to i64, or f16 to f64\n"
     "  --spirv-gen-kernel-arg-name-md, --spirv-emit-function-ptr-addr-space\n"
+    "  --keep-linkonce            LinkOnceODR becomes weak_odr, which llvm-link keeps\n"
     "  --emit-opaque-pointers     where LLVM still has typed ones\n"
     "Both ways\n"
     "  --preserve-ocl-kernel-arg-type-metadata-through-string, --spirv-preserve-auxdata\n"
@@ -83,6 +84,7 @@ static const struct flag {
     {"spirv-text", FLAG_SWITCH, FIELD(uses_text)},
     {"spirv-tools-dis", FLAG_SWITCH, FIELD(disassembles)},
     {"S", FLAG_SWITCH, FIELD(emits_llvm_text)},
+    {"keep-linkonce", FLAG_SWITCH, FIELD(keeps_linkonce)},
     {"time-passes", FLAG_SWITCH, FIELD(times_passes)},
     {"emit-opaque-pointers", FLAG_SWITCH, FIELD(opaque_pointers)},
     {"opaque-pointers", FLAG_SWITCH, FIELD(opaque_pointers)},

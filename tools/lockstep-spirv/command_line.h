@@ -20,7 +20,7 @@ struct command_line {
   enum action action;
   const char *input, *output; // "-" is a standard stream; no output is named after the input
   const char *specializations;
-  bool uses_text, disassembles, emits_llvm_text, times_passes, opaque_pointers;
+  bool uses_text, disassembles, emits_llvm_text, times_passes, keeps_linkonce, opaque_pointers;
   struct translator_options options;
   struct text extensions; // what options.extensions points into; the caller frees it
 };

@@ -65,6 +65,13 @@ static bool from_llvm(struct job *job) {
   return job->module && spirv_write(job->module, output_form(command), &job->output, &job->error);
 }
 
+// llvm-link drops a linkonce_odr definition that no input so far uses, though a later one may.
+static void keep_linkonce(LLVMValueRef global, LLVMValueRef (*next)(LLVMValueRef)) {
+  for (; global; global = next(global))
+    if (LLVMGetLinkage(global) == LLVMLinkOnceODRLinkage)
+      LLVMSetLinkage(global, LLVMWeakODRLinkage);
+}
+
 static bool to_llvm(struct job *job) {
   struct command_line *command = &job->command;
   const uint32_t allowed = command->options.max_version;
@@ -87,9 +94,14 @@ static bool to_llvm(struct job *job) {
   command->options.typed_pointers = llvm_major_version() == 15 && !command->opaque_pointers;
   LLVMModuleRef module =
       translate_to_llvm(job->module, job->context, &command->options, &job->error);
-  if (module)
-    llvm_files_write(module, command->emits_llvm_text, &job->output);
-  return module != NULL;
+  if (!module)
+    return false;
+  if (command->keeps_linkonce) {
+    keep_linkonce(LLVMGetFirstFunction(module), LLVMGetNextFunction);
+    keep_linkonce(LLVMGetFirstGlobal(module), LLVMGetNextGlobal);
+  }
+  llvm_files_write(module, command->emits_llvm_text, &job->output);
+  return true;
 }
 
 static bool read_spirv(struct job *job) {
