@@ -1,5 +1,6 @@
 // SPIR-V has no signedness and often no useful pointee, so where a module keeps OpenCL C's type
-// names, in strings of the form "kernel_arg_type.KERNEL.TYPE,TYPE,", those come first.
+// names, in strings of the form "kernel_arg_type.KERNEL.TYPE,TYPE,", those come first. The
+// string "vec_type_hint.KERNEL.unsigned" gives that hint its sign.
 #include "runtime/signature.h"
 
 #include "base/map.h"
@@ -29,7 +30,7 @@ static void index_lists(struct reader *reader) {
     if (instruction.opcode != SpvOpString)
       continue;
     const char *string = spirv_string_at(instruction.operands), *dot = strrchr(string, '.');
-    if (dot && strncmp(string, "kernel_arg_type", strlen("kernel_arg_type")) == 0)
+    if (dot)
       *bytes_map_slot(reader->arena, &reader->lists, string, (size_t)(dot - string)) =
           (uintptr_t)(dot + 1);
   }
@@ -216,15 +217,18 @@ static void read_sizes(const struct spirv_module *module, spirv_id function,
   }
 }
 
-static const char *read_vector_hint(const struct reader *reader, spirv_id function) {
+static const char *read_vector_hint(struct reader *reader, const struct spirv_entry_point *entry) {
   static const enum scalar_type hinted[] = {SCALAR_I8,  SCALAR_I16, SCALAR_I32, SCALAR_I64,
                                             SCALAR_F16, SCALAR_F32, SCALAR_F64};
   const struct spirv_decoration *mode =
-      spirv_execution_mode(reader->module, function, SpvExecutionModeVecTypeHint);
+      spirv_execution_mode(reader->module, entry->function, SpvExecutionModeVecTypeHint);
   if (!mode || (mode->operands[0] & 0xffff) >= COUNT_OF(hinted))
     return "";
-  return element_name(reader->arena, (struct element_type){hinted[mode->operands[0] & 0xffff],
-                                                           mode->operands[0] >> 16});
+  enum scalar_type scalar = hinted[mode->operands[0] & 0xffff];
+  const char *sign = find_list(reader, "vec_type_hint", entry->name);
+  if (scalar <= SCALAR_I64 && sign && strcmp(sign, "unsigned") == 0)
+    scalar += SCALAR_U8 - SCALAR_I8;
+  return element_name(reader->arena, (struct element_type){scalar, mode->operands[0] >> 16});
 }
 
 static struct signature read_signature(struct reader *reader,
@@ -239,7 +243,7 @@ static struct signature read_signature(struct reader *reader,
       .parameter_count = function->parameter_count,
       .address_bits = module->address_bits,
       .required_sub_group_size = sub_group ? sub_group->operands[0] : 0,
-      .vector_type_hint = read_vector_hint(reader, entry->function),
+      .vector_type_hint = read_vector_hint(reader, entry),
   };
   read_sizes(module, entry->function, SpvExecutionModeLocalSize, SpvExecutionModeLocalSizeId,
              signature.required_local_size);

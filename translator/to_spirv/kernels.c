@@ -80,6 +80,11 @@ static void write_vector_hint(struct writer *writer, LLVMValueRef kernel, spirv_
                                : (uint32_t)__builtin_ctz(target_container_bits(integer)) - 3;
   add_mode(writer,
            SPIRV_WORDS(id, SpvExecutionModeVecTypeHint, ir_components(type) << 16 | scalar));
+  // The mode has no room for the sign.
+  if (writer->options->argument_types_as_strings && integer && !ir_list_integer(hint, 1, 1)) {
+    const char *note = arena_format(writer->arena, "vec_type_hint.%s.unsigned", ir_name(kernel));
+    spirv_add_string(writer->builder, note, strlen(note));
+  }
 }
 
 static void write_type_string(struct writer *writer, LLVMValueRef kernel, const char *name) {
