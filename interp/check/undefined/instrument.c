@@ -109,7 +109,8 @@ static void instrument_atomic(const struct pass *pass, const struct ir_value *at
   access.origin = add_source(pass, (struct undefined_source){atomic->place, .is_load = true});
   require(pass, ir_operand(atomic, IR_ATOMIC_COMPARATOR), "decides this exchange");
   const struct shadow operand = shadow_of(pass, ir_operand(atomic, IR_ATOMIC_OPERAND));
-  struct ir_value *operands[] = {ir_operand(atomic, 0), operand.bits, operand.origin};
+  struct ir_value *operands[] = {ir_operand(atomic, 0), operand.bits, operand.origin,
+                                 ir_operand(atomic, IR_ATOMIC_OPERAND)};
   fetch(pass, atomic, undefined_atomic, &access, operands, COUNT_OF(operands));
 }
 
@@ -183,9 +184,11 @@ static void instrument_pure(const struct pass *pass, const struct ir_value *valu
 }
 
 static void instrument_undefined(const struct pass *pass, const struct ir_value *value) {
-  const struct ir_variable *variable = value->variable;
+  const bool is_gap = value->variable == &pass->plan->gap;
+  const struct ir_variable *variable = is_gap ? NULL : value->variable;
   const struct place *place = variable && variable->place ? variable->place : value->place;
-  const uint32_t origin = add_source(pass, (struct undefined_source){place, variable});
+  const uint32_t origin =
+      add_source(pass, (struct undefined_source){place, variable, .is_gap = is_gap});
   const uint64_t bits = ir_ones(value->constant ? (unsigned)value->constant : 64);
   pass->shadows[value->id] = (struct shadow){ir_constant(pass->function, value->type, bits),
                                              ir_constant(pass->function, IR_32, origin)};

@@ -210,7 +210,9 @@ static inline void store_component(const struct call *call, uint32_t lane, struc
   const uint32_t origin = bits ? (uint32_t)operand_get(batch, shadow[1], lane) : 0;
   if (bits && !span.unset)
     bits = leave_in_global(
-        batch->worker, span, bits, may_move_padding(access, component, bits),
+        batch->worker, span, bits,
+        may_move_padding(access, component, bits) ||
+            (access->size == 1 && undefined_may_be_gap(batch->worker, origin)),
         &(struct undefined_use){call->place, .item = batch->first_item + lane, .origin = origin});
   put_bits(span, access->size, bits, origin);
 }
@@ -236,11 +238,23 @@ void undefined_store(const struct call *call) {
   }
 }
 
+// The uninitialised bits that an atomic leaves, from those of the old value and of the operand.
+static uint64_t bits_after(enum ir_atomic atomic, uint64_t old_bits, uint64_t bits,
+                           uint64_t operand) {
+  switch (atomic) {
+  case IR_ATOMIC_STORE:
+  case IR_ATOMIC_EXCHANGE: return bits;
+  case IR_ATOMIC_AND: return bits | (old_bits & operand);
+  case IR_ATOMIC_OR: return bits | (old_bits & ~operand);
+  case IR_ATOMIC_XOR: return bits | old_bits;
+  default: return UINT64_MAX;
+  }
+}
+
 void undefined_atomic(const struct call *call) {
   const struct batch *batch = call->batch;
   const struct shadow_access *access = call->data;
   const uint64_t all = ir_ones(access->size * 8U);
-  const bool replaces = access->atomic == IR_ATOMIC_STORE || access->atomic == IR_ATOMIC_EXCHANGE;
   clear_result(call);
   if (undefined_row_is_clear(batch, call->operands[1]) && object_is_clear(call))
     return;
@@ -259,7 +273,8 @@ void undefined_atomic(const struct call *call) {
     batch->worker->extra_results[0][lane] = old_origin;
     if (access->atomic == IR_ATOMIC_LOAD)
       continue;
-    bits = replaces ? bits : all;
+    bits = all &
+           bits_after(access->atomic, old_bits, bits, operand_get(batch, call->operands[3], lane));
     if (bits && !span.unset)
       bits = leave_in_global(batch->worker, span, bits, false,
                              &(struct undefined_use){call->place, .item = item, .origin = origin});

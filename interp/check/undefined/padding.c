@@ -9,9 +9,11 @@ struct gaps {
   const struct spirv_module *module;
   struct gap {
     uint64_t offset, size;
+    bool is_array;
   } items[MOST_GAPS];
   size_t count;
   uint64_t bytes;
+  bool has_layout_gap;
 };
 
 struct undefined_plan *undefined_plan_of(struct ir_function *function) {
@@ -26,13 +28,14 @@ struct undefined_plan *undefined_plan_of(struct ir_function *function) {
 
 // Each of these is false if there is too much to mark, or if any byte could be padding.
 
-static bool add_gap(struct gaps *gaps, uint64_t start, uint64_t end) {
+static bool add_gap(struct gaps *gaps, uint64_t start, uint64_t end, bool is_array) {
   if (start >= end)
     return true;
+  gaps->has_layout_gap |= !is_array;
   gaps->bytes += end - start;
   if (gaps->count == MOST_GAPS || gaps->bytes > MOST_GAP_BYTES)
     return false;
-  gaps->items[gaps->count++] = (struct gap){start, end - start};
+  gaps->items[gaps->count++] = (struct gap){start, end - start, is_array};
   return true;
 }
 
@@ -45,11 +48,11 @@ static bool find_in_struct(struct gaps *gaps, struct spirv_instruction type, uin
   uint64_t end = offset;
   for (uint32_t i = 0; i < type.operand_count; i++) {
     const uint64_t start = offset + spirv_member_offset(gaps->module, type.result, i);
-    if (!add_gap(gaps, end, start) || !find_gaps(gaps, type.operands[i], start))
+    if (!add_gap(gaps, end, start, false) || !find_gaps(gaps, type.operands[i], start))
       return false;
     end = start + spirv_layout_of(gaps->module, type.operands[i]).size;
   }
-  return add_gap(gaps, end, offset + spirv_layout_of(gaps->module, type.result).size);
+  return add_gap(gaps, end, offset + spirv_layout_of(gaps->module, type.result).size, false);
 }
 
 // An array of bytes is how a compiler spells out padding.
@@ -57,7 +60,7 @@ static bool find_in_array(struct gaps *gaps, struct spirv_instruction type, uint
   const uint64_t size = spirv_layout_of(gaps->module, type.result).size;
   const uint64_t stride = spirv_layout_of(gaps->module, type.operands[0]).size;
   if (stride <= 1)
-    return add_gap(gaps, offset, offset + size);
+    return add_gap(gaps, offset, offset + size, true);
   for (uint64_t start = 0; start < size; start += stride) {
     const size_t before = gaps->count;
     if (!find_gaps(gaps, type.operands[0], offset + start))
@@ -75,7 +78,8 @@ static bool find_gaps(struct gaps *gaps, spirv_id type, uint64_t offset) {
   case SpvOpTypeStruct: return find_in_struct(gaps, definition, offset);
   case SpvOpTypeArray: return find_in_array(gaps, definition, offset);
   case SpvOpTypeVector:
-    return definition.operands[1] != 3 || add_gap(gaps, offset + size / 4 * 3, offset + size);
+    return definition.operands[1] != 3 ||
+           add_gap(gaps, offset + size / 4 * 3, offset + size, false);
   default: return true;
   }
 }
@@ -87,6 +91,7 @@ static void overwrite_gaps(struct ir_function *function, struct ir_value *pointe
   for (const struct gap *gap = gaps->items; gap < gaps->items + gaps->count; gap++)
     for (uint64_t offset = gap->offset; offset < gap->offset + gap->size; offset++) {
       struct ir_value *nothing = ir_add(function, IR_UNDEFINED, IR_32, NULL, 0);
+      nothing->variable = gap->is_array ? NULL : &undefined_plan_of(function)->gap;
       ir_store(function, byte, ir_with(function, IR_OFFSET, pointer, offset), &nothing);
     }
 }
@@ -96,13 +101,16 @@ static void examine(struct lowering *lowering, spirv_id id, bool starts_its_life
   const struct spirv_module *module = lowering->module;
   const struct spirv_instruction definition = spirv_definition(module, id);
   struct gaps gaps = {.module = module};
-  if (!find_gaps(&gaps, lower_pointee(lowering, definition.type), 0) ||
-      (gaps.count > 0 && !starts_its_life))
-    return;
+  const bool has_all = find_gaps(&gaps, lower_pointee(lowering, definition.type), 0);
   struct ir_function *function = lowering->function;
   struct ir_value *pointer = lower_value(lowering, id).items[0];
-  *map_slot(function->arena, &undefined_plan_of(function)->unpadded,
-            (uintptr_t)pointer->variable->identity) = true;
+  struct undefined_plan *plan = undefined_plan_of(function);
+  const uintptr_t identity = (uintptr_t)pointer->variable->identity;
+  if (gaps.has_layout_gap)
+    *map_slot(function->arena, &plan->padded, identity) = true;
+  if (!has_all || (gaps.count > 0 && !starts_its_life))
+    return;
+  *map_slot(function->arena, &plan->unpadded, identity) = true;
   overwrite_gaps(function, pointer, &gaps);
 }
 

@@ -36,6 +36,13 @@ bool undefined_may_be_padding(const struct worker *worker, uint32_t origin) {
   return !map_get(&plan->unpadded, (uintptr_t)variable->identity);
 }
 
+bool undefined_may_be_gap(const struct worker *worker, uint32_t origin) {
+  const struct undefined_source *source = source_of(worker, origin);
+  const struct ir_variable *variable = source->is_load ? object_of(worker, origin)->variable : NULL;
+  const struct undefined_plan *plan = checks_of(worker)->run->plan->undefined;
+  return source->is_gap || (variable && map_get(&plan->padded, (uintptr_t)variable->identity));
+}
+
 // Gives the name of what the value came from, or NULL.
 static const char *describe_origin(const struct worker *worker, uint32_t origin, char *note) {
   const struct undefined_source *source = source_of(worker, origin);

@@ -24,11 +24,14 @@ struct undefined_source {
   const struct place *place;
   const struct ir_variable *variable;
   bool is_load;
+  bool is_gap; // padding that the layout leaves, not an array of bytes
 };
 
 struct undefined_plan {
   VECTOR(struct undefined_source) sources; // the first stands for any load
   struct map unpadded;                     // variables, by identity, whose own bytes are all data
+  struct map padded;      // those whose layout leaves a gap, other than an array of bytes
+  struct ir_variable gap; // what the undefined values in such gaps name as their variable
 };
 
 struct shadow {
@@ -67,7 +70,7 @@ struct shadow_access {
 
 void undefined_load(const struct call *call);   // pointer
 void undefined_store(const struct call *call);  // pointer, then bits and origin of each component
-void undefined_atomic(const struct call *call); // pointer, bits, origin
+void undefined_atomic(const struct call *call); // pointer, bits, origin, operand
 void undefined_forget(const struct call *call); // pointer
 
 // Accesses that the interpreter makes for a call; `item` is a local linear id.
@@ -92,3 +95,6 @@ bool undefined_row_is_clear(const struct batch *batch, struct operand operand); 
 
 // Whether bits of this origin may be padding, which is silent when copied.
 bool undefined_may_be_padding(const struct worker *worker, uint32_t origin);
+
+// The same for a lone byte, which is more often data: only a variable's layout can excuse it.
+bool undefined_may_be_gap(const struct worker *worker, uint32_t origin);

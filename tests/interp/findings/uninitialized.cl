@@ -142,6 +142,43 @@ kernel void struct_copied_with_its_padding(ARGUMENTS) {
 }
 
 // FINDS: uninitialized
+// SAYS: from 'record'
+kernel void struct_copied_byte_by_byte(ARGUMENTS) {
+  struct padded record;
+  record.tag = record.tail = 1;
+  TWIN(, record.value = 2);
+  global uchar *to = (global uchar *)((global struct padded *)out + ID);
+  for (int i = 0; i < sizeof record; i++) to[i] = ((uchar *)&record)[i];
+}
+
+void copy_bytes(uchar *to, const uchar *from, uint count) {
+  while (count--) *to++ = *from++;
+}
+
+// FINDS: uninitialized
+kernel void struct_copied_by_a_loop_of_unknown_length(ARGUMENTS) {
+  struct padded record;
+  record.tag = record.tail = 1;
+  TWIN(, record.value = 2);
+  copy_bytes((uchar *)(out + 3 * ID), (uchar *)&record, in[6] * 2);
+}
+
+// FINDS: uninitialized
+kernel void local_struct_copied_byte_by_byte(ARGUMENTS) {
+  local struct padded records[4];
+  records[ID].tag = records[ID].value = records[ID].tail = 1;
+  copy_bytes((uchar *)(out + 3 * ID), (uchar *)&records[ID], sizeof *records);
+  if (((global uchar *)(out + 3 * ID))[0] == ((local uchar *)&records[ID])[TWIN(1, 0)]) out[12 + ID] = 1;
+}
+
+// FINDS: uninitialized
+kernel void array_of_bytes_is_not_padding(ARGUMENTS) {
+  uchar bytes[4];
+  for (int i = 0; i < in[TWIN(3, 4)]; i++) bytes[i] = i;
+  ((global uchar *)out)[ID] = bytes[ID];
+}
+
+// FINDS: uninitialized
 kernel void padding_stays_uninitialised_when_copied(ARGUMENTS) {
   local struct padded records[4];
   records[ID].tag = records[ID].value = records[ID].tail = 1;
@@ -170,6 +207,22 @@ kernel void local_counter_that_is_not_cleared(ARGUMENTS) {
   atomic_inc(&count);
   barrier(LOCAL);
   out[ID] = count;
+}
+
+// FINDS: uninitialized
+// SAYS: from 'word'
+kernel void bits_that_atomics_clear_and_set(ARGUMENTS) {
+  local uint word;
+  atomic_and(&word, 0xff);
+  atomic_or(&word, TWIN(0x7f, 0xff));
+  barrier(LOCAL);
+  out[ID] = word;
+}
+
+// FINDS: uninitialized
+kernel void global_word_cleared_by_an_atomic(ARGUMENTS) {
+  atomic_and(&fresh[ID], TWIN(1, 0));
+  out[ID] = fresh[ID];
 }
 
 // FINDS: uninitialized
