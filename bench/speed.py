@@ -37,7 +37,9 @@ LOCKSTEP = {"OCL_ICD_VENDORS": str(ROOT / "build/vendors")}
 DRIVERS = {
     "lockstep": Driver(LOCKSTEP),
     "pocl": Driver({"OCL_ICD_VENDORS": str(PEERS_FOLDER / "pocl/etc/OpenCL/vendors")}),
-    "intel": Driver({"OCL_ICD_VENDORS": str(PEERS_FOLDER / "intel/etc/OpenCL/vendors")}),
+    # It needs a newer C++ library than the one that PyOpenCL would load first.
+    "intel": Driver({"OCL_ICD_VENDORS": str(PEERS_FOLDER / "intel/etc/OpenCL/vendors"),
+                     "LD_PRELOAD": str(PEERS_FOLDER / "intel/lib/libstdc++.so.6")}),
     "oclgrind": Driver({}, ["oclgrind"], "small"),
     "one-thread": Driver({}, [str(ROOT / "build/bin/lockstep"), "exec", "--threads", "1", "--"]),
 }

@@ -51,6 +51,7 @@ struct device {
   unsigned cores;
   pid_t process; // a forked child has none of the threads
   unsigned thread_count;
+  int avoided_core; // by the pool's threads, or -1
   pthread_t threads[MOST_THREADS];
 };
 
@@ -248,7 +249,20 @@ static void start_threads(struct device *device, unsigned count) {
   while (device->thread_count < count &&
          pthread_create(&device->threads[device->thread_count], NULL, help, device) == 0)
     device->thread_count++;
+  device->avoided_core = -1;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+// Linux tends to wake a thread on the waker's core, and may take tens of milliseconds to move it.
+static void keep_helpers_off_this_core(struct device *device) {
+  const int core = sched_getcpu();
+  cpu_set_t others;
+  if (core < 0 || core == device->avoided_core || sched_getaffinity(0, sizeof others, &others) != 0)
+    return;
+  device->avoided_core = core;
+  CPU_CLR(core, &others);
+  for (unsigned i = 0; CPU_COUNT(&others) > 0 && i < device->thread_count; i++)
+    pthread_setaffinity_np(device->threads[i], sizeof others, &others);
 }
 
 static void ask_for_help(struct device *device, struct dispatch *dispatch) {
@@ -263,6 +277,7 @@ static void ask_for_help(struct device *device, struct dispatch *dispatch) {
     dispatch->wants_help = true;
     if (device->thread_count < dispatch->queue.threads - 1)
       start_threads(device, dispatch->queue.threads - 1);
+    keep_helpers_off_this_core(device);
   }
   pthread_cond_broadcast(&device->help_wanted);
 }

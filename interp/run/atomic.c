@@ -102,23 +102,32 @@ void atomic_update_together(const struct memory_op *memory, struct batch *batch,
     worker_note_change(batch->worker);
 }
 
-// Counting is by far the commonest use, and has a loop of its own.
-static bool add_each(const struct memory_op *memory, const struct batch *batch, uint8_t *start,
-                     const int32_t *distances, bool is_local) {
+// The commonest atomics, on 32-bit words, have loops of their own.
+INLINE bool update_words(const struct memory_op *memory, const struct batch *batch, uint8_t *start,
+                         const int32_t *distances, enum ir_atomic kind, bool is_local) {
   const struct operand operand = memory->values[IR_ATOMIC_OPERAND - 1];
-  const uint32_t *amounts = operand_lanes(batch, operand);
-  const size_t step = !operand.is_uniform;
-  uint32_t *results = operand_lanes(batch, memory->result), any = 0;
+  const struct operand comparator = memory->values[IR_ATOMIC_COMPARATOR - 1];
+  const uint32_t *operands = operand_lanes(batch, operand),
+                 *comparators = operand_lanes(batch, comparator);
+  uint32_t *results = operand_lanes(batch, memory->result), changed_bits = 0;
   for (size_t word = 0; word < COUNT_OF(batch->active.words); word++)
     for (uint64_t left = batch->active.words[word]; left; left &= left - 1) {
       const size_t lane = word * 64 + (size_t)__builtin_ctzll(left);
-      uint32_t *counter = (uint32_t *)(start + distances[lane]);
-      const uint32_t amount = amounts[lane * step];
-      any |= amount;
-      results[lane] = is_local ? (*counter += amount) - amount
-                               : __atomic_fetch_add(counter, amount, __ATOMIC_SEQ_CST);
+      uint32_t *cell = (uint32_t *)(start + distances[lane]);
+      const uint32_t value = operands[operand.is_uniform ? 0 : lane];
+      const uint32_t expected = comparators[comparator.is_uniform ? 0 : lane];
+      uint32_t old = !is_local && kind == IR_ATOMIC_ADD
+                         ? __atomic_fetch_add(cell, value, __ATOMIC_SEQ_CST)
+                         : __atomic_load_n(cell, __ATOMIC_SEQ_CST);
+      if (kind == IR_ATOMIC_COMPARE_EXCHANGE && old == expected)
+        old = __sync_val_compare_and_swap(cell, expected, value);
+      const uint32_t new = (uint32_t)combine(kind, 4, old, value, expected);
+      if (is_local)
+        *cell = new;
+      changed_bits |= old ^ new;
+      results[lane] = old;
     }
-  return any;
+  return changed_bits;
 }
 
 void atomic_update_each(const struct memory_op *memory, struct batch *batch, uint8_t *start,
@@ -126,7 +135,10 @@ void atomic_update_each(const struct memory_op *memory, struct batch *batch, uin
   const enum ir_atomic kind = memory->access->atomic;
   bool changed = false;
   if (kind == IR_ATOMIC_ADD && memory->size == 4)
-    changed = add_each(memory, batch, start, distances, is_local);
+    changed = is_local ? update_words(memory, batch, start, distances, IR_ATOMIC_ADD, true)
+                       : update_words(memory, batch, start, distances, IR_ATOMIC_ADD, false);
+  else if (kind == IR_ATOMIC_COMPARE_EXCHANGE && memory->size == 4 && !is_local)
+    changed = update_words(memory, batch, start, distances, kind, false);
   else
     LANES_FOR_EACH (lane, &batch->active)
       changed |= update(memory, batch, lane, start + distances[lane], kind, memory->size, is_local);
