@@ -2,7 +2,7 @@
 """Times Lockstep beside other OpenCL drivers, through the same host program, and prints ratios.
 
     bench/speed.py                      the large workloads beside PoCL and Intel's CPU runtime
-    bench/speed.py --peers oclgrind     the small ones beside Oclgrind
+    bench/speed.py --peers oclgrind     beside Oclgrind, which runs 1/256 of the work
     bench/speed.py --peers one-thread   Lockstep beside itself on one thread
 
 bench/peers installs the other drivers. Each result is checked against NumPy.
@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SUITES = {"shared": ROOT.parent / "shared/speed/measure.py", "own": ROOT / "bench/workloads.py"}
 PEERS_FOLDER = Path(os.environ.get("PEERS", Path.home() / ".cache/lockstep-peers"))
 TIMEOUT_S = 3600
+LARGE_SCALE = 256
 
 Times = dict[str, float]
 
@@ -30,7 +31,7 @@ Times = dict[str, float]
 class Driver:
     environment: dict[str, str]
     prefix: list[str] = field(default_factory=list)
-    size: str = "large"
+    is_slow: bool = False  # it runs the small workloads, and its times are scaled up
 
 
 LOCKSTEP = {"OCL_ICD_VENDORS": str(ROOT / "build/vendors")}
@@ -40,28 +41,30 @@ DRIVERS = {
     # It needs a newer C++ library than the one that PyOpenCL would load first.
     "intel": Driver({"OCL_ICD_VENDORS": str(PEERS_FOLDER / "intel/etc/OpenCL/vendors"),
                      "LD_PRELOAD": str(PEERS_FOLDER / "intel/lib/libstdc++.so.6")}),
-    "oclgrind": Driver({}, ["oclgrind"], "small"),
+    "oclgrind": Driver({}, ["oclgrind"], is_slow=True),
     "one-thread": Driver({}, [str(ROOT / "build/bin/lockstep"), "exec", "--threads", "1", "--"]),
 }
 
 
 def measure(name: str, suite: str, size: str, workloads: list[str]) -> Times:
     driver = DRIVERS[name]
+    scale = LARGE_SCALE if driver.is_slow and size == "large" else 1
     done = subprocess.run(
-        [*driver.prefix, "/usr/bin/python3", "-B", str(SUITES[suite]), size, *workloads],
+        [*driver.prefix, "/usr/bin/python3", "-B", str(SUITES[suite]),
+         "small" if driver.is_slow else size, *workloads],
         env=os.environ | driver.environment, capture_output=True, text=True, timeout=TIMEOUT_S)
     if done.returncode != 0:
         sys.exit(f"{name} failed on the {suite} workloads:\n{done.stderr}")
-    return dict(json.loads(done.stdout))
+    return {workload: seconds * scale for workload, seconds in json.loads(done.stdout).items()}
 
 
 def best_times(names: list[str], suite: str, arguments: argparse.Namespace) -> dict[str, Times]:
     """The drivers take turns, so that a noisy spell falls on all of them."""
-    size = "small" if any(DRIVERS[name].size == "small" for name in names) else "large"
     best: dict[str, Times] = {name: {} for name in names}
     for _ in range(arguments.rounds):
         for name in names:
-            for workload, seconds in measure(name, suite, size, arguments.workloads).items():
+            times = measure(name, suite, arguments.size, arguments.workloads)
+            for workload, seconds in times.items():
                 best[name][workload] = min(seconds, best[name].get(workload, seconds))
     return best
 
@@ -112,6 +115,7 @@ def main() -> None:
     parser.add_argument("--peers", nargs="+", choices=list(DRIVERS)[1:], default=["pocl", "intel"])
     parser.add_argument("--suites", nargs="+", choices=list(SUITES), default=list(SUITES))
     parser.add_argument("--workloads", nargs="+", default=[], help="only these, of one suite")
+    parser.add_argument("--size", choices=["small", "large"], default="large")
     parser.add_argument("--rounds", type=int, default=3, help="take the best of this many")
     parser.add_argument("--chart", type=Path, help="write the ratios to the first peer as SVG")
     arguments = parser.parse_args()
