@@ -28,8 +28,8 @@ static void compile_module(void *context) {
   compile_retarget(compiler);
   compile_add_entries(compiler);
   compile_adapt_calls(compiler);
-  compile_expand_bitcasts(
-      compiler); // before inlining folds any, and again for those that SROA makes
+  // Before inlining can fold any, and again for those that SROA makes.
+  compile_expand_bitcasts(compiler);
   compile_simplify(compiler);
   compile_expand_bitcasts(compiler);
   compile_list_variables(compiler);
