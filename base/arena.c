@@ -8,7 +8,13 @@
 #include <string.h>
 
 // An allocation of LARGE_SIZE or more has a block to itself, so that growing it can use realloc.
-enum { BLOCK_SIZE = 32 * 1024, LARGE_SIZE = 4 * 1024, ALIGNMENT = alignof(max_align_t) };
+// Under AddressSanitizer they all do, or it would see no overrun from one into the next.
+#ifdef __SANITIZE_ADDRESS__
+enum { LARGE_SIZE = 1 };
+#else
+enum { LARGE_SIZE = 4 * 1024 };
+#endif
+enum { BLOCK_SIZE = 32 * 1024, ALIGNMENT = alignof(max_align_t) };
 
 struct block {
   struct block *previous, *next;
@@ -32,6 +38,16 @@ struct arena *arena_create(void) {
   if (arena)
     arena->limit = SIZE_MAX / 4;
   return arena;
+}
+
+void *arena_create_owner(size_t size, size_t arena_offset) {
+  struct arena *arena = arena_create();
+  unsigned char *owner = arena ? arena_allocate(arena, 1, size) : NULL;
+  if (owner)
+    *(struct arena **)(owner + arena_offset) = arena;
+  else
+    arena_destroy(arena);
+  return owner;
 }
 
 void arena_destroy(struct arena *arena) {

@@ -15,6 +15,11 @@ struct arena *arena_create(void);
 void arena_destroy(struct arena *arena); // accepts NULL
 void arena_set_limit(struct arena *arena, size_t bytes);
 
+// A new arena and, in it, a zeroed struct that owns it through its member `arena`. NULL when memory
+// runs out. Destroying the arena frees the struct too.
+#define ARENA_CREATE_OWNER(type) ((type *)arena_create_owner(sizeof(type), offsetof(type, arena)))
+void *arena_create_owner(size_t size, size_t arena_offset);
+
 // Zeroed, and aligned for any scalar type.
 void *arena_allocate(struct arena *arena, size_t count, size_t size);
 #define ARENA_NEW(arena, type) ((type *)arena_allocate(arena, 1, sizeof(type)))

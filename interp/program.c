@@ -70,14 +70,11 @@ static bool fill_program(struct interp_program *program, const struct interp_opt
 struct interp_program *interp_program_create(const struct spirv_module *module,
                                              const struct interp_options *options,
                                              struct error *error) {
-  struct arena *arena = arena_create();
-  struct interp_program *program = arena ? ARENA_NEW(arena, struct interp_program) : NULL;
+  struct interp_program *program = ARENA_CREATE_OWNER(struct interp_program);
   if (!program) {
-    arena_destroy(arena);
     error_out_of_memory(error);
     return NULL;
   }
-  program->arena = arena;
   program->module = module;
   pthread_mutex_init(&program->lowering, NULL);
   if (fill_program(program, options ? options : &(struct interp_options){0}, error))

@@ -22,13 +22,9 @@ struct sources {
 };
 
 struct sources *sources_create(void) {
-  struct arena *arena = arena_create();
-  struct sources *sources = arena ? ARENA_NEW(arena, struct sources) : NULL;
-  if (!sources) {
-    arena_destroy(arena);
+  struct sources *sources = ARENA_CREATE_OWNER(struct sources);
+  if (!sources)
     return NULL;
-  }
-  sources->arena = arena;
   pthread_mutex_init(&sources->lock, NULL);
   return sources;
 }

@@ -87,14 +87,11 @@ static bool fill_program(struct lockstep_program *program, const struct source *
 
 static struct lockstep_program *load(const struct source *source,
                                      const struct lockstep_build *build, struct error *error) {
-  struct arena *arena = arena_create();
-  struct lockstep_program *program = arena ? ARENA_NEW(arena, struct lockstep_program) : NULL;
+  struct lockstep_program *program = ARENA_CREATE_OWNER(struct lockstep_program);
   if (!program) {
-    arena_destroy(arena);
     error_out_of_memory(error);
     return NULL;
   }
-  program->arena = arena;
   if (fill_program(program, source, build ? build : &default_build, error))
     return program;
   lockstep_program_free(program);

@@ -208,14 +208,13 @@ static struct settings settings_for(const struct lockstep_settings *given) {
 }
 
 static struct result *create_result(void) {
-  struct arena *arena = arena_create();
-  struct result *result = arena ? ARENA_NEW(arena, struct result) : NULL;
-  struct findings *findings = result ? findings_create() : NULL;
-  if (findings) {
-    *result = (struct result){.arena = arena, .findings = findings};
+  struct result *result = ARENA_CREATE_OWNER(struct result);
+  if (!result)
+    return NULL;
+  result->findings = findings_create();
+  if (result->findings)
     return result;
-  }
-  arena_destroy(arena);
+  arena_destroy(result->arena);
   return NULL;
 }
 

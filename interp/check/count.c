@@ -171,16 +171,14 @@ void count_instrument(struct ir_function *function) {
 
 struct profile_worker *count_begin_worker(const struct worker *worker) {
   const struct profile_plan *plan = checks_of(worker)->run->plan->profile;
-  struct arena *arena = arena_create();
-  struct profile_worker *profile = arena ? ARENA_NEW(arena, struct profile_worker) : NULL;
-  struct counter *counters =
-      profile ? ARENA_ARRAY(arena, struct counter, plan->counter_count) : NULL;
-  if (!counters) {
-    arena_destroy(arena);
+  struct profile_worker *profile = ARENA_CREATE_OWNER(struct profile_worker);
+  if (!profile)
     return NULL;
-  }
-  *profile = (struct profile_worker){arena, counters};
-  return profile;
+  profile->counters = ARENA_ARRAY(profile->arena, struct counter, plan->counter_count);
+  if (profile->counters)
+    return profile;
+  arena_destroy(profile->arena);
+  return NULL;
 }
 
 static void add_tally(const struct run *run, const struct tally *found) {

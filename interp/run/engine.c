@@ -139,15 +139,14 @@ static bool prepare_run(struct run *run, struct interp_kernel *kernel, struct ru
 static void *begin_run(struct kernel *kernel, const struct launch *launch, struct run_plan *plan,
                        struct error *error) {
   struct interp_kernel *own = (struct interp_kernel *)kernel;
-  struct arena *arena = arena_create();
-  struct run *run = arena ? ARENA_NEW(arena, struct run) : NULL;
+  struct run *run = ARENA_CREATE_OWNER(struct run);
   if (!run) {
-    arena_destroy(arena);
     error_out_of_memory(error);
     return NULL;
   }
-  *run = (struct run){
-      .launch = launch, .signature = kernel->signature, .program = own->program, .arena = arena};
+  run->launch = launch;
+  run->signature = kernel->signature;
+  run->program = own->program;
   if (prepare_run(run, own, plan, error))
     return run;
   end_run(run);
@@ -174,14 +173,14 @@ static bool fill_task(struct task *task) {
 }
 
 static void *create_worker(void *context, struct error *error) {
-  struct arena *arena = arena_create();
-  struct task *task = arena ? ARENA_NEW(arena, struct task) : NULL;
-  if (task) {
-    task->arena = arena;
-    task->worker.run = context;
+  struct task *task = ARENA_CREATE_OWNER(struct task);
+  if (!task) {
+    error_out_of_memory(error);
+    return NULL;
   }
-  if (!task || !fill_task(task)) {
-    arena_destroy(arena);
+  task->worker.run = context;
+  if (!fill_task(task)) {
+    arena_destroy(task->arena);
     error_out_of_memory(error);
     return NULL;
   }

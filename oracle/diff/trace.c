@@ -22,15 +22,14 @@ struct sync_trace {
 };
 
 struct sync_trace *sync_trace_create(void) {
-  struct arena *arena = arena_create();
-  struct sync_trace *trace = arena ? ARENA_NEW(arena, struct sync_trace) : NULL;
-  if (!trace || !VECTOR_RESERVE(arena, &trace->sequences, 1)) {
-    arena_destroy(arena);
+  struct sync_trace *trace = ARENA_CREATE_OWNER(struct sync_trace);
+  if (!trace)
+    return NULL;
+  if (!VECTOR_PUSH(trace->arena, &trace->sequences, (struct sequence){0})) {
+    arena_destroy(trace->arena);
     return NULL;
   }
-  trace->arena = arena;
-  VECTOR_PUSH(arena, &trace->sequences, (struct sequence){0});
-  arena_set_limit(arena, TRACE_BYTES_LIMIT);
+  arena_set_limit(trace->arena, TRACE_BYTES_LIMIT);
   return trace;
 }
 

@@ -65,17 +65,14 @@ static void program_destroy(struct native_program *program) {
 
 static struct native_program *program_build(const struct source *source, const char *only_kernel,
                                             void (*work)(void *), struct error *error) {
-  struct arena *arena = arena_create();
-  struct native_program *program = arena ? ARENA_NEW(arena, struct native_program) : NULL;
+  struct native_program *program = ARENA_CREATE_OWNER(struct native_program);
   if (!program) {
-    arena_destroy(arena);
     error_out_of_memory(error);
     return NULL;
   }
-  program->arena = arena;
   pthread_mutex_init(&program->lock, NULL);
-  struct compilation compilation = {{arena, program, only_kernel}, source};
-  const bool built = arena_guard(arena, work, &compilation, error);
+  struct compilation compilation = {{program->arena, program, only_kernel}, source};
+  const bool built = arena_guard(program->arena, work, &compilation, error);
   compiler_free(&compilation.compiler);
   if (built)
     return program;

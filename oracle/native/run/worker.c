@@ -258,15 +258,13 @@ static void prepare_run(void *context) {
 
 static void *begin_run(struct kernel *kernel, const struct launch *launch, struct run_plan *plan,
                        struct error *error) {
-  struct arena *arena = arena_create();
-  struct run *run = arena ? ARENA_NEW(arena, struct run) : NULL;
+  struct run *run = ARENA_CREATE_OWNER(struct run);
   if (!run) {
-    arena_destroy(arena);
     error_out_of_memory(error);
     return NULL;
   }
   struct native_kernel *native = (struct native_kernel *)kernel;
-  *run = (struct run){arena,
+  *run = (struct run){run->arena,
                       native,
                       native->program,
                       launch,
@@ -274,7 +272,7 @@ static void *begin_run(struct kernel *kernel, const struct launch *launch, struc
                       launch_step_limit(launch)};
   *plan = (struct run_plan){.groups_per_task = 1, .one_thread = true};
   pthread_mutex_lock(&run->program->lock);
-  const bool ready = arena_guard(arena, prepare_run, run, error);
+  const bool ready = arena_guard(run->arena, prepare_run, run, error);
   pthread_mutex_unlock(&run->program->lock);
   if (ready)
     return run;
