@@ -127,13 +127,13 @@ static size_t fill_from_list(struct reader *reader) {
   return given;
 }
 
-static size_t fill_from_file(struct reader *reader) {
+static size_t fill_from_file(struct reader *reader, bool takes_fewer) {
   struct job_object *object = &reader->object;
   const struct job_object array =
       npy_read(reader->job, job_resolve_path(reader->job, reader->contents));
   const size_t given = job_object_scalar_count(&array), room = job_object_scalar_count(object);
   if (array.element.scalar != object->element.scalar ||
-      (object->kind == PARAMETER_PIPE ? given > room : given != room))
+      (takes_fewer ? given > room : given != room))
     arena_fail(reader->arena, "the file holds %zu of %s, not %zu of %s", given,
                scalar_name(array.element.scalar), room, scalar_name(object->element.scalar));
   for (size_t i = 0; i < given; i++)
@@ -148,8 +148,9 @@ static void repeat(const struct job_object *object, size_t given) {
     memcpy(job_object_scalar_at(object, i), job_object_scalar_at(object, i - given), size);
 }
 
-// Returns how many numbers a list or a file gave, or all if the contents are a pattern.
-static size_t fill(struct reader *reader) {
+// Returns how many numbers a list or a file gave, or all if the contents are a pattern. A file
+// must give them all, unless the caller `takes_fewer`.
+static size_t fill(struct reader *reader, bool takes_fewer) {
   struct job_object *object = &reader->object;
   const char *contents = reader->contents;
   if (!contents) {
@@ -161,7 +162,7 @@ static size_t fill(struct reader *reader) {
   } else if (is(contents, "random")) {
     fill_random(object, reader->job->objects.count);
   } else if (is_array_file(contents)) {
-    return fill_from_file(reader);
+    return fill_from_file(reader, takes_fewer);
   } else {
     const size_t given = fill_from_list(reader);
     repeat(object, given);
@@ -185,7 +186,7 @@ static void read_value(struct reader *reader) {
 static void read_buffer(struct reader *reader) {
   reader->object.kind = PARAMETER_BUFFER;
   allocate(reader, read_count(reader, next_field(reader, "the count"), 1));
-  fill(reader);
+  fill(reader, false);
 }
 
 static void read_local(struct reader *reader) {
@@ -193,16 +194,20 @@ static void read_local(struct reader *reader) {
   reader->object.size = read_count(reader, next_field(reader, "the size in bytes"), 1);
 }
 
+// A struct is given by its size.
+static struct element_type read_packet_type(struct reader *reader, const char *text) {
+  if (!isdigit((unsigned char)*text))
+    return read_type(reader, text);
+  const size_t bytes = read_count(reader, text, 1);
+  if (bytes == 3 || bytes > UINT16_MAX) // three would be a vector, with its padding
+    arena_fail(reader->arena, "a packet has 1, 2, or 4 to %d bytes, not %zu", UINT16_MAX, bytes);
+  return (struct element_type){SCALAR_U8, (uint32_t)bytes};
+}
+
 static void read_pipe(struct reader *reader) {
   struct job_object *object = &reader->object;
   object->kind = PARAMETER_PIPE;
-  const char *type = next_field(reader, "the packet type");
-  // A struct is given by its size. A count of three would mean a vector, with its padding.
-  const size_t bytes = isdigit((unsigned char)*type) ? read_count(reader, type, 1) : 0;
-  if (bytes && bytes != 3 && bytes <= UINT16_MAX)
-    object->element = (struct element_type){SCALAR_U8, (uint32_t)bytes};
-  else
-    object->element = read_type(reader, type);
+  object->element = read_packet_type(reader, next_field(reader, "the packet type"));
   object->capacity = read_count(reader, next_field(reader, "the capacity"), 1);
   if (object->capacity > PIPE_MAX_BYTES / element_size(object->element))
     arena_fail(reader->arena, "a pipe holds at most %zu bytes", PIPE_MAX_BYTES);
@@ -212,10 +217,10 @@ static void read_pipe(struct reader *reader) {
     if (packets > object->capacity)
       arena_fail(reader->arena, "%zu packets do not fit in %zu", packets, object->capacity);
     object->size = packets * element_size(object->element);
-    fill(reader);
+    fill(reader, false);
     return;
   }
-  const size_t given = reader->contents ? fill(reader) : 0;
+  const size_t given = reader->contents ? fill(reader, true) : 0;
   if (given % object->element.count)
     arena_fail(reader->arena, "%zu numbers are not whole packets", given);
   object->size = given / object->element.count * element_size(object->element);
@@ -243,7 +248,7 @@ static void read_image(struct reader *reader) {
     pixels *= extent;
   }
   allocate(reader, pixels);
-  fill(reader);
+  fill(reader, false);
 }
 
 static void read_sampler(struct reader *reader) {
@@ -260,31 +265,46 @@ static void read_null(struct reader *reader) {
   reader->object.is_null = true;
 }
 
+struct layout {
+  VECTOR(uint8_t) bytes;
+  size_t alignment;
+};
+
+static void pad(struct reader *reader, struct layout *layout, size_t alignment) {
+  while (layout->bytes.count % alignment)
+    VECTOR_PUSH(reader->arena, &layout->bytes, 0);
+  if (alignment > layout->alignment)
+    layout->alignment = alignment;
+}
+
+// Takes one scalar or vector from `*numbers`.
+static void read_member_element(struct reader *reader, struct layout *layout,
+                                struct element_type type, char **numbers) {
+  pad(reader, layout, element_size(type));
+  for (uint32_t i = 0; i < type.count; i++) {
+    if (!*numbers)
+      arena_fail(reader->arena, "a member is a vector of %u, and has too few numbers", type.count);
+    uint8_t value[sizeof(uint64_t)];
+    read_number(reader, type.scalar, next_piece(numbers, ","), value);
+    for (size_t byte = 0; byte < scalar_size(type.scalar); byte++)
+      VECTOR_PUSH(reader->arena, &layout->bytes, value[byte]);
+  }
+  pad(reader, layout, element_size(type));
+}
+
 // Members are laid out as OpenCL C does, and a longer list is an array.
 static void read_struct(struct reader *reader, char *members) {
-  VECTOR(uint8_t) bytes = {0};
-  size_t alignment = 1;
+  struct layout layout = {.alignment = 1};
   for (char *numbers; (numbers = next_piece(&members, "/"));) {
     const struct element_type type = read_type(reader, next_piece(&numbers, "="));
-    const size_t size = element_size(type);
-    alignment = size > alignment ? size : alignment;
     if (!numbers)
       arena_fail(reader->arena, "a member needs '=' and its numbers, as in struct:i32=1/f32=2.5");
-    while (numbers) {
-      while (bytes.count % size)
-        VECTOR_PUSH(reader->arena, &bytes, 0);
-      for (uint32_t i = 0; i < type.count; i++) {
-        uint8_t value[sizeof(uint64_t)];
-        read_number(reader, type.scalar, numbers ? next_piece(&numbers, ",") : "", value);
-        for (size_t byte = 0; byte < scalar_size(type.scalar); byte++)
-          VECTOR_PUSH(reader->arena, &bytes, value[byte]);
-      }
-    }
-    while (bytes.count % size)
-      VECTOR_PUSH(reader->arena, &bytes, 0);
+    while (numbers)
+      read_member_element(reader, &layout, type, &numbers);
   }
-  allocate(reader, (bytes.count + alignment - 1) / alignment * alignment);
-  memcpy(reader->object.data, bytes.items, bytes.count);
+  pad(reader, &layout, layout.alignment);
+  allocate(reader, layout.bytes.count);
+  memcpy(reader->object.data, layout.bytes.items, layout.bytes.count);
 }
 
 static size_t read_same(struct reader *reader, const char *text) {

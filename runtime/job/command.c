@@ -1,4 +1,4 @@
-// Writes a job back as the options and ARGs that make it.
+// Writes ARGs: those that make a job again, with its options, and examples for a parameter.
 #include "runtime/job/job.h"
 #include "runtime/job/names.h"
 
@@ -16,8 +16,12 @@ void job_format_word(struct text *text, const char *word) {
     return;
   }
   text_append_string(text, "'");
-  for (; *word; word++)
-    text_append(text, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+  for (; *word; word++) {
+    if (*word == '\'')
+      text_append_string(text, "'\\''");
+    else
+      text_append(text, word, 1);
+  }
   text_append_string(text, "'");
 }
 
@@ -96,7 +100,7 @@ static void format_pipe(struct text *text, const struct job_object *object) {
   if (job_object_scalar(object) == SCALAR_U8 && object->element.count != 3 && packet_size > 1)
     text_format(text, "%zu", packet_size);
   else
-    element_format(text, (struct element_type){job_object_scalar(object), object->element.count});
+    element_format(text, job_object_element(object));
   text_format(text, ":%zu", object->capacity);
   if (object->size) {
     text_format(text, ":%zu", object->size / packet_size);
@@ -171,5 +175,39 @@ void job_format_command(struct text *text, const struct job *job) {
       job_format_word(text, object->text);
     else
       format_object(text, object);
+  }
+}
+
+void job_format_example(struct text *text, const struct parameter *parameter) {
+  static const char *const image_sizes[] = {[IMAGE_1D] = "16",           [IMAGE_1D_ARRAY] = "16x2",
+                                            [IMAGE_1D_BUFFER] = "16",    [IMAGE_2D] = "16x8",
+                                            [IMAGE_2D_ARRAY] = "16x8x2", [IMAGE_3D] = "16x8x4"};
+  const struct element_type element =
+      parameter->element.scalar ? parameter->element : (struct element_type){SCALAR_U8, 1};
+  switch (parameter->kind) {
+  case PARAMETER_LOCAL: text_append_string(text, "local:1024"); return;
+  case PARAMETER_SAMPLER: text_append_string(text, "sampler:nearest,clamp"); return;
+  case PARAMETER_IMAGE:
+    text_format(text, "image:rgba:f32:%s", image_sizes[parameter->shape]);
+    return;
+  case PARAMETER_PIPE:
+    text_append_string(text, "pipe:");
+    if (!parameter->element.scalar && parameter->size)
+      text_format(text, "%zu", parameter->size);
+    else
+      element_format(text, element);
+    text_append_string(text, ":16");
+    return;
+  case PARAMETER_BUFFER:
+    element_format(text, element);
+    text_append_string(text, ":64");
+    return;
+  case PARAMETER_VALUE:
+    if (!parameter->element.scalar) {
+      text_format(text, "struct:TYPE=VALUE/... (%zu bytes)", parameter->size);
+      return;
+    }
+    element_format(text, element);
+    text_append_string(text, "=1");
   }
 }

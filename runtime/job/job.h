@@ -6,7 +6,7 @@
 #include "base/vector.h"
 #include "runtime/device.h"
 
-enum { JOB_MAX_RANK = 8, JOB_MAX_OBJECTS = 4096, JOB_MAX_LAUNCHES = 65536 };
+enum { JOB_MAX_OBJECTS = 1 << 20, JOB_MAX_LAUNCHES = 1 << 16 };
 #define JOB_MAX_OBJECT_BYTES ((size_t)1 << 36)
 
 struct job_image {
@@ -32,10 +32,9 @@ struct job_object {
   bool is_undefined;  // a buffer that counts as never written
   bool is_blank;      // no contents were given, so it is probably an output
 
-  size_t shape[JOB_MAX_RANK]; // of the .npy file that it came from
+  const size_t *shape; // of the .npy file that it came from, or NULL
   unsigned rank;
-  bool from_array; // it came from one
-  bool dump, hex;  // as a .sim file asks
+  bool dump, hex; // as a .sim file asks
 };
 
 struct job_launch {
@@ -96,13 +95,17 @@ struct spirv_module *job_specialize(const struct job *job, struct spirv_module *
 
 // By name, or by position from 0: among the arguments of a lone launch, else among the objects.
 struct job_object *job_find_object(struct job *job, const char *key, struct error *error);
+size_t job_object_position(const struct job *job, const struct job_object *object);
 
 // Runs a bound job up to the first launch that does not finish. `kernels` has one entry for each
 // launch. Every launch takes all but its range and arguments from `model`.
 enum launch_outcome job_run(struct job *job, struct device *device, struct kernel *const *kernels,
                             const struct launch *model, struct error *error);
 
-// The numbers in an object, without the padding of three-element vectors. A struct counts as bytes.
+// What one element of an object is. A struct counts as bytes.
+struct element_type job_object_element(const struct job_object *object);
+
+// The numbers in an object, without the padding of three-element vectors.
 enum scalar_type job_object_scalar(const struct job_object *object);
 size_t job_object_scalar_count(const struct job_object *object);
 uint8_t *job_object_scalar_at(const struct job_object *object, size_t index);

@@ -5,8 +5,11 @@
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { FORMAT_VERSION = 1 };
+
+#define LARGEST_EXACT_NUMBER 0x1p53
 
 struct reader {
   struct job *job;
@@ -16,14 +19,33 @@ struct reader {
   struct bytes_map names; // of objects, to their indexes plus one
 };
 
-static void allow_keys(const struct reader *reader, json_t *object, const char *keys) {
+static const char *const root_keys[] = {
+    "version", "program", "build_options", "specializations", "objects", "launches", NULL};
+static const char *const together_keys[] = {"together", NULL};
+static const char *const launch_keys[] = {"kernel", "global", "local", "offset", "arguments", NULL};
+
+static const char *list_keys(const struct reader *reader, const char *const *keys) {
+  const char *list = "";
+  for (; *keys; keys++)
+    list = arena_format(reader->arena, "%s \"%s\"", list, *keys);
+  return list;
+}
+
+static bool is_among(const char *key, const char *const *keys) {
+  while (*keys && strcmp(*keys, key) != 0)
+    keys++;
+  return *keys;
+}
+
+static void allow_keys(const struct reader *reader, json_t *object, const char *const *keys) {
   if (!json_is_object(object))
-    arena_fail(reader->arena, "expected an object with the keys%s", keys);
+    arena_fail(reader->arena, "expected an object with the keys%s", list_keys(reader, keys));
   const char *key;
   const json_t *value;
   json_object_foreach(object, key, value) {
-    if (!strstr(keys, arena_format(reader->arena, " \"%s\"", key)))
-      arena_fail(reader->arena, "unknown key \"%.64s\"; the keys are%s", key, keys);
+    if (!is_among(key, keys))
+      arena_fail(reader->arena, "unknown key \"%.64s\"; the keys are%s", key,
+                 list_keys(reader, keys));
   }
 }
 
@@ -54,7 +76,8 @@ static unsigned read_sizes(const struct reader *reader, const json_t *launch, co
   for (size_t i = 0; i < count; i++) {
     const json_t *size = json_is_array(value) ? json_array_get(value, i) : value;
     const double number = json_number_value(size);
-    if (!json_is_number(size) || number < least || number > 0x1p53 || number != floor(number))
+    if (!json_is_number(size) || number < least || number > LARGEST_EXACT_NUMBER ||
+        number != floor(number))
       arena_fail(reader->arena, "\"%s\" must hold whole numbers from %d", key, least);
     sizes[i] = (size_t)number;
   }
@@ -82,14 +105,16 @@ static size_t read_argument(const struct reader *reader, const json_t *argument)
   const size_t named = bytes_map_get(&reader->names, text, strlen(text));
   if (named)
     return named - 1;
-  if (!strpbrk(text, ":=.") && strcmp(text, "null") != 0 && strcmp(text, "sampler") != 0)
+  const bool looks_like_name =
+      !strpbrk(text, ":=.") && strcasecmp(text, "null") != 0 && strcasecmp(text, "sampler") != 0;
+  if (looks_like_name)
     arena_fail(reader->arena, "\"objects\" has no \"%.64s\"", text);
   return job_read_argument(reader->job, text);
 }
 
 static void read_launch(struct reader *reader, json_t *launch, bool with_previous) {
   const char *place = reader->place;
-  allow_keys(reader, launch, " \"kernel\" \"global\" \"local\" \"offset\" \"arguments\"");
+  allow_keys(reader, launch, launch_keys);
   const size_t index = job_push_launch(
       reader->job, (struct job_launch){
                        .kernel = string_member(reader, launch, "kernel"),
@@ -112,7 +137,7 @@ static void read_step(struct reader *reader, json_t *step, size_t position) {
     read_launch(reader, step, false);
     return;
   }
-  allow_keys(reader, step, " \"together\"");
+  allow_keys(reader, step, together_keys);
   if (!json_array_size(together))
     arena_fail(reader->arena, "\"together\" is empty");
   for (size_t i = 0; i < json_array_size(together); i++) {
@@ -166,9 +191,7 @@ static void read_root(void *context) {
   if (json_number_value(version) > FORMAT_VERSION)
     arena_fail(job->arena, "its version is newer than this Lockstep, which reads %d",
                FORMAT_VERSION);
-  allow_keys(
-      reader, reader->root,
-      " \"version\" \"program\" \"build_options\" \"specializations\" \"objects\" \"launches\"");
+  allow_keys(reader, reader->root, root_keys);
   if (json_number_value(version) != FORMAT_VERSION)
     arena_fail(job->arena, "a launch file needs \"version\": %d", FORMAT_VERSION);
   const char *program = string_member(reader, reader->root, "program");

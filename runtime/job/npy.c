@@ -1,29 +1,24 @@
 // A file is a magic string, a version, the length of the header, the header, then the numbers.
-// The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 #include "runtime/job/npy.h"
 
 #include "base/file.h"
+#include "runtime/job/npy_header.h"
 #include "runtime/job/readers.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 static const char magic[] = "\x93NUMPY";
 
-enum { MAGIC_SIZE = 6, HEADER_LIMIT = 1 << 20, HEADER_ALIGNMENT = 64, RANK_LIMIT = 64 };
+enum { MAGIC_SIZE = 6, HEADER_LIMIT = 1 << 20, HEADER_ALIGNMENT = 64 };
 
 struct reader {
   struct job *job;
   struct arena *arena;
   FILE *file;
   size_t unread; // bytes, or SIZE_MAX for a stream
-  bool swapped, fortran_order;
-  size_t shape[RANK_LIMIT], count;
-  unsigned rank;
   struct job_object object;
 };
 
@@ -60,75 +55,6 @@ static const char *read_header(struct reader *reader) {
   return header;
 }
 
-// Where the value of a key of the outermost dictionary starts.
-static const char *find_value(const struct reader *reader, const char *header, const char *key) {
-  for (const char *found = header; (found = strstr(found, key)); found++) {
-    const char *after = found + strlen(key);
-    if (found == header || !strchr("'\"", found[-1]) || *after != found[-1])
-      continue;
-    after += 1 + strspn(after + 1, " ");
-    if (*after == ':')
-      return after + 1 + strspn(after + 1, " ");
-  }
-  arena_fail(reader->arena, "its header has no '%s'", key);
-}
-
-static void read_shape(struct reader *reader, const char *text) {
-  reader->count = 1;
-  if (*text++ != '(')
-    arena_fail(reader->arena, "its shape is not a tuple");
-  while (*(text += strspn(text, " ,L")) != ')') {
-    char *end = NULL;
-    const size_t extent = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || reader->rank == RANK_LIMIT)
-      arena_fail(reader->arena, "its shape is not a tuple of at most %d sizes", RANK_LIMIT);
-    if (extent > JOB_MAX_OBJECT_BYTES || (extent && reader->count > JOB_MAX_OBJECT_BYTES / extent))
-      arena_fail(reader->arena, "its shape is too large");
-    reader->shape[reader->rank++] = extent;
-    reader->count *= extent;
-    text = end;
-  }
-}
-
-// Structs are taken as they lie in the file, which is right only if nothing needs turning round.
-static void read_record_type(struct reader *reader, const char *type) {
-  if (strstr(type, "'>") || strstr(type, "'|O") || (reader->fortran_order && reader->rank > 1) ||
-      reader->unread == SIZE_MAX)
-    arena_fail(reader->arena,
-               "a structured array must be a little-endian file of numbers in C order");
-  if (reader->count && (!reader->unread || reader->unread % reader->count))
-    arena_fail(reader->arena, "the file is cut short");
-  reader->object.element = (struct element_type){SCALAR_U8, 1};
-  reader->count = reader->shape[0] = reader->unread;
-  reader->rank = 1;
-}
-
-static char kind_of(enum scalar_type type) {
-  return scalar_is_float(type) ? 'f' : scalar_is_signed(type) ? 'i' : 'u';
-}
-
-static void read_type(struct reader *reader, const char *type) {
-  if (*type == '[') {
-    read_record_type(reader, type);
-    return;
-  }
-  type += *type != 0;
-  const int length = (int)strcspn(type, "'\"");
-  const char *code = type + (length && strchr("<>=|", *type));
-  const uint32_t parts = *code == 'c' ? 2 : 1;
-  const char kind = *code == 'c' ? 'f' : *code == 'b' ? 'u' : *code;
-  const size_t size = kind ? strtoull(code + 1, NULL, 10) : 0;
-  reader->swapped = *type == '>';
-  for (enum scalar_type scalar = SCALAR_I8; scalar <= SCALAR_F64; scalar++)
-    if (kind_of(scalar) == kind && scalar_size(scalar) * parts == size)
-      reader->object.element = (struct element_type){scalar, parts};
-  if (!reader->object.element.scalar)
-    arena_fail(
-        reader->arena,
-        "its dtype '%.*s' is none that a kernel has: integers, and floats of 2, 4 or 8 bytes",
-        length < 32 ? length : 32, type);
-}
-
 static void swap_bytes(const struct job_object *object) {
   const size_t size = scalar_size(object->element.scalar);
   for (uint8_t *number = object->data; number < object->data + object->size; number += size)
@@ -140,16 +66,17 @@ static void swap_bytes(const struct job_object *object) {
 }
 
 // The file's first index runs fastest, and the buffer's last.
-static void read_transposed(struct reader *reader) {
-  const size_t size = element_size(reader->object.element);
-  size_t stride[RANK_LIMIT], index[RANK_LIMIT] = {0}, offset = 0;
-  for (size_t axis = reader->rank, step = size; axis-- > 0; step *= reader->shape[axis])
+static void read_transposed(struct reader *reader, const struct npy_header *header) {
+  const struct npy_shape *shape = &header->shape;
+  size_t stride[NPY_MAX_RANK], index[NPY_MAX_RANK] = {0}, offset = 0;
+  for (size_t axis = shape->rank, step = header->item_size; axis-- > 0;
+       step *= shape->extents[axis])
     stride[axis] = step;
-  for (size_t i = 0; i < reader->count; i++) {
-    read_bytes(reader, reader->object.data + offset, size);
-    for (unsigned axis = 0; axis < reader->rank; axis++) {
+  for (size_t done = 0; done < reader->object.size; done += header->item_size) {
+    read_bytes(reader, reader->object.data + offset, header->item_size);
+    for (unsigned axis = 0; axis < shape->rank; axis++) {
       offset += stride[axis];
-      if (++index[axis] < reader->shape[axis])
+      if (++index[axis] < shape->extents[axis])
         break;
       offset -= stride[axis] * index[axis];
       index[axis] = 0;
@@ -157,31 +84,36 @@ static void read_transposed(struct reader *reader) {
   }
 }
 
+// Structs become one row of bytes.
+static void describe_object(struct reader *reader, const struct npy_header *header) {
+  struct job_object *object = &reader->object;
+  const bool is_struct = !header->element.scalar;
+  object->size = header->shape.count * header->item_size;
+  object->element = is_struct ? (struct element_type){SCALAR_U8, 1} : header->element;
+  object->rank = is_struct ? 1 : header->shape.rank;
+  object->shape = arena_copy(reader->arena, is_struct ? &object->size : header->shape.extents,
+                             object->rank * sizeof *object->shape);
+}
+
 static void read_array(void *context) {
   struct reader *reader = context;
   struct job_object *object = &reader->object;
-  const char *header = read_header(reader);
-  reader->fortran_order = *find_value(reader, header, "fortran_order") == 'T';
-  read_shape(reader, find_value(reader, header, "shape"));
-  read_type(reader, find_value(reader, header, "descr"));
-  object->size = reader->count * element_size(object->element);
+  const struct npy_header header =
+      npy_parse_header(reader->arena, read_header(reader), JOB_MAX_OBJECT_BYTES);
+  describe_object(reader, &header);
   need(reader, object->size);
   object->data = job_allocate_data(reader->job, object->size);
-  if (reader->fortran_order)
-    read_transposed(reader);
+  if (header.fortran_order)
+    read_transposed(reader, &header);
   else
     read_bytes(reader, object->data, object->size);
-  if (reader->swapped)
+  if (header.big_endian)
     swap_bytes(object);
-  const bool keeps_shape = reader->rank <= JOB_MAX_RANK;
-  object->rank = keeps_shape ? reader->rank : 1;
-  memcpy(object->shape, keeps_shape ? reader->shape : &reader->count,
-         object->rank * sizeof(size_t));
 }
 
 struct job_object npy_read(struct job *job, const char *path) {
   struct reader reader = {job, job->arena, fopen(path, "rbe"), SIZE_MAX,
-                          .object = {.kind = PARAMETER_BUFFER, .from_array = true}};
+                          .object = {.kind = PARAMETER_BUFFER}};
   if (!reader.file)
     arena_fail(job->arena, "%s: cannot open: %s", path, strerror(errno));
   struct stat status;
@@ -196,7 +128,7 @@ struct job_object npy_read(struct job *job, const char *path) {
 }
 
 static void write_shape(struct text *header, const struct job_object *object) {
-  if (object->from_array) {
+  if (object->shape) {
     for (unsigned axis = 0; axis < object->rank; axis++)
       text_format(header, "%zu,", object->shape[axis]);
     return;
@@ -212,13 +144,13 @@ static void write_shape(struct text *header, const struct job_object *object) {
 
 static void write_header(struct text *header, const struct job_object *object) {
   const enum scalar_type scalar = job_object_scalar(object);
-  const bool is_complex = object->from_array && object->element.count == 2;
+  const bool is_complex = object->shape && object->element.count == 2;
   text_append(header, magic, MAGIC_SIZE);
-  text_append(header, "\1\0\0\0", 4);
+  text_append(header, (const uint8_t[]){1, 0, 0, 0}, 4); // version 1.0, and room for the length
   const size_t start = header->size;
   text_format(header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-              scalar_size(scalar) == 1 ? '|' : '<', is_complex ? 'c' : kind_of(scalar),
-              scalar_size(scalar) << is_complex);
+              scalar_size(scalar) == 1 ? '|' : '<', is_complex ? 'c' : npy_kind_of(scalar),
+              scalar_size(scalar) * (is_complex ? 2 : 1));
   write_shape(header, object);
   text_append_string(header, "), }");
   text_format(header, "%*s\n", (int)(-(header->size + 1) % HEADER_ALIGNMENT), "");

@@ -28,6 +28,9 @@ struct sim_source {
 void job_read_sim(struct job *job, const char *text);
 void job_read_sim_arguments(struct job *job, const struct signature *signature);
 
+// A new job that work(job, context) has filled in under a guard.
+struct job *job_make(void (*work)(struct job *, void *), void *context, struct error *error);
+
 // Runs work(job, context) under a guard.
 bool job_guard(struct job *job, void (*work)(struct job *, void *), void *context,
                struct error *error);

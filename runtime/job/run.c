@@ -28,7 +28,7 @@ static void make_live(struct runner *runner, const struct job_object *object,
   };
   if (object->is_undefined && (runner->model->settings.checks & CHECK_UNINITIALIZED))
     live->buffer.undefined =
-        memset(arena_allocate(runner->arena, object->size + 1, 1), UINT8_MAX, object->size);
+        memset(arena_allocate(runner->arena, object->size, 1), UINT8_MAX, object->size);
   if (object->kind != PARAMETER_PIPE)
     return;
   struct error error;
@@ -79,8 +79,7 @@ static struct argument make_argument(struct runner *runner, size_t index,
 static void make_launch(struct runner *runner, size_t index) {
   const struct job_launch *given = &runner->job->launches.items[index];
   const struct signature *signature = runner->kernels[index]->signature;
-  struct argument *arguments =
-      ARENA_ARRAY(runner->arena, struct argument, given->arguments.count + 1);
+  struct argument *arguments = ARENA_ARRAY(runner->arena, struct argument, given->arguments.count);
   for (size_t i = 0; i < given->arguments.count && i < signature->parameter_count; i++)
     arguments[i] = make_argument(runner, given->arguments.items[i], &signature->parameters[i]);
   struct launch *launch = &runner->launches[index];
@@ -114,8 +113,8 @@ static void require_traced_work_item(const struct runner *runner) {
 static void prepare(void *context) {
   struct runner *runner = context;
   const struct job *job = runner->job;
-  runner->launches = ARENA_ARRAY(runner->arena, struct launch, job->launches.count + 1);
-  runner->objects = ARENA_ARRAY(runner->arena, struct live_object, job->objects.count + 1);
+  runner->launches = ARENA_ARRAY(runner->arena, struct launch, job->launches.count);
+  runner->objects = ARENA_ARRAY(runner->arena, struct live_object, job->objects.count);
   for (size_t i = 0; i < job->objects.count; i++)
     make_live(runner, &job->objects.items[i], &runner->objects[i]);
   for (size_t i = 0; i < job->launches.count; i++)
@@ -124,18 +123,24 @@ static void prepare(void *context) {
     require_traced_work_item(runner);
 }
 
+// How many launches, from `first` on, run at the same time.
+static size_t count_together(const struct job *job, size_t first) {
+  size_t end = first + 1;
+  while (end < job->launches.count && job->launches.items[end].with_previous)
+    end++;
+  return end - first;
+}
+
 static enum launch_outcome run_launches(const struct runner *runner, struct device *device,
                                         struct error *error) {
-  const struct job *job = runner->job;
   enum launch_outcome outcome = LAUNCH_FINISHED;
-  for (size_t first = 0, end = 0; outcome == LAUNCH_FINISHED && first < job->launches.count;
-       first = end) {
-    for (end = first + 1; end < job->launches.count && job->launches.items[end].with_previous;)
-      end++;
-    outcome = end - first == 1
-                  ? device_run(device, runner->kernels[first], &runner->launches[first], error)
-                  : device_run_together(device, runner->kernels + first, runner->launches + first,
-                                        end - first, error);
+  for (size_t first = 0; outcome == LAUNCH_FINISHED && first < runner->job->launches.count;) {
+    const size_t count = count_together(runner->job, first);
+    struct kernel *const *kernels = &runner->kernels[first];
+    const struct launch *launches = &runner->launches[first];
+    outcome = count == 1 ? device_run(device, *kernels, launches, error)
+                         : device_run_together(device, kernels, launches, count, error);
+    first += count;
   }
   return outcome;
 }

@@ -99,14 +99,23 @@ static uint64_t read_size(struct reader *reader, const char *wanted) {
   return size;
 }
 
+// A path may hold spaces, so it takes the whole line, unless a space follows ".cl".
+static size_t path_length(const char *start) {
+  static const char suffix[] = ".cl";
+  const size_t line = strcspn(start, "#\r\n");
+  for (size_t end = strlen(suffix); end < line; end++)
+    if (strchr(SPACES, start[end]) &&
+        strncasecmp(start + end - strlen(suffix), suffix, strlen(suffix)) == 0)
+      return end;
+  return line;
+}
+
 // Oclgrind looks in the current folder, and users run it from the file's own.
 static const char *read_program(struct reader *reader) {
   if (!peek(reader->source))
     fail(reader, "the file ends where the program's file should be");
   const char *start = reader->source->text;
-  size_t length = strcspn(start, "#\r\n");
-  const char *suffix = memmem(start, length, ".cl ", 4); // more may follow on the line
-  length = suffix ? (size_t)(suffix - start) + 3 : length;
+  size_t length = path_length(start);
   reader->source->text += length;
   while (strchr(SPACES, start[length - 1]))
     length--;
@@ -178,7 +187,7 @@ static struct header read_header(struct reader *reader) {
 static void check_header(const struct reader *reader, const struct header *header,
                          const struct parameter *parameter) {
   const bool is_buffer = parameter->kind == PARAMETER_BUFFER;
-  if (parameter->kind > PARAMETER_LOCAL)
+  if (!is_buffer && parameter->kind != PARAMETER_VALUE && parameter->kind != PARAMETER_LOCAL)
     fail(reader, "a .sim file has no pipes, images or samplers; use a JSON launch file");
   if (header->null && (header->size || header->dump || header->fill || header->range))
     fail(reader, "'null' must stand alone");
@@ -194,35 +203,71 @@ static void check_header(const struct reader *reader, const struct header *heade
     fail(reader, "the size is larger than %zu bytes", JOB_MAX_OBJECT_BYTES);
 }
 
+// The bits of three numbers of the object's type. The step's sign is kept apart.
+struct progression {
+  uint64_t first, step, last;
+  bool descends;
+};
+
+static struct progression read_progression(const struct reader *reader, const struct header *header,
+                                           enum scalar_type type) {
+  char *last = arena_string(reader->job->arena, header->range);
+  const char *first = strsep(&last, ":"), *step = strsep(&last, ":");
+  if (!last || strchr(last, ':'))
+    fail(reader, "a range is first:step:last, not '%s'", header->range);
+  struct progression progression = {.descends = *step == '-'};
+  read_number(reader, type, header->hex, first, &progression.first);
+  read_number(reader, type, header->hex, step + progression.descends, &progression.step);
+  read_number(reader, type, header->hex, last, &progression.last);
+  return progression;
+}
+
+// A double would round a 64-bit integer.
+static long double exact_value(enum scalar_type type, uint64_t bits) {
+  if (scalar_is_float(type))
+    return scalar_to_double(type, &bits);
+  return scalar_is_signed(type) ? (long double)(int64_t)scalar_load(type, &bits)
+                                : (long double)bits;
+}
+
 static void fill_range(const struct reader *reader, const struct header *header,
                        const struct job_object *object) {
   const enum scalar_type type = object->element.scalar;
   const size_t count = job_object_scalar_count(object);
-  uint64_t parts[3] = {0};
-  char *rest = arena_string(reader->job->arena, header->range);
-  bool descends = false;
-  for (size_t i = 0; i < 3; i++) {
-    const char *word = strsep(&rest, ":");
-    if (!word || (i == 2) != !rest)
-      fail(reader, "a range is first:step:last, not '%s'", header->range);
-    descends |= i == 1 && *word == '-';
-    read_number(reader, type, header->hex, word + (i == 1 && descends), &parts[i]);
-  }
-  const double step = scalar_to_double(type, &parts[1]) * (descends ? -1 : 1);
-  const long double span =
-      scalar_is_float(type) ? scalar_to_double(type, &parts[2]) - scalar_to_double(type, &parts[0])
-      : scalar_is_signed(type) ? (long double)(int64_t)scalar_load(type, &parts[2]) -
-                                     (long double)(int64_t)scalar_load(type, &parts[0])
-                               : (long double)parts[2] - (long double)parts[0];
-  const long double given = span / step + 1;
-  if (!(fabsl(given - (long double)count) <= (scalar_is_float(type) ? 0.25L : 0)))
+  const struct progression range = read_progression(reader, header, type);
+  const long double step = exact_value(type, range.step) * (range.descends ? -1 : 1);
+  const long double given =
+      (exact_value(type, range.last) - exact_value(type, range.first)) / step + 1;
+  const long double tolerance = scalar_is_float(type) ? 0.25L : 0; // a step of 0.1 is not exact
+  if (isnan(given) || fabsl(given - (long double)count) > tolerance)
     fail(reader, "the range has %.10Lg values, and the size has room for %zu", given, count);
+  uint64_t next = range.first;
   for (size_t i = 0; i < count; i++) {
-    memcpy(job_object_scalar_at(object, i), &parts[0], scalar_size(type));
+    scalar_store(type, next, job_object_scalar_at(object, i));
     if (scalar_is_float(type))
-      scalar_store_float(type, scalar_to_double(type, &parts[0]) + step, &parts[0]);
+      scalar_store_float(type, scalar_to_double(type, &next) + (double)step, &next);
     else
-      parts[0] += descends ? -parts[1] : parts[1];
+      next += range.descends ? -range.step : range.step;
+  }
+}
+
+static void fill_repeated(const struct reader *reader, const struct header *header,
+                          const struct job_object *object) {
+  const enum scalar_type type = object->element.scalar;
+  uint64_t bits = 0;
+  read_number(reader, type, header->hex, header->fill, &bits);
+  for (size_t i = 0, count = job_object_scalar_count(object); i < count; i++)
+    scalar_store(type, bits, job_object_scalar_at(object, i));
+}
+
+static void fill_listed(struct reader *reader, const struct header *header,
+                        const struct job_object *object) {
+  for (size_t i = 0, count = job_object_scalar_count(object); i < count; i++) {
+    const char next = peek(reader->source);
+    if (!next || next == '<')
+      fail(reader, "%zu values follow the header, and its size needs %zu", i, count);
+    read_number(reader, object->element.scalar, header->hex, next_word(reader, "a value"),
+                job_object_scalar_at(object, i));
   }
 }
 
@@ -237,19 +282,10 @@ static void read_contents(struct reader *reader, const struct header *header,
   object->data = job_allocate_data(reader->job, object->size);
   if (header->range)
     fill_range(reader, header, object);
-  if (header->range || header->noinit)
-    return;
-  for (size_t i = 0, count = job_object_scalar_count(object); i < count; i++) {
-    uint8_t *value = job_object_scalar_at(object, i);
-    if (header->fill && i)
-      memcpy(value, object->data, scalar_size(type));
-    else if (header->fill)
-      read_number(reader, type, header->hex, header->fill, value);
-    else if (!peek(reader->source) || peek(reader->source) == '<')
-      fail(reader, "%zu values follow the header, and its size needs %zu", i, count);
-    else
-      read_number(reader, type, header->hex, next_word(reader, "a value"), value);
-  }
+  else if (header->fill)
+    fill_repeated(reader, header, object);
+  else if (!header->noinit)
+    fill_listed(reader, header, object);
 }
 
 static struct job_object read_argument(struct reader *reader, const struct parameter *parameter) {
@@ -287,40 +323,4 @@ void job_read_sim_arguments(struct job *job, const struct signature *signature) 
                 "%s:%u: warning: the kernel takes no more, so the rest is ignored\n", job->file,
                 job->sim->line);
   job->sim = NULL;
-}
-
-// Oclgrind prints through C++'s streams, which widen a char to an int and pad whatever they print.
-static void format_dumped(struct text *text, const struct job_object *object, const void *value) {
-  const enum scalar_type type = job_object_scalar(object);
-  const int width = object->hex ? 2 * (int)scalar_size(type) : 0;
-  char digits[32];
-  if (object->hex)
-    text_append_string(text, "0x");
-  if (scalar_is_float(type)) {
-    for (int length = snprintf(digits, sizeof digits, "%g", scalar_to_double(type, value));
-         length < width; length++)
-      text_append(text, "0", 1);
-    text_append_string(text, digits);
-  } else if (object->hex) {
-    const int bits = type == SCALAR_I8 ? 32 : 4 * width;
-    text_format(text, "%0*" PRIx64, width, scalar_load(type, value) & UINT64_MAX >> (64 - bits));
-  } else {
-    scalar_format(text, type, value);
-  }
-}
-
-void job_format_dumps(struct text *text, const struct job *job) {
-  for (size_t index = 0; index < job->objects.count; index++) {
-    const struct job_object *object = &job->objects.items[index];
-    if (!object->dump)
-      continue;
-    const char *name = object->name ? object->name : "";
-    text_format(text, "\nArgument '%s': %zu bytes\n", name, object->size);
-    for (size_t i = 0; i < job_object_scalar_count(object); i++) {
-      text_format(text, "  %s[%zu] = ", name, i);
-      format_dumped(text, object, job_object_scalar_at(object, i));
-      text_append(text, "\n", 1);
-    }
-    text_append(text, "\n", 1);
-  }
 }

@@ -22,7 +22,7 @@ class Arrays(Case):
                     self.assertEqual((result.dtype, result.tolist()), ("<" + code, array.tolist()))
 
     def test_every_version_and_shape_comes_back(self):
-        for version, shape in ((1, 0), ()), ((2, 0), (0, 3)), ((3, 0), (2, 1, 2)):
+        for version, shape in ((1, 0), ()), ((2, 0), (0, 3)), ((3, 0), (2, 1) * 5):
             array = np.ones(shape, np.float32)
             np.testing.assert_array_equal(self.through_lockstep(array, version), array, strict=True)
 
@@ -34,6 +34,13 @@ class Arrays(Case):
         self.assertEqual(self.through_lockstep(np.array([True, False])).tolist(), [1, 0])
         records = np.array([(1, 2.5)], dtype=[("shape", "<i4"), ("b", "<f4")])
         self.assertEqual(self.through_lockstep(records).tobytes(), records.tobytes())
+
+    def test_structs_may_be_nested_padded_and_in_fortran_order(self):
+        inner = [("é'\"", "u1"), (("title", "text"), "<U2")]
+        dtype = np.dtype([("a", "<i2"), ("b", "<f8", (2, 3)), ("c", inner, (2,))], align=True)
+        array = np.frombuffer(bytes(i % 251 for i in range(6 * dtype.itemsize)), dtype)
+        result = self.through_lockstep(array.reshape(3, 2).T).view(dtype)
+        self.assertEqual(result["b"].tolist(), array.reshape(3, 2).T["b"].reshape(6, 2, 3).tolist())
 
     def test_vectors_of_three_are_padded_and_unpadded(self):
         np.save("in.npy", np.arange(6, dtype=np.int32).reshape(2, 3))
@@ -59,9 +66,18 @@ class Arrays(Case):
         Path("short.npy").write_bytes(whole[:-1])
         Path("huge.npy").write_bytes(whole.replace(b"(4,), }" + b" " * 20, b"(4,%d), }" % 10**19))
         Path("empty.npy").touch()
+        np.save("swapped.npy", np.zeros(1, [("a", ">i4")]))
+        np.save("struct.npy", np.zeros(1, [("a", "<i4"), ("b", "<i4")]))
+        Path("struct.npy").write_bytes(Path("struct.npy").read_bytes()[:-4])
         for name, cause in {"text": "dtype '<U1'", "archive": "numpy.savez", "short": "cut short",
-                            "huge": "too large", "empty": "not a NumPy"}.items():
+                            "huge": "too large", "empty": "not a NumPy", "swapped": "big-endian",
+                            "struct": "4 bytes are missing"}.items():
             self.refused(self.kernel("nothing", f"{name}.npy", status=2), cause)
+
+    def test_a_pipe_takes_as_many_packets_as_it_was_told(self):
+        np.save("in.npy", np.int32([7, 8]))
+        self.prints("drain", "pipe:i32:4=in.npy i32:1 --print queue", "8")
+        self.refused(self.kernel("drain", "pipe:i32:4:3=in.npy i32:1", status=2), "holds 2 of i32")
 
 
 unittest.main()

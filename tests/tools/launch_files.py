@@ -58,6 +58,10 @@ class Json(Case):
         result = self.launch("--print", "data", launches=[ADD, second])
         self.assertEqual(result.stdout, "1 2 0\n")
 
+    def test_each_of_many_launches_may_have_values_of_its_own(self):
+        self.assertEqual(self.launch("--print", "data", launches=[ADD] * 5000).stdout,
+                         "5000 5000 0\n")
+
     def test_files_are_found_from_the_launch_file(self):
         Path("a b").mkdir()
         Path("a b/k.cl").write_text("kernel void k(global int *p) { *p += N; }")
@@ -71,6 +75,7 @@ class Json(Case):
         for keys, cause in (
             ({"version": 2}, "newer"), ({"launches": []}, '"launches" is missing'),
             ({"buffers": {}}, 'unknown key "buffers"'),
+            ({'version" "program': 1}, "unknown key"),
             ({"objects": {"data": "i33:1"}}, "objects.data: 'i33'"),
             ({"launches": [ADD, ADD | {"global": 1.5}]}, 'launches[1]: "global"'),
             ({"launches": [{"together": [ADD | {"arguments": ["dta"]}]}]},
@@ -94,6 +99,7 @@ class Sim(Case):
 
     def test_other_line_endings_spacing_and_case_change_nothing(self):
         for text in ("\ufeff" + SIM.replace("\n", "\r\n"), SIM.replace("\n", "\r"), SIM.rstrip(),
+                     SIM.replace("cl\nk", "cl\tk"),
                      SIM.replace("size=", "\tSIZE = ").replace("comment", "comment in 日本語")):
             self.assertEqual(self.simulate(text).stdout, DUMP)
 

@@ -49,19 +49,6 @@ void results_choose(const struct job *job, struct kernel *const *kernels,
     choose_writable(job, kernels, false, chosen);
 }
 
-// As job_find_object counts.
-static size_t position_of(const struct job *job, const struct job_object *object) {
-  const size_t index = (size_t)(object - job->objects.items);
-  for (size_t i = 0; job->launches.count == 1 && i < job->launches.items->arguments.count; i++)
-    if (job->launches.items->arguments.items[i] == index)
-      return i;
-  return index;
-}
-
-static struct element_type element_of(const struct job_object *object) {
-  return (struct element_type){job_object_scalar(object), object->element.count};
-}
-
 void results_format_view(struct text *text, const struct job *job,
                          const struct job_object *object) {
   const size_t elements = object->size / element_size(object->element);
@@ -69,10 +56,10 @@ void results_format_view(struct text *text, const struct job *job,
   if (object->name)
     text_format(text, "%s (", object->name);
   else
-    text_format(text, "argument %zu (", position_of(job, object));
+    text_format(text, "argument %zu (", job_object_position(job, object));
   if (object->kind != PARAMETER_BUFFER)
     text_format(text, "%s of ", kind_names[object->kind]);
-  element_format(text, element_of(object));
+  element_format(text, job_object_element(object));
   if (object->kind == PARAMETER_PIPE)
     text_format(text, ", %zu of %zu packets)%s", elements, object->capacity, count ? ":" : "");
   else
@@ -109,12 +96,13 @@ json_t *results_json(const struct job *job, const struct job_object *object, boo
     json_array_append_new(
         values, number_json(job_object_scalar(object), job_object_scalar_at(object, i), &scratch));
   text_clear(&scratch);
-  element_format(&scratch, element_of(object));
-  json_t *result = json_pack("{sIso*sssssIsosb}", "position", (json_int_t)position_of(job, object),
-                             "name", object->name ? report_json_string(object->name) : NULL, "kind",
-                             kind_names[object->kind], "type", text_string(&scratch), "count",
-                             (json_int_t)(object->size / element_size(object->element)), "values",
-                             values, "truncated", given < count);
+  element_format(&scratch, job_object_element(object));
+  json_t *result =
+      json_pack("{sIso*sssssIsosb}", "position", (json_int_t)job_object_position(job, object),
+                "name", object->name ? report_json_string(object->name) : NULL, "kind",
+                kind_names[object->kind], "type", text_string(&scratch), "count",
+                (json_int_t)(object->size / element_size(object->element)), "values", values,
+                "truncated", given < count);
   text_free(&scratch);
   return result;
 }
