@@ -87,7 +87,7 @@ static void close_function(struct spirv_builder *builder) {
 static SpvOp continuation_of(uint32_t opcode) {
   switch (opcode) {
   case SpvOpCompositeConstruct:
-  case SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED: return SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED;
+  case SpvOpCompositeConstructContinuedINTEL: return SpvOpCompositeConstructContinuedINTEL;
   case SpvOpTypeStruct:
   case SpvOpTypeStructContinuedINTEL: return SpvOpTypeStructContinuedINTEL;
   case SpvOpConstantComposite:

@@ -1,11 +1,22 @@
-// The values of scalar integer constants, and new defaults for specialization constants.
+// Works out the values of scalar integer constants, which array lengths and scopes need.
 #include "spirv/index.h"
 #include "spirv/operands.h"
-#include "spirv/read.h"
 
-static uint64_t truncated(uint64_t value, uint32_t bits) {
-  return bits < 64 ? value & (((uint64_t)1 << bits) - 1) : value;
-}
+#include <string.h>
+
+// The members of composites are worked out on demand, so the work on one constant is limited.
+enum { PATH_LIMIT = 16, STEP_LIMIT = 512 };
+
+struct folding {
+  const struct spirv_module *module;
+  unsigned steps;
+};
+
+// The indexes that lead from a constant to one of its scalars. A scalar's own is empty.
+struct path {
+  uint32_t indexes[PATH_LIMIT];
+  uint32_t count;
+};
 
 static int64_t sign_extended(uint64_t value, uint32_t bits) {
   const uint64_t sign = (uint64_t)1 << (bits - 1);
@@ -39,8 +50,8 @@ static bool fold_division(SpvOp opcode, uint64_t a, uint64_t b, uint32_t bits, u
 }
 
 // `bits` is the width of the first operand.
-static bool fold_operation(SpvOp opcode, const uint64_t operands[3], uint32_t bits,
-                           uint64_t *value) {
+static bool fold_arithmetic(SpvOp opcode, const uint64_t operands[3], uint32_t bits,
+                            uint64_t *value) {
   const uint64_t a = operands[0], b = operands[1];
   const int64_t signed_a = sign_extended(a, bits), signed_b = sign_extended(b, bits);
   switch (opcode) {
@@ -77,17 +88,97 @@ static bool fold_operation(SpvOp opcode, const uint64_t operands[3], uint32_t bi
   }
 }
 
-static bool fold_specialized(const struct spirv_module *module, struct spirv_instruction constant,
-                             uint64_t *value) {
-  uint64_t operands[3] = {0};
-  const uint32_t count = constant.operand_count - 1, *ids = constant.operands + 1;
-  if (!count || count > COUNT_OF(operands))
+static bool fold_scalar(struct folding *folding, spirv_id id, struct path path, uint64_t *value);
+
+static struct path after(struct path path, uint32_t skipped) {
+  path.count -= skipped;
+  memmove(path.indexes, path.indexes + skipped, path.count * sizeof *path.indexes);
+  return path;
+}
+
+static bool fold_extract(struct folding *folding, struct spirv_instruction extract,
+                         struct path path, uint64_t *value) {
+  struct path whole = {.count = extract.operand_count - 1 + path.count};
+  if (whole.count > PATH_LIMIT)
     return false;
-  for (uint32_t index = 0; index < count; index++)
-    if (!spirv_integer_constant(module, ids[index], &operands[index]))
+  uint32_t *rest =
+      mempcpy(whole.indexes, extract.operands + 1, (extract.operand_count - 1) * sizeof *rest);
+  memcpy(rest, path.indexes, path.count * sizeof *rest);
+  return fold_scalar(folding, extract.operands[0], whole, value);
+}
+
+static bool fold_insert(struct folding *folding, struct spirv_instruction insert, struct path path,
+                        uint64_t *value) {
+  enum { OBJECT, COMPOSITE, INDEXES };
+  const uint32_t depth = insert.operand_count - INDEXES;
+  if (depth <= path.count &&
+      memcmp(insert.operands + INDEXES, path.indexes, depth * sizeof *path.indexes) == 0)
+    return fold_scalar(folding, insert.operands[OBJECT], after(path, depth), value);
+  return fold_scalar(folding, insert.operands[COMPOSITE], path, value);
+}
+
+static bool fold_shuffle(struct folding *folding, struct spirv_instruction shuffle,
+                         struct path path, uint64_t *value) {
+  enum { FIRST, SECOND, COMPONENTS };
+  if (path.count != 1 || path.indexes[0] >= shuffle.operand_count - COMPONENTS)
+    return false;
+  const uint32_t component = shuffle.operands[COMPONENTS + path.indexes[0]];
+  const uint32_t first_count = spirv_component_count(
+      folding->module, spirv_type_of(folding->module, shuffle.operands[FIRST]));
+  const bool is_in_first = component < first_count;
+  path.indexes[0] = is_in_first ? component : component - first_count;
+  return fold_scalar(folding, shuffle.operands[is_in_first ? FIRST : SECOND], path, value);
+}
+
+static bool fold_by_component(struct folding *folding, struct spirv_instruction operation,
+                              struct path path, uint64_t *value) {
+  const struct spirv_module *module = folding->module;
+  uint64_t operands[3] = {0};
+  if (operation.operand_count > COUNT_OF(operands))
+    return false;
+  for (uint32_t index = 0; index < operation.operand_count; index++) {
+    const spirv_id id = operation.operands[index];
+    // A selection's condition may be one bool for the whole of a composite.
+    if (!spirv_integer_constant(module, id, &operands[index]) &&
+        !fold_scalar(folding, id, path, &operands[index]))
       return false;
-  const uint32_t bits = spirv_scalar_bits(module, spirv_type_of(module, ids[0]));
-  return bits <= 64 && fold_operation(constant.operands[0], operands, bits, value);
+  }
+  const uint32_t bits = spirv_scalar_bits(module, spirv_type_of(module, operation.operands[0]));
+  const uint32_t result_bits = spirv_scalar_bits(module, operation.type);
+  if (!bits || bits > 64 || result_bits > 64 ||
+      !fold_arithmetic(operation.opcode, operands, bits, value))
+    return false;
+  if (result_bits)
+    *value = spirv_truncated(*value, result_bits);
+  return true;
+}
+
+static bool fold_operation(struct folding *folding, struct spirv_instruction constant,
+                           struct path path, uint64_t *value) {
+  const struct spirv_instruction operation = spirv_constant_operation(constant);
+  switch (operation.opcode) {
+  case SpvOpCompositeExtract: return fold_extract(folding, operation, path, value);
+  case SpvOpCompositeInsert: return fold_insert(folding, operation, path, value);
+  case SpvOpVectorShuffle: return fold_shuffle(folding, operation, path, value);
+  default: return fold_by_component(folding, operation, path, value);
+  }
+}
+
+static bool fold_scalar(struct folding *folding, spirv_id id, struct path path, uint64_t *value) {
+  if (!path.count)
+    return spirv_integer_constant(folding->module, id, value);
+  if (++folding->steps > STEP_LIMIT)
+    return false;
+  const struct spirv_instruction composite = spirv_definition(folding->module, id);
+  switch (composite.opcode) {
+  case SpvOpConstantNull: *value = 0; return true;
+  case SpvOpConstantComposite:
+  case SpvOpSpecConstantComposite:
+    return fold_scalar(folding, spirv_operand_or(composite, path.indexes[0], 0), after(path, 1),
+                       value);
+  case SpvOpSpecConstantOp: return fold_operation(folding, composite, path, value);
+  default: return false;
+  }
 }
 
 bool spirv_fold_constant(const struct spirv_module *module, struct spirv_instruction constant,
@@ -106,66 +197,10 @@ bool spirv_fold_constant(const struct spirv_module *module, struct spirv_instruc
   case SpvOpConstant:
   case SpvOpSpecConstant: is_known = fold_literal(constant, bits, value); break;
   case SpvOpSpecConstantOp:
-    is_known = bits <= 64 && fold_specialized(module, constant, value);
+    is_known = fold_operation(&(struct folding){module}, constant, (struct path){0}, value);
     break;
   default: return false;
   }
-  *value = truncated(*value, bits);
+  *value = spirv_truncated(*value, bits);
   return is_known;
-}
-
-// The constant that a decoration gives this SpecId, if it does.
-static struct spirv_instruction specialized_by(const struct spirv_module *module,
-                                               const struct spirv_decoration *decoration,
-                                               uint32_t spec_id) {
-  if (decoration->kind != SpvDecorationSpecId || decoration->operands[0] != spec_id)
-    return spirv_absent_instruction();
-  const struct spirv_instruction constant = spirv_definition(module, decoration->target);
-  return constant.opcode >= SpvOpSpecConstantTrue && constant.opcode <= SpvOpSpecConstant
-             ? constant
-             : spirv_absent_instruction();
-}
-
-spirv_id spirv_specialization_constant(const struct spirv_module *module, uint32_t spec_id) {
-  VECTOR_FOR_EACH (decoration, &module->index->decorations)
-    if (specialized_by(module, decoration, spec_id).result)
-      return decoration->target;
-  return 0;
-}
-
-static void set_default(const struct spirv_module *module, struct spirv_instruction constant,
-                        uint64_t bits, uint32_t *words) {
-  if (constant.opcode != SpvOpSpecConstant) {
-    words[constant.offset] &= ~SpvOpCodeMask;
-    words[constant.offset] |= bits ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
-    return;
-  }
-  bits = truncated(bits, spirv_scalar_bits(module, constant.type));
-  for (uint32_t word = constant.end - constant.operand_count; word < constant.end; word++) {
-    words[word] = (uint32_t)bits;
-    bits >>= 32;
-  }
-}
-
-struct spirv_module *spirv_specialize(const struct spirv_module *module,
-                                      const struct spirv_specialization *values, size_t count,
-                                      struct error *error) {
-  for (size_t index = 0; index < count; index++) {
-    if (!spirv_specialization_constant(module, values[index].spec_id)) {
-      error_set(error, "%s: no specialization constant has the id %u", module->name,
-                values[index].spec_id);
-      return NULL;
-    }
-  }
-  struct text binary = {0};
-  text_append(&binary, module->words, module->word_count * sizeof *module->words);
-  for (size_t index = 0; index < count && !binary.failed; index++) {
-    VECTOR_FOR_EACH (decoration, &module->index->decorations) {
-      const struct spirv_instruction constant =
-          specialized_by(module, decoration, values[index].spec_id);
-      if (constant.result)
-        set_default(module, constant, values[index].bits, (uint32_t *)binary.data);
-    }
-  }
-  return spirv_adopt(module->name, &binary, error);
 }

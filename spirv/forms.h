@@ -3,9 +3,9 @@
 
 #include "spirv/write.h"
 
-// Copies a text file without its byte-order mark and with CRLF line ends made plain.
-bool spirv_clean_source(const char *name, const char *bytes, size_t size, struct text *source,
-                        struct error *error);
+// Either form, from a file as an editor saved it.
+bool spirv_encode(enum spirv_form form, const char *name, const char *bytes, size_t size,
+                  struct text *binary, struct error *error);
 
 bool spirv_parse_text(const char *name, const struct text *source, struct text *binary,
                       struct error *error);

@@ -83,7 +83,6 @@ class Writer:
         self.amendments = amendments
         self.capabilities = {name: entry.value for entry in capabilities for name in entry.names}
         self.arrays: dict[tuple[str, str], str] = {}
-        self.extensions: set[str] = set()
 
     def array(self, element: str, items: list[str]) -> str:
         if not items:
@@ -95,7 +94,6 @@ class Writer:
         return str(self.amendments["text_names"].get(name, re.sub("^Op(?=[A-Z])", "", name)))
 
     def entry(self, entry: Entry) -> str:
-        self.extensions.update(entry.extensions)
         rules = [f"{{{kind_constant(operand.rstrip('?*'))}, "
                  f"{QUANTITIES[operand[len(operand.rstrip('?*')):]]}}}"
                  for operand in entry.operands if not operand.startswith("IdResult")]
@@ -167,7 +165,7 @@ def tables_source(instructions: list[Entry], kinds: dict[str, Json], sets: dict[
         "uint16_t spirv_opcode_rows[SPIRV_OPCODE_LIMIT]":
             [f"[{entry.value}] = {row + 1}" for row, entry in enumerate(instructions)],
         "char *const spirv_extension_names[SPIRV_EXTENSION_COUNT]":
-            [f'"{name}"' for name in sorted(writer.extensions)],
+            [f'"{name}"' for name in extension_names(instructions, kinds, amendments)],
     }
     return (f'{BANNER}#include "spirv/tables.h"\n\n{writer.definitions()}'
             f"const struct spirv_table spirv_instruction_table = {instruction_table};\n"
@@ -175,15 +173,35 @@ def tables_source(instructions: list[Entry], kinds: dict[str, Json], sets: dict[
                       for declarator, rows in lists.items()))
 
 
-def kinds_header(instructions: list[Entry], kinds: dict[str, Json], amendments: Json) -> str:
+def added_names(core: Json, amendments: Json) -> str:
+    """Defines what the amendments add to spirv.h, under the names that it would give them."""
+    lists = {"Op": (core["instructions"], amendments["instructions"])}
+    for kind in core["operand_kinds"]:
+        lists[kind["kind"]] = (kind.get("enumerants", []),
+                               amendments["enumerants"].get(kind["kind"], []))
+    lines = []
+    for kind, (installed, amended) in lists.items():
+        known = {name for entry in read_entries(installed) for name in entry.names}
+        lines += [f"#define Spv{kind}{entry.names[0].removeprefix(kind)} "
+                  f"((Spv{kind}){entry.value})\n"
+                  for entry in read_entries(amended) if entry.names[0] not in known]
+    return "".join(lines)
+
+
+def extension_names(instructions: list[Entry], kinds: dict[str, Json],
+                    amendments: Json) -> list[str]:
     entries = instructions + [entry for kind in kinds.values()
                               for entry in read_enumerants(kind, amendments)]
-    extensions = {name for entry in entries for name in entry.extensions}
+    return sorted({name for entry in entries for name in entry.extensions}
+                  | set(amendments["extensions"]))
+
+
+def kinds_header(instructions: list[Entry], kinds: dict[str, Json], amendments: Json) -> str:
     return (f"{BANNER}#pragma once\n\nenum spirv_kind {{\n"
             + "".join(f"  {kind_constant(name)},\n" for name in kinds)
             + "  SPIRV_KIND_COUNT\n};\n\n"
-            f"enum {{ SPIRV_OPCODE_LIMIT = {instructions[-1].value + 1}, "
-            f"SPIRV_EXTENSION_COUNT = {len(extensions)} }};\n")
+            f"enum {{ SPIRV_OPCODE_LIMIT = {instructions[-1].value + 1}, SPIRV_EXTENSION_COUNT = "
+            f"{len(extension_names(instructions, kinds, amendments))} }};\n\n")
 
 
 def write_if_changed(path: Path, text: str) -> None:
@@ -202,7 +220,8 @@ def main() -> None:
              for kind in core["operand_kinds"] + grammars["DEBUG_OPENCL"]["operand_kinds"]}
     instructions = read_instructions(core["instructions"] + amendments["instructions"], amendments)
     output.mkdir(parents=True, exist_ok=True)
-    write_if_changed(output / "kinds.h", kinds_header(instructions, kinds, amendments))
+    write_if_changed(output / "kinds.h",
+                     kinds_header(instructions, kinds, amendments) + added_names(core, amendments))
     write_if_changed(output / "tables.c", tables_source(
         instructions, kinds, read_sets(grammars, amendments), amendments))
 

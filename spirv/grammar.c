@@ -119,8 +119,20 @@ bool spirv_set_is_non_semantic(enum spirv_set set) {
   return set >= SPIRV_SET_DEBUG_SHADER_100;
 }
 
-const char *spirv_extension_name(size_t index) {
-  return index < SPIRV_EXTENSION_COUNT ? spirv_extension_names[index] : NULL;
+bool spirv_is_extension(const char *name, size_t length) {
+  for (size_t index = 0; index < SPIRV_EXTENSION_COUNT; index++)
+    if (strncmp(spirv_extension_names[index], name, length) == 0 &&
+        !spirv_extension_names[index][length])
+      return true;
+  return false;
+}
+
+bool spirv_implies_shader(uint32_t capability) {
+  const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_CAPABILITY, capability);
+  for (size_t index = 0; entry && index < entry->capability_count; index++)
+    if (spirv_implies_shader(entry->capabilities[index]))
+      return true;
+  return capability == SpvCapabilityShader;
 }
 
 static bool has_class(uint32_t opcode, enum spirv_class class) {

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "spirv/kinds.h" // generated: enum spirv_kind, as in SPIRV_KIND_STORAGE_CLASS
+// Generated: enum spirv_kind, as in SPIRV_KIND_STORAGE_CLASS, and the Spv names of the amendments.
+#include "spirv/kinds.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stddef.h>
@@ -15,8 +16,6 @@ typedef uint32_t spirv_id; // 0 is no id
 #define SPIRV_VERSION_MINOR(version) ((unsigned)((version) >> 8 & 0xff))
 #define SPIRV_VERSION_LATEST SPIRV_VERSION(1, 6)
 #define SPIRV_VERSION_NEVER UINT32_MAX // only an extension provides it
-
-#define SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED ((SpvOp)6096) // newer than SPIRV-Headers 2023
 
 enum spirv_category {
   SPIRV_CATEGORY_ID,
@@ -89,8 +88,8 @@ const char *spirv_set_name(enum spirv_set set); // as OpExtInstImport spells it
 bool spirv_set_is_debug(enum spirv_set set);
 bool spirv_set_is_non_semantic(enum spirv_set set); // its name starts with "NonSemantic."
 
-// Every extension that the grammar mentions, sorted. NULL past the end.
-const char *spirv_extension_name(size_t index);
+bool spirv_is_extension(const char *name, size_t length); // whether the grammar mentions it
+bool spirv_implies_shader(uint32_t capability);
 
 bool spirv_is_type(uint32_t opcode);
 bool spirv_is_constant(uint32_t opcode);

@@ -2,6 +2,7 @@
 // Each step runs under the guard of the module's arena.
 #pragma once
 
+#include "base/map.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "spirv/module.h"
@@ -33,9 +34,8 @@ struct spirv_index {
   struct text storage; // the words, then SPIRV_SAFE_OPERANDS zeros and more
   struct spirv_id_record *ids;
   VECTOR(struct spirv_facts) facts;
-  spirv_annotations decorations, execution_modes, member_names;
-  VECTOR(uint32_t) capabilities;
-  VECTOR(const char *) extensions;
+  spirv_annotations decorations, execution_modes;
+  struct map capabilities;                         // true for each that is declared
   const struct spirv_entry_point **entry_point_of; // for each function
 };
 

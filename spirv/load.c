@@ -119,6 +119,18 @@ static struct spirv_module *create_module(const char *name) {
   return module;
 }
 
+// A module that seems out of form may only be newer than the grammar.
+static void blame_unknown_extension(const struct spirv_module *module, struct error *error) {
+  SPIRV_FOR_EACH (instruction, module, module->all) {
+    const char *name = spirv_string_at(instruction.operands);
+    if (instruction.opcode == SpvOpExtension && !spirv_is_extension(name, strlen(name))) {
+      const struct error cause = *error;
+      error_set(error, "%s (it uses %s, which is not supported)", cause.message, name);
+      return;
+    }
+  }
+}
+
 static bool check_size(const char *name, size_t size, struct error *error) {
   return size <= SPIRV_SIZE_LIMIT ||
          error_set(error, "%s: larger than the limit of %d MiB", name, SPIRV_SIZE_LIMIT >> 20);
@@ -136,6 +148,7 @@ struct spirv_module *spirv_adopt(const char *name, struct text *binary, struct e
   if (check_size(name, module->index->storage.size, error) &&
       arena_guard(module->index->arena, load, module, error))
     return module;
+  blame_unknown_extension(module, error);
   spirv_module_destroy(module);
   return NULL;
 }
@@ -145,18 +158,11 @@ struct spirv_module *spirv_read(enum spirv_form form, const char *name, const vo
   if (!check_size(name, size, error))
     return NULL;
   struct text binary = {0};
-  bool is_read = true;
   if (form == SPIRV_FORM_BINARY) {
     text_append(&binary, bytes, size);
-  } else {
-    struct text source = {0};
-    is_read = spirv_clean_source(name, bytes, size, &source, error) &&
-              (form == SPIRV_FORM_TEXT ? spirv_parse_text : spirv_assemble)(name, &source, &binary,
-                                                                            error);
-    text_free(&source);
+  } else if (!spirv_encode(form, name, bytes, size, &binary, error)) {
+    text_free(&binary);
+    return NULL;
   }
-  if (is_read)
-    return spirv_adopt(name, &binary, error);
-  text_free(&binary);
-  return NULL;
+  return spirv_adopt(name, &binary, error);
 }

@@ -3,8 +3,6 @@
 #include "spirv/index.h"
 #include "spirv/operands.h"
 
-#include <string.h>
-
 void spirv_module_destroy(struct spirv_module *module) {
   if (!module)
     return;
@@ -70,12 +68,6 @@ static const struct spirv_decoration *find(struct spirv_decorations decorations,
   return NULL;
 }
 
-const char *spirv_member_name(const struct spirv_module *module, spirv_id id, uint32_t member) {
-  const struct spirv_decoration *name =
-      find(spirv_annotations_of(&module->index->member_names, id), member, 0);
-  return name ? spirv_string_at(name->operands) : NULL;
-}
-
 struct spirv_decorations spirv_decorations(const struct spirv_module *module, spirv_id id) {
   if (!spirv_record(module, id).is_decorated)
     return (struct spirv_decorations){0};
@@ -132,15 +124,5 @@ enum spirv_set spirv_set_of(const struct spirv_module *module, spirv_id import) 
 }
 
 bool spirv_has_capability(const struct spirv_module *module, SpvCapability capability) {
-  VECTOR_FOR_EACH (declared, &module->index->capabilities)
-    if (*declared == (uint32_t)capability)
-      return true;
-  return false;
-}
-
-bool spirv_has_extension(const struct spirv_module *module, const char *extension) {
-  VECTOR_FOR_EACH (declared, &module->index->extensions)
-    if (strcmp(*declared, extension) == 0)
-      return true;
-  return false;
+  return map_get(&module->index->capabilities, capability);
 }

@@ -123,6 +123,13 @@ static inline uint32_t spirv_operand_or(struct spirv_instruction instruction, si
   return index < instruction.operand_count ? instruction.operands[index] : absent;
 }
 
+// An OpSpecConstantOp as the instruction that it names.
+static inline struct spirv_instruction spirv_constant_operation(struct spirv_instruction constant) {
+  constant.opcode = *constant.operands++;
+  constant.operand_count--;
+  return constant;
+}
+
 // The string that starts at an operand of an instruction or a decoration. The operand after it
 // is spirv_string_words(string) further on.
 static inline const char *spirv_string_at(const uint32_t *operand) {
@@ -147,7 +154,6 @@ void spirv_visit_operands(const struct spirv_module *module, struct spirv_instru
 
 const char *spirv_name(const struct spirv_module *module, spirv_id id);   // OpName, or NULL
 const char *spirv_string(const struct spirv_module *module, spirv_id id); // OpString, or NULL
-const char *spirv_member_name(const struct spirv_module *module, spirv_id id, uint32_t member);
 
 // In the module's order, with groups expanded. A struct's include those of its members.
 struct spirv_decorations spirv_decorations(const struct spirv_module *module, spirv_id id);
@@ -175,7 +181,6 @@ enum spirv_set spirv_set_of(const struct spirv_module *module, spirv_id import);
 
 // Whether the module declares it in so many words.
 bool spirv_has_capability(const struct spirv_module *module, SpvCapability capability);
-bool spirv_has_extension(const struct spirv_module *module, const char *extension);
 
 // Types and constants.
 
@@ -198,18 +203,14 @@ uint32_t spirv_component_count(const struct spirv_module *module, spirv_id type)
 uint32_t spirv_scalar_bits(const struct spirv_module *module, spirv_id type);
 
 // The value of a scalar integer or bool constant, zero-extended: OpConstant, OpConstantNull,
-// OpConstantTrue and OpConstantFalse, a specialization constant's default, or integer arithmetic
-// on those by OpSpecConstantOp. False for anything else, or if it does not fit.
+// OpConstantTrue and OpConstantFalse, a specialization constant's default, or what OpSpecConstantOp
+// makes of those and of composites of them. False for anything else, or if it does not fit.
 bool spirv_integer_constant(const struct spirv_module *module, spirv_id id, uint64_t *value);
 
 // Errors.
 
-// Writes "k.spv: a.cl:3:7: in function k, %12 = OpLoad", leaving out what is not known.
-// It searches the function, so it is for errors only.
-void spirv_place(const struct spirv_module *module, struct spirv_instruction instruction,
-                 char *place, size_t size);
-
-// The place, then the cause. The first returns false; the second is arena_fail.
+// The place, as in "k.spv: a.cl:3:7: in function k, %12 = OpLoad", then the cause. The first
+// returns false; the second is arena_fail.
 bool spirv_error(const struct spirv_module *module, struct spirv_instruction instruction,
                  struct error *error, const char *format, ...) PRINTF_LIKE(4);
 _Noreturn void spirv_fail(struct arena *arena, const struct spirv_module *module,

@@ -38,3 +38,7 @@ struct spirv_instruction spirv_absent_instruction(void);
 static inline uint32_t spirv_words_for_bits(uint32_t bits) {
   return bits > 32 ? (bits - 1) / 32 + 1 : 1;
 }
+
+static inline uint64_t spirv_truncated(uint64_t value, uint32_t bits) {
+  return bits < 64 ? value & (((uint64_t)1 << bits) - 1) : value;
+}

@@ -1,9 +1,8 @@
 // Says where an instruction is. It also serves a module that is only partly loaded.
 #include "spirv/index.h"
 
-#include <stdio.h>
-
-enum { PLACE_CAPACITY = 1024 };
+// A mangled name can be longer than a whole message, and must leave room for the cause.
+enum { SHOWN_LENGTH = 400 };
 
 static const struct spirv_function *enclosing_function(const struct spirv_module *module,
                                                        uint32_t offset) {
@@ -26,7 +25,8 @@ static void append_line(struct text *place, const struct spirv_module *module,
       line = NULL;
   }
   if (line && line[1] && spirv_string(module, line[0]))
-    text_format(place, "%s:%u:%u: ", spirv_string(module, line[0]), line[1], line[2]);
+    text_format(place, "%.*s:%u:%u: ", SHOWN_LENGTH, spirv_string(module, line[0]), line[1],
+                line[2]);
 }
 
 static void append_function(struct text *place, const struct spirv_module *module, spirv_id id) {
@@ -35,7 +35,7 @@ static void append_function(struct text *place, const struct spirv_module *modul
   if (!name)
     name = spirv_name(module, id);
   if (name)
-    text_format(place, "in function %s, ", name);
+    text_format(place, "in function %.*s, ", SHOWN_LENGTH, name);
   else
     text_format(place, "in function %%%u, ", id);
 }
@@ -53,26 +53,21 @@ static void append_instruction(struct text *place, const struct spirv_module *mo
     text_format(place, " at word %u", instruction.offset);
 }
 
-void spirv_place(const struct spirv_module *module, struct spirv_instruction instruction,
-                 char *place, size_t size) {
-  struct text text = {0};
-  const struct spirv_function *function = enclosing_function(module, instruction.offset);
-  if (function) {
-    append_line(&text, module, function, instruction.offset);
-    append_function(&text, module, function->id);
-  }
-  if (instruction.offset)
-    append_instruction(&text, module, instruction);
-  snprintf(place, size, "%s%s%s", module->name, text.size ? ": " : "", text_string(&text));
-  text_free(&text);
-}
-
 static void describe(const struct spirv_module *module, struct spirv_instruction instruction,
                      struct error *error, const char *format, va_list arguments) {
-  char place[PLACE_CAPACITY];
-  spirv_place(module, instruction, place, sizeof place);
+  struct text place = {0};
+  const struct spirv_function *function = enclosing_function(module, instruction.offset);
+  if (function) {
+    append_line(&place, module, function, instruction.offset);
+    append_function(&place, module, function->id);
+  }
+  if (instruction.offset)
+    append_instruction(&place, module, instruction);
   error_set_list(error, format, arguments);
-  error_prefix(error, "%s", place);
+  if (place.size)
+    error_prefix(error, "%s", text_string(&place));
+  error_prefix(error, "%s", module->name);
+  text_free(&place);
 }
 
 bool spirv_error(const struct spirv_module *module, struct spirv_instruction instruction,

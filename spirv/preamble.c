@@ -1,4 +1,4 @@
-// Indexes what comes before the types: capabilities, entry points, modes, names and decorations.
+// Indexes what comes before the types: capabilities, entry points, modes and decorations.
 #include "spirv/index.h"
 #include "spirv/operands.h"
 
@@ -14,12 +14,12 @@ struct preamble {
   bool has_memory_model, has_source;
 };
 
-// The instruction's operands are the target, perhaps a member, perhaps the kind, and the rest.
+// The instruction's operands are the target, perhaps a member, the kind, and the rest.
 static void annotate(struct spirv_module *module, spirv_annotations *annotations,
-                     struct spirv_instruction instruction, bool has_member, bool has_kind) {
-  const uint32_t *operands = instruction.operands, skipped = 1 + has_member + has_kind;
+                     struct spirv_instruction instruction, bool has_member) {
+  const uint32_t *operands = instruction.operands, skipped = 2 + has_member;
   VECTOR_PUSH(module->index->arena, annotations,
-              (struct spirv_decoration){.kind = has_kind ? operands[skipped - 1] : 0,
+              (struct spirv_decoration){.kind = operands[skipped - 1],
                                         .member = has_member ? operands[1] : SPIRV_NO_MEMBER,
                                         .operands = operands + skipped,
                                         .operand_count = instruction.operand_count - skipped,
@@ -43,10 +43,7 @@ static void note(struct preamble *preamble, struct spirv_instruction instruction
   struct spirv_index *index = module->index;
   const uint32_t *operands = instruction.operands;
   switch (instruction.opcode) {
-  case SpvOpCapability: VECTOR_PUSH(index->arena, &index->capabilities, operands[0]); break;
-  case SpvOpExtension:
-    VECTOR_PUSH(index->arena, &index->extensions, spirv_string_at(operands));
-    break;
+  case SpvOpCapability: *map_slot(index->arena, &index->capabilities, operands[0]) = true; break;
   case SpvOpMemoryModel:
     preamble->has_memory_model = true;
     module->addressing_model = operands[0];
@@ -62,17 +59,12 @@ static void note(struct preamble *preamble, struct spirv_instruction instruction
     break;
   case SpvOpEntryPoint: add_entry_point(preamble, instruction); break;
   case SpvOpExecutionMode:
-  case SpvOpExecutionModeId:
-    annotate(module, &index->execution_modes, instruction, false, true);
-    break;
-  case SpvOpMemberName: annotate(module, &index->member_names, instruction, true, false); break;
+  case SpvOpExecutionModeId: annotate(module, &index->execution_modes, instruction, false); break;
   case SpvOpDecorate:
   case SpvOpDecorateId:
-  case SpvOpDecorateString: annotate(module, &index->decorations, instruction, false, true); break;
+  case SpvOpDecorateString: annotate(module, &index->decorations, instruction, false); break;
   case SpvOpMemberDecorate:
-  case SpvOpMemberDecorateString:
-    annotate(module, &index->decorations, instruction, true, true);
-    break;
+  case SpvOpMemberDecorateString: annotate(module, &index->decorations, instruction, true); break;
   case SpvOpGroupDecorate:
   case SpvOpGroupMemberDecorate:
     VECTOR_PUSH(index->arena, &preamble->group_uses, instruction.offset);
@@ -138,7 +130,6 @@ void spirv_index_preamble(struct spirv_module *module) {
   if (!preamble.has_memory_model)
     SPIRV_REFUSE(module, spirv_absent_instruction(), "the module has no OpMemoryModel");
   sort_annotations(&module->index->execution_modes);
-  sort_annotations(&module->index->member_names);
   finish_decorations(&preamble);
 
   module->entry_points = preamble.entry_points.items;

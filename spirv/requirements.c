@@ -215,18 +215,12 @@ static const char *allowed_extension(const struct spirv_builder *builder,
   return NULL;
 }
 
-static bool implies_shader(uint32_t capability) {
-  const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_CAPABILITY, capability);
-  return capability == SpvCapabilityShader ||
-         (entry->capability_count && implies_shader(entry->capabilities[0]));
-}
-
 // Lower is better.
 static unsigned cost_of(const struct spirv_builder *builder, uint32_t capability) {
   const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_CAPABILITY, capability);
   if (has_capability(builder, capability))
     return 0;
-  if (implies_shader(capability))
+  if (spirv_implies_shader(capability))
     return 4;
   if (spirv_allows_version(builder, entry->version))
     return 1;

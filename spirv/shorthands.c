@@ -35,8 +35,7 @@ spirv_id spirv_constant(struct spirv_builder *builder, spirv_id type, uint64_t b
     return spirv_intern(builder, bits & 1 ? SpvOpConstantTrue : SpvOpConstantFalse, type,
                         SPIRV_NO_WORDS);
   const uint32_t width = definition.operands[0];
-  if (width < 64)
-    bits &= ((uint64_t)1 << width) - 1;
+  bits = spirv_truncated(bits, width);
   const size_t mark = spirv_mark(builder);
   for (uint32_t word = spirv_words_for_bits(width); word; word--, bits >>= 32)
     spirv_push(builder, (uint32_t)bits);

@@ -9,7 +9,6 @@ static void question(const struct spirv_module *module) {
     const spirv_id id = instruction.operands[0];
     spirv_name(module, id);
     spirv_linkage(module, id, &(SpvLinkageType){0});
-    spirv_member_name(module, id, 0);
     spirv_member_offset(module, id, instruction.operands[1]);
     spirv_layout_of(module, id);
     spirv_scalar_bits(module, id);

@@ -3,6 +3,14 @@
 
 #include <string.h>
 
+static bool has_extension(const struct spirv_module *module, const char *name) {
+  SPIRV_FOR_EACH (instruction, module, module->globals)
+    if (instruction.opcode == SpvOpExtension &&
+        strcmp(spirv_string_at(instruction.operands), name) == 0)
+      return true;
+  return false;
+}
+
 static const struct spirv_target anything = {SPIRV_VERSION_LATEST};
 
 static bool allows_none(const void *context, const char *name) {
@@ -41,12 +49,12 @@ TEST(a_feature_takes_the_version_then_the_extension_then_fails) {
   struct error error;
   struct spirv_module *module = built(&anything, build_no_wrap, NULL, &error);
   assert_int_equal(module->version, SPIRV_VERSION(1, 4));
-  assert_false(spirv_has_extension(module, extension));
+  assert_false(has_extension(module, extension));
   spirv_module_destroy(module);
 
   module = built(&(struct spirv_target){SPIRV_VERSION(1, 3)}, build_no_wrap, NULL, &error);
   assert_int_equal(module->version, SPIRV_VERSION(1, 0));
-  assert_true(spirv_has_extension(module, extension));
+  assert_true(has_extension(module, extension));
   spirv_module_destroy(module);
 
   assert_null(

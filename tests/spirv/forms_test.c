@@ -111,6 +111,15 @@ TEST(text_may_have_a_mark_crlf_comments_and_stale_counts) {
   spirv_module_destroy(edited);
 }
 
+TEST(lines_may_end_in_a_carriage_return_alone) {
+  struct spirv_module *text = from_text("; old\r119734787 65536 0 1 0\r3 MemoryModel 1 2\r");
+  struct spirv_module *assembly = assembled("; old\rOpMemoryModel Physical32 OpenCL\r");
+  assert_int_equal(text->address_bits, 32);
+  assert_int_equal(assembly->address_bits, 32);
+  spirv_module_destroy(text);
+  spirv_module_destroy(assembly);
+}
+
 TEST(mistakes_in_text_are_placed) {
 #define HEADER "119734787 65536 0 9 0\n"
   assert_refused(SPIRV_FORM_TEXT, "OpCapability Kernel", "test:1:1: expected SPIR-V's magic");
@@ -118,6 +127,8 @@ TEST(mistakes_in_text_are_placed) {
   assert_refused(SPIRV_FORM_TEXT, HEADER "2 Capability Kernal", "a capability, not 'Kernal'");
   assert_refused(SPIRV_FORM_TEXT, HEADER "\n3 Name 1 \"a", "test:3:10: expected a quote");
   assert_refused(SPIRV_FORM_TEXT, HEADER "2 Label 4294967296", "a number of 32 bits");
+  assert_refused(SPIRV_FORM_TEXT, HEADER "2 Label\xc2\xa0 1", "there is a no-break space here");
+  assert_refused(SPIRV_FORM_ASSEMBLY, "\x1b[34m%1 = OpTypeVoid", "a terminal's colour code");
   assert_refused(SPIRV_FORM_ASSEMBLY, "OpCapability Kernel\n  OpNope", "test:2:3: ");
 }
 
@@ -163,6 +174,7 @@ int main(void) {
       cmocka_unit_test(the_other_byte_order_gives_the_same_module),
       cmocka_unit_test(text_is_spelled_as_llvm_spirv_spells_it),
       cmocka_unit_test(text_may_have_a_mark_crlf_comments_and_stale_counts),
+      cmocka_unit_test(lines_may_end_in_a_carriage_return_alone),
       cmocka_unit_test(mistakes_in_text_are_placed),
       cmocka_unit_test(a_damaged_module_is_refused_or_well_formed),
   };

@@ -49,8 +49,7 @@ TEST(a_type_too_large_to_count_has_no_size) {
 
 TEST(groups_give_their_decorations_to_each_target) {
   struct spirv_module *module =
-      assembled(PREAMBLE "OpMemberName %3 1 \"second\"\n"
-                         "OpDecorate %1 Alignment 16\n"
+      assembled(PREAMBLE "OpDecorate %1 Alignment 16\n"
                          "%1 = OpDecorationGroup\n"
                          "OpGroupDecorate %1 %2\n"
                          "OpGroupMemberDecorate %1 %3 1\n"
@@ -61,7 +60,6 @@ TEST(groups_give_their_decorations_to_each_target) {
   assert_int_equal(spirv_decoration(module, 2, SpvDecorationAlignment)->operands[0], 16);
   assert_null(spirv_decoration(module, 3, SpvDecorationAlignment));
   assert_non_null(spirv_member_decoration(module, 3, 1, SpvDecorationAlignment));
-  assert_string_equal(spirv_member_name(module, 3, 1), "second");
   SpvLinkageType type;
   assert_string_equal(spirv_linkage(module, 2, &type), "four");
   assert_int_equal(type, SpvLinkageTypeImport);
@@ -83,6 +81,33 @@ TEST(array_lengths_follow_specialization) {
   assert_string_equal(error.message, "test: no specialization constant has the id 8");
   spirv_module_destroy(module);
   spirv_module_destroy(special);
+}
+
+TEST(array_lengths_may_come_from_members_of_composites) {
+  struct spirv_module *module =
+      assembled(PREAMBLE "%int = OpTypeInt 8 0\n"
+                         "%pair = OpTypeVector %int 2\n"
+                         "%record = OpTypeStruct %int %pair\n"
+                         "%three = OpSpecConstant %int 3\n"
+                         "%many = OpConstant %int 130\n"
+                         "%zeros = OpConstantNull %record\n"
+                         "%given = OpSpecConstantComposite %pair %three %many\n"
+                         "%doubled = OpSpecConstantOp %pair IAdd %given %given\n"
+                         "%mixed = OpSpecConstantOp %pair VectorShuffle %given %doubled 3 0\n"
+                         "%filled = OpSpecConstantOp %record CompositeInsert %mixed %zeros 1\n"
+                         "%member = OpSpecConstantOp %pair CompositeExtract %filled 1\n"
+                         "%wrapped = OpSpecConstantOp %int CompositeExtract %filled 1 0\n"
+                         "%second = OpSpecConstantOp %int CompositeExtract %member 1\n"
+                         "%zero = OpSpecConstantOp %int CompositeExtract %filled 0\n"
+                         "%sum = OpSpecConstantOp %int IAdd %zero %second\n"
+                         "%absent = OpSpecConstantOp %int CompositeExtract %given 2\n"
+                         "%1 = OpTypeArray %int %wrapped\n"
+                         "%2 = OpTypeArray %int %sum\n"
+                         "%3 = OpTypeArray %int %absent\n");
+  assert_layout(module, 1, (130 + 130) % 256, 1);
+  assert_layout(module, 2, 3, 1);
+  assert_layout(module, 3, 0, 0);
+  spirv_module_destroy(module);
 }
 
 #define KERNEL_START                                                                               \
@@ -151,6 +176,8 @@ TEST(a_module_out_of_form_is_refused_with_the_cause) {
        "%7 belongs to another function"},
       {PREAMBLE "%1 = OpTypeStruct %1\n", "used before it is defined"},
       {PREAMBLE "%1 = OpTypePointer Function %1\n", "used before it is defined"},
+      {"OpExtension \"SPV_KHR_bfloat16\"\n" PREAMBLE "%1 = OpTypeFloat !16 !0\n",
+       "too many operands (it uses SPV_KHR_bfloat16, which is not supported)"},
       {PREAMBLE "%16777216 = OpTypeVoid\n", "limit of 16777216"},
   };
   for (size_t index = 0; index < sizeof cases / sizeof *cases; index++)
@@ -174,6 +201,7 @@ int main(void) {
       cmocka_unit_test(a_type_too_large_to_count_has_no_size),
       cmocka_unit_test(groups_give_their_decorations_to_each_target),
       cmocka_unit_test(array_lengths_follow_specialization),
+      cmocka_unit_test(array_lengths_may_come_from_members_of_composites),
       cmocka_unit_test(functions_have_blocks_modes_and_places),
       cmocka_unit_test(an_invalid_module_loads_but_does_not_validate),
       cmocka_unit_test(extensions_that_spirv_tools_misjudges_do_not_fail_validation),

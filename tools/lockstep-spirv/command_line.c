@@ -129,10 +129,8 @@ static bool is_extension(const char *name, size_t length) {
   for (size_t i = 0; i < COUNT_OF(vendors); i++)
     if (length > strlen(vendors[i]) && strncmp(name, vendors[i], strlen(vendors[i])) == 0)
       return true;
-  for (size_t i = 0; spirv_extension_name(i); i++)
-    if (strlen(spirv_extension_name(i)) == length &&
-        !strncmp(name, spirv_extension_name(i), length))
-      return true;
+  if (spirv_is_extension(name, length))
+    return true;
   return length == 3 && strncmp(name, "all", length) == 0;
 }
 

@@ -11,8 +11,6 @@ static const char REGISTER[] = "__builtin_intel_fpga_reg";
 static const char GLOBAL_ANNOTATIONS[] = "llvm.global.annotations";
 static const char SECTION[] = "llvm.metadata";
 
-enum { STRIDE_SIZE = 5883, WORD_SIZE, TRUE_DUAL_PORT }; // newer than the installed headers
-
 // The group is {name:operands}, or exactly {name} for a decoration that has no operands.
 static const struct group {
   const char *name;
@@ -30,9 +28,9 @@ static const struct group {
     {"merge", SpvDecorationMergeINTEL},
     {"bank_bits", SpvDecorationBankBitsINTEL},
     {"force_pow2_depth", SpvDecorationForcePow2DepthINTEL},
-    {"stride_size", STRIDE_SIZE},
-    {"word_size", WORD_SIZE},
-    {"true_dual_port", TRUE_DUAL_PORT},
+    {"stride_size", SpvDecorationStridesizeINTEL},
+    {"word_size", SpvDecorationWordsizeINTEL},
+    {"true_dual_port", SpvDecorationTrueDualPortINTEL},
     {"sycl-buffer-location", SpvDecorationBufferLocationINTEL},
 };
 

@@ -2,9 +2,6 @@
 // SPV_INTEL_fpga_buffer_location and SPV_INTEL_runtime_aligned.
 #include "translator/extensions/extensions.h"
 
-// The specification has this as a parameter attribute, and translators write it as a decoration.
-#define RUNTIME_ALIGNED ((SpvDecoration)SpvFunctionParameterAttributeRuntimeAlignedINTEL)
-
 static bool is_pointer(struct reader *reader, spirv_id parameter) {
   return spirv_opcode_of(reader->module, spirv_type_of(reader->module, parameter)) ==
          SpvOpTypePointer;
@@ -16,9 +13,10 @@ static const struct spirv_decoration *location_of(struct reader *reader, spirv_i
              : NULL;
 }
 
+// The specification has a parameter attribute for it, and translators write a decoration.
 static bool is_aligned(struct reader *reader, spirv_id parameter) {
   const struct spirv_decoration *aligned =
-      spirv_decoration(reader->module, parameter, RUNTIME_ALIGNED);
+      spirv_decoration(reader->module, parameter, SpvDecorationRuntimeAlignedINTEL);
   return (aligned && aligned->operands[0]) ||
          reader_has_attribute(reader, parameter, SpvFunctionParameterAttributeRuntimeAlignedINTEL);
 }
@@ -62,7 +60,8 @@ static void write_function(struct writer *writer, LLVMValueRef function, spirv_i
       extension_add(writer, SPIRV_KIND_DECORATION, parameters[i],
                     SPIRV_WORDS(SpvDecorationBufferLocationINTEL, location));
     if (ir_list_integer(alignments, i, false))
-      extension_add(writer, SPIRV_KIND_DECORATION, parameters[i], SPIRV_WORDS(RUNTIME_ALIGNED, 1));
+      extension_add(writer, SPIRV_KIND_DECORATION, parameters[i],
+                    SPIRV_WORDS(SpvDecorationRuntimeAlignedINTEL, 1));
   }
 }
 

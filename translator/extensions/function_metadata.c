@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STALL_FREE = 6151, REGISTER_MAP_INTERFACE = 6160 }; // newer than the installed headers
-
 #define DECORATION(name) SPIRV_KIND_DECORATION, SpvDecoration##name##INTEL
 #define MODE(name) SPIRV_KIND_EXECUTION_MODE, SpvExecutionMode##name##INTEL
 
@@ -21,7 +19,7 @@ static const struct attribute {
   const char *words[2]; // the list is the first word, and the second if the operand is not 0
 } attributes[] = {
     {"stall_enable", DECORATION(StallEnable), .is_switch = true},
-    {"stall_free", SPIRV_KIND_DECORATION, STALL_FREE, .is_switch = true},
+    {"stall_free", DECORATION(StallFree), .is_switch = true},
     {"loop_fuse", DECORATION(FuseLoopsInFunction)},
     {"prefer_dsp", DECORATION(MathOpDSPMode), .second = "propagate_dsp_preference"},
     {"initiation_interval", DECORATION(InitiationInterval)},
@@ -33,8 +31,7 @@ static const struct attribute {
     {"num_simd_work_items", MODE(NumSIMDWorkitems)},
     {"scheduler_target_fmax_mhz", MODE(SchedulerTargetFmaxMhz)},
     {"ip_interface", MODE(StreamingInterface), .words = {"streaming", "stall_free_return"}},
-    {"ip_interface", SPIRV_KIND_EXECUTION_MODE, REGISTER_MAP_INTERFACE,
-     .words = {"csr", "wait_for_done_write"}},
+    {"ip_interface", MODE(RegisterMapInterface), .words = {"csr", "wait_for_done_write"}},
 };
 
 static LLVMMetadataRef describe(struct reader *reader, const struct attribute *attribute,

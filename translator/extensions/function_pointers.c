@@ -1,8 +1,6 @@
 // SPV_INTEL_function_pointers: indirect calls, and functions that only a host refers to.
 #include "translator/extensions/extensions.h"
 
-#define ARGUMENT_ATTRIBUTE ((SpvDecoration)6409) // newer than the installed headers
-
 static const char EXTENSION[] = "SPV_INTEL_function_pointers";
 static const char REFERENCED[] = "referenced-indirectly";
 
@@ -16,7 +14,7 @@ static void read_argument_attributes(struct reader *reader, LLVMValueRef call) {
   const struct spirv_decorations decorations = spirv_decorations(reader->module, reader->at.result);
   for (size_t i = 0; i < decorations.count; i++) {
     const uint32_t *words = decorations.items[i].operands;
-    if (decorations.items[i].kind != ARGUMENT_ATTRIBUTE)
+    if (decorations.items[i].kind != SpvDecorationArgumentAttributeINTEL)
       continue;
     const size_t argument = (size_t)words[0] + 1;
     LLVMAttributeRef attribute =
@@ -56,7 +54,8 @@ static void write_argument_attributes(struct writer *writer, LLVMValueRef call, 
               << row->value;
     for (uint32_t attribute = SpvFunctionParameterAttributeNoReadWrite + 1; attribute-- > 0;)
       if (held >> attribute & 1)
-        spirv_decorate(writer->builder, id, SPIRV_WORDS(ARGUMENT_ATTRIBUTE, i, attribute));
+        spirv_decorate(writer->builder, id,
+                       SPIRV_WORDS(SpvDecorationArgumentAttributeINTEL, i, attribute));
   }
 }
 

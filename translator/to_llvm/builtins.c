@@ -216,20 +216,12 @@ static LLVMValueRef read_pointer_semantics(struct reader *reader, int detail) {
   return is_opencl ? LLVMBuildShl(reader->builder, result, reader_i32(reader, 8), "") : result;
 }
 
-static bool implies_shader(SpvCapability capability) {
-  const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_CAPABILITY, capability);
-  for (size_t i = 0; entry && i < entry->capability_count; i++)
-    if (implies_shader(entry->capabilities[i]))
-      return true;
-  return capability == SpvCapabilityShader;
-}
-
 static bool is_for_kernels(SpvOp opcode) {
   const struct spirv_entry *entry = spirv_opcode_entry(opcode);
   if (!entry || entry->instruction_class != SPIRV_CLASS_OTHER || spirv_is_terminator(opcode))
     return false;
   for (size_t i = 0; i < entry->capability_count; i++)
-    if (!implies_shader(entry->capabilities[i]))
+    if (!spirv_implies_shader(entry->capabilities[i]))
       return true;
   return entry->capability_count == 0;
 }

@@ -82,7 +82,7 @@ static LLVMValueRef read_construct(struct reader *reader, int detail) {
   LLVMTypeRef type = reader_sized_type(reader, reader->at.type);
   LLVMValueRef composite = LLVMGetPoison(type);
   uint32_t count = 0;
-  const struct reader_ids ids = reader_continued(reader, SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED);
+  const struct reader_ids ids = reader_continued(reader, SpvOpCompositeConstructContinuedINTEL);
   for (size_t i = 0; i < ids.count; i++) {
     LLVMValueRef part = reader_value(reader, ids.items[i]);
     const unsigned lanes = type_lanes(type) ? type_lanes(LLVMTypeOf(part)) : 0;

@@ -208,7 +208,7 @@ const struct reader_rule reader_control_rules[] = {
     {SpvOpLoopControlINTEL, read_loop_controls},
     {SpvOpSelectionMerge, read_nothing},
     {SpvOpNop, read_nothing},
-    {SPIRV_OP_COMPOSITE_CONSTRUCT_CONTINUED, read_nothing},
+    {SpvOpCompositeConstructContinuedINTEL, read_nothing},
     {SpvOpLine, read_nothing},
     {SpvOpNoLine, read_nothing},
     {0},
