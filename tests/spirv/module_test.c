@@ -176,7 +176,7 @@ TEST(a_module_out_of_form_is_refused_with_the_cause) {
        "%7 belongs to another function"},
       {PREAMBLE "%1 = OpTypeStruct %1\n", "used before it is defined"},
       {PREAMBLE "%1 = OpTypePointer Function %1\n", "used before it is defined"},
-      {"OpExtension \"SPV_KHR_bfloat16\"\n" PREAMBLE "%1 = OpTypeFloat !16 !0\n",
+      {"OpExtension \"SPV_KHR_bfloat16\"\n" PREAMBLE "!0x00040016 %1 !16 !0\n",
        "too many operands (it uses SPV_KHR_bfloat16, which is not supported)"},
       {PREAMBLE "%16777216 = OpTypeVoid\n", "limit of 16777216"},
   };
