@@ -1,6 +1,7 @@
 // The ARGs of the command line. Each is a head of fields between colons, then perhaps "=" and the
 // contents: pipe:u32:16=iota.
 #include "base/file.h"
+#include "base/map.h"
 #include "base/random.h"
 #include "runtime/image.h"
 #include "runtime/job/names.h"
@@ -16,6 +17,7 @@
 struct reader {
   struct job *job;
   struct arena *arena;
+  uint64_t seed;  // for random contents
   char *head;     // the fields not yet read, or NULL
   char *contents; // or NULL
   struct job_object object;
@@ -160,7 +162,7 @@ static size_t fill(struct reader *reader, bool takes_fewer) {
   } else if (is(contents, "iota")) {
     fill_iota(object);
   } else if (is(contents, "random")) {
-    fill_random(object, reader->job->objects.count);
+    fill_random(object, reader->seed);
   } else if (is_array_file(contents)) {
     return fill_from_file(reader, takes_fewer);
   } else {
@@ -350,9 +352,11 @@ static bool has_head(const char *text) {
           strncasecmp(text, "image:", length + 1) == 0);
 }
 
-size_t job_read_argument(struct job *job, const char *text) {
+size_t job_read_argument(struct job *job, const char *text, const char *name) {
   static const char same[] = "same:", members[] = "struct:";
-  struct reader reader = {job, job->arena, .contents = arena_string(job->arena, text),
+  // The order of a JSON object's keys means nothing, so a name counts where there is one.
+  const uint64_t seed = name ? hash_bytes(0, name, strlen(name)) : job->objects.count;
+  struct reader reader = {job, job->arena, seed, .contents = arena_string(job->arena, text),
                           .object = {.element = {SCALAR_NONE, 1}}};
   if (is_array_file(text) && !has_head(text)) {
     reader.object = npy_read(job, job_resolve_path(job, text));
@@ -368,6 +372,7 @@ size_t job_read_argument(struct job *job, const char *text) {
     if (reader.head)
       arena_fail(job->arena, "':%.64s' is one field too many", reader.head);
   }
+  reader.object.name = name ? arena_string(job->arena, name) : NULL;
   reader.object.text = arena_string(job->arena, text);
   reader.object.access = ACCESS_READ_WRITE;
   return job_push_object(job, reader.object);

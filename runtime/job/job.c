@@ -146,7 +146,7 @@ struct job_launch *job_add_launch(struct job *job, const char *kernel, struct ra
 }
 
 static void add_parsed(struct job *job, void *text) {
-  const size_t index = job_read_argument(job, text);
+  const size_t index = job_read_argument(job, text, NULL);
   VECTOR_PUSH(job->arena, &last_launch(job)->arguments, index);
 }
 

@@ -109,7 +109,7 @@ static size_t read_argument(const struct reader *reader, const json_t *argument)
       !strpbrk(text, ":=.") && strcasecmp(text, "null") != 0 && strcasecmp(text, "sampler") != 0;
   if (looks_like_name)
     arena_fail(reader->arena, "\"objects\" has no \"%.64s\"", text);
-  return job_read_argument(reader->job, text);
+  return job_read_argument(reader->job, text, NULL);
 }
 
 static void read_launch(struct reader *reader, json_t *launch, bool with_previous) {
@@ -153,8 +153,7 @@ static void read_objects(struct reader *reader, json_t *objects) {
     reader->place = arena_format(reader->arena, "objects.%.64s", name);
     if (!json_is_string(text))
       arena_fail(reader->arena, "expected an ARG in a string, such as \"u32:64=iota\"");
-    const size_t index = job_read_argument(reader->job, json_string_value(text));
-    reader->job->objects.items[index].name = arena_string(reader->arena, name);
+    const size_t index = job_read_argument(reader->job, json_string_value(text), name);
     *bytes_map_slot(reader->arena, &reader->names, name, strlen(name)) = index + 1;
   }
 }

@@ -15,7 +15,8 @@ size_t job_push_launch(struct job *job, struct job_launch launch);
 const char *job_resolve_path(struct job *job, const char *path);
 
 // Adds the object that an ARG describes, unless it names one that the last launch has already.
-size_t job_read_argument(struct job *job, const char *text);
+// `name` may be NULL.
+size_t job_read_argument(struct job *job, const char *text, const char *name);
 
 void job_read_json(struct job *job, const char *text, size_t size);
 

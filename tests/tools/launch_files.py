@@ -62,6 +62,14 @@ class Json(Case):
         self.assertEqual(self.launch("--print", "data", launches=[ADD] * 5000).stdout,
                          "5000 5000 0\n")
 
+    def test_random_contents_do_not_depend_on_the_order_of_keys(self):
+        first, second = (
+            self.launch("--print", "data", "--print", "more",
+                        objects={name: "i32:3=random" for name in names}).stdout.splitlines()
+            for names in (["data", "more"], ["more", "data"]))
+        self.assertEqual(first, second)
+        self.assertNotEqual(first[0].split()[2], first[1].split()[2])
+
     def test_files_are_found_from_the_launch_file(self):
         Path("a b").mkdir()
         Path("a b/k.cl").write_text("kernel void k(global int *p) { *p += N; }")
