@@ -14,18 +14,28 @@ static const char *const suffixes[] = {
     [FORMAT_SPIRV_ASSEMBLY] = ".spvasm", [FORMAT_SPIRV_TEXT] = ".spt",
 };
 
-static bool find_format(const char *path, const struct text *contents, enum source_format *format) {
-  *format = FORMAT_SPIRV_BINARY;
-  if (spirv_is_binary(text_string(contents), contents->size))
-    return true;
-  *format = FORMAT_LLVM_BITCODE;
-  if (strncmp(text_string(contents), "BC\xc0\xde", 4) == 0)
-    return true;
-  for (*format = 0; *format < COUNT_OF(suffixes); ++*format)
-    if (strcasecmp(file_suffix(path), suffixes[*format]) == 0)
+static bool find_suffix(const char *path, enum source_format *format) {
+  for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+    if (strcasecmp(file_suffix(path), suffixes[i]) == 0) {
+      *format = (enum source_format)i;
       return true;
-  *format = FORMAT_OPENCL_C;
-  return strcmp(path, "-") == 0;
+    }
+  }
+  return false;
+}
+
+// A binary file says what it is, whatever its name.
+static bool find_format(const char *path, const struct text *contents, enum source_format *format) {
+  static const char bitcode_magic[] = "BC\xc0\xde";
+  if (spirv_is_binary(text_string(contents), contents->size))
+    *format = FORMAT_SPIRV_BINARY;
+  else if (strncmp(text_string(contents), bitcode_magic, strlen(bitcode_magic)) == 0)
+    *format = FORMAT_LLVM_BITCODE;
+  else if (strcmp(path, "-") == 0)
+    *format = FORMAT_OPENCL_C;
+  else
+    return find_suffix(path, format);
+  return true;
 }
 
 bool frontend_read(const char *path, struct text *contents, struct source *source,
@@ -39,10 +49,6 @@ bool frontend_read(const char *path, struct text *contents, struct source *sourc
   };
   return find_format(path, contents, &source->format) ||
          error_set(error, "%s: the name must end in .cl, .ll, .bc, .spv, .spvasm or .spt", path);
-}
-
-static bool is_spirv(const struct source *source) {
-  return source->format >= FORMAT_SPIRV_BINARY;
 }
 
 static struct spirv_module *read_module(const struct source *source, struct error *error) {
@@ -119,7 +125,7 @@ static void add_other_translator(const struct build *build, bool reverse, struct
 
 static struct source translate(const struct build *build, const struct source *source,
                                bool for_linking, enum frontend_failure *failure) {
-  const bool reverse = is_spirv(source);
+  const bool reverse = source_is_spirv(source);
   struct tool translator = {
       .role = "the translator",
       .input = reverse                             ? to_binary(build, source)
@@ -143,7 +149,8 @@ static struct source to_llvm(const struct build *build, const struct source *sou
                              bool for_linking) {
   if (source->format == FORMAT_OPENCL_C)
     return clang_compile(build, source);
-  return is_spirv(source) ? translate(build, source, for_linking, NULL) : without_mark(*source);
+  return source_is_spirv(source) ? translate(build, source, for_linking, NULL)
+                                 : without_mark(*source);
 }
 
 // A call from outside: its arguments, and the step that gives its result.
@@ -154,6 +161,7 @@ struct request {
   struct build build;
   struct text *output;
   enum frontend_failure *failure;
+  bool has_link_options;
 };
 
 static struct source compile_step(const struct request *request) {
@@ -165,13 +173,13 @@ static struct source translate_step(const struct request *request) {
 }
 
 static struct source spirv_step(const struct request *request) {
-  return is_spirv(request->sources) ? to_binary(&request->build, request->sources)
-                                    : translate_step(request);
+  return source_is_spirv(request->sources) ? to_binary(&request->build, request->sources)
+                                           : translate_step(request);
 }
 
 static struct source link_step(const struct request *request) {
   const struct build *build = &request->build;
-  struct source *modules = ARENA_ARRAY(build->arena, struct source, request->count + 1);
+  struct source *modules = ARENA_ARRAY(build->arena, struct source, request->count);
   struct tool linker = {
       .role = "llvm-link",
       .input = {.name = request->count ? request->sources[0].name : "program"},
@@ -191,8 +199,8 @@ static struct source link_step(const struct request *request) {
 
 static struct source check_step(const struct request *request) {
   struct words flags = {0};
-  clang_map_options(request->build.arena, request->build.options->build_options, request->count,
-                    &flags);
+  clang_map_options(request->build.arena, request->build.options->build_options,
+                    request->has_link_options, &flags);
   return (struct source){0};
 }
 
@@ -216,7 +224,7 @@ static bool serve(struct request request, const struct frontend_options *options
 
 bool frontend_check_options(const char *build_options, bool linking, struct error *error) {
   const struct frontend_options options = {.build_options = build_options};
-  return serve((struct request){check_step, .count = linking}, &options, error);
+  return serve((struct request){check_step, .has_link_options = linking}, &options, error);
 }
 
 bool frontend_compile(const struct source *source, const struct frontend_options *options,
@@ -247,7 +255,7 @@ struct spirv_module *frontend_load(const struct source *source,
                                    const struct frontend_options *options, struct error *error) {
   struct spirv_module *module = NULL;
   struct text binary = {0};
-  if (is_spirv(source))
+  if (source_is_spirv(source))
     module = read_module(source, error);
   else if (frontend_to_spirv(source, options, &binary, error))
     module = spirv_adopt(source->name, &binary, error);

@@ -25,6 +25,10 @@ struct source {
   size_t size;
 };
 
+static inline bool source_is_spirv(const struct source *source) {
+  return source->format >= FORMAT_SPIRV_BINARY;
+}
+
 struct frontend_options {
   const char *build_options; // as given to clBuildProgram, or NULL
   bool optimize;             // -O2; otherwise the IR keeps every access that the source makes

@@ -18,6 +18,9 @@ enum {
   VERSION_SECONDS = 3,
   MAX_TRANSLATOR_WORDS = 64,
   OUTPUT_LIMIT = 1 << 30,
+  MESSAGE_LIMIT = ERROR_MESSAGE_CAPACITY - 256, // leaves room for what callers put before it
+  LAST_PLAIN_STATUS = 128,                      // a shell reports a signal as a status above it
+  OPEN_FOLDERS = 8,
 };
 
 #define OTHER_LLVM_PROGRAM "/usr/lib/llvm-%u/bin/%s" // where Debian keeps each version
@@ -77,7 +80,7 @@ static struct words open_files(struct attempt *attempt) {
   struct arena *arena = attempt->build->arena;
   const struct tool *tool = attempt->tool;
   struct words command = {0};
-  attempt->descriptors = ARENA_ARRAY(arena, int, tool->file_count + 1);
+  attempt->descriptors = ARENA_ARRAY(arena, int, tool->file_count);
   for (size_t i = 0; i < tool->command.count; i++) {
     const char *word = tool->command.items[i];
     const int length = (int)strlen(word);
@@ -138,31 +141,53 @@ static void execute(struct attempt *attempt) {
     arena_fail(attempt->build->arena, "%s: %s", tool->input.name, error.message);
   if (output) {
     text_clear(&attempt->result.output);
-    file_read(output, OUTPUT_LIMIT, &attempt->result.output, &error);
+    if (!file_read(output, OUTPUT_LIMIT, &attempt->result.output, &error))
+      text_clear(&attempt->result.output);
   }
 }
 
 // Appends what the program said, with the user's name for the input.
-static void append_said(struct text *text, const struct attempt *attempt) {
-  const char *said = text_string(&attempt->result.errors), *known = attempt->input_name;
+static void append_said(struct text *text, const struct attempt *attempt, const char *said) {
+  const char *known = attempt->input_name;
   for (const char *found; (found = strstr(said, known)); said = found + strlen(known))
     text_format(text, "%.*s%s", (int)(found - said), said, attempt->tool->input.name);
   text_append_string(text, said);
 }
 
-// A shell reports a signal as a status above 128.
 static enum frontend_failure failure_of(const struct process_result *result) {
   if (result->ending == PROCESS_TIMED_OUT || result->ending == PROCESS_FLOODED)
     return FRONTEND_HUNG;
-  return result->ending == PROCESS_SIGNALLED || result->code > 128 ? FRONTEND_CRASHED
-                                                                   : FRONTEND_REFUSED;
+  return result->ending == PROCESS_SIGNALLED || result->code > LAST_PLAIN_STATUS ? FRONTEND_CRASHED
+                                                                                 : FRONTEND_REFUSED;
+}
+
+// Where a message has no room for all that was said, warnings must not crowd out the first error.
+static const char *essential_part(const struct text *said) {
+  const char *all = text_string(said), *line = strstr(all, "error: ");
+  if (said->size <= MESSAGE_LIMIT || !line)
+    return all;
+  while (line > all && line[-1] != '\n')
+    line--;
+  return line;
+}
+
+// Cuts it after a whole line, and drops the final newline.
+static void finish_message(struct text *message) {
+  const char *end =
+      message->size > MESSAGE_LIMIT ? memrchr(message->data, '\n', MESSAGE_LIMIT) : NULL;
+  if (end) {
+    message->size = (size_t)(end - message->data);
+    text_append_string(message, "\n(the rest is not shown)");
+  }
+  while (message->size && message->data[message->size - 1] == '\n')
+    message->data[--message->size] = 0;
 }
 
 static _Noreturn void fail(struct attempt *attempt) {
   const struct tool *tool = attempt->tool;
   const struct process_result *result = &attempt->result;
   struct text *message = &attempt->message;
-  const char *said = text_string(&result->errors);
+  const char *said = essential_part(&result->errors);
   if (tool->failure)
     *tool->failure = failure_of(result);
   if (failure_of(result) != FRONTEND_REFUSED || !*said) {
@@ -172,10 +197,9 @@ static _Noreturn void fail(struct attempt *attempt) {
   } else if (!strstr(said, tool->input.name) && !strstr(said, attempt->input_name)) {
     text_format(message, "%s: ", tool->input.name);
   }
-  append_said(message, attempt);
-  while (message->size && message->data[message->size - 1] == '\n')
-    message->data[--message->size] = 0;
-  arena_fail(attempt->build->arena, "%s", text_string(message));
+  append_said(message, attempt, said);
+  finish_message(message);
+  arena_fail(attempt->build->arena, "%s", message->failed ? "out of memory" : text_string(message));
 }
 
 static void run(void *context) {
@@ -188,8 +212,10 @@ static void run(void *context) {
   const bool found = cached && cache_find(&attempt->key, &result->output, &result->errors);
   if (!found)
     execute(attempt);
+  if (result->output.failed || result->errors.failed)
+    arena_fail(attempt->build->arena, "out of memory");
   if (options->log)
-    append_said(options->log, attempt);
+    append_said(options->log, attempt, text_string(&result->errors));
   if (result->ending != PROCESS_EXITED || result->code || !result->output.size)
     fail(attempt);
   if (cached && !found)
@@ -214,7 +240,7 @@ struct source tool_run(const struct build *build, const struct tool *tool,
   struct error error;
   const bool succeeded = arena_guard(build->arena, run, &attempt, &error);
   if (attempt.folder)
-    nftw(attempt.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    nftw(attempt.folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   for (size_t i = 0; i < attempt.descriptor_count; i++)
     close(attempt.descriptors[i]);
