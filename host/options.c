@@ -9,8 +9,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_THREADS = 1024 };
-
 enum variable_type { FLAG, SMALL_NUMBER, NUMBER, STRING, CHECKS };
 
 static const struct variable {
@@ -21,7 +19,7 @@ static const struct variable {
 } variables[] = {
 #define AT(member) offsetof(struct driver_options, member)
     {"LOCKSTEP_CHECK", CHECKS, AT(settings.checks)},
-    {"LOCKSTEP_THREADS", SMALL_NUMBER, AT(settings.threads), MAX_THREADS},
+    {"LOCKSTEP_THREADS", SMALL_NUMBER, AT(settings.threads), OPTIONS_MAX_THREADS},
     {"LOCKSTEP_SUB_GROUP_SIZE", SMALL_NUMBER, AT(settings.sub_group_size),
      LAUNCH_MAX_SUB_GROUP_SIZE},
     {"LOCKSTEP_SEED", NUMBER, AT(settings.seed), UINT64_MAX},
@@ -52,26 +50,34 @@ static const struct {
     {"uniform-writes", CHECK_RACES | CHECK_UNIFORM_WRITES},
 };
 
-static bool parse_checks(const char *list, unsigned *checks, struct error *error) {
-  while (*(list += strspn(list, ", "))) {
-    const size_t length = strcspn(list, ", ");
-    size_t i = 0;
-    while (i < COUNT_OF(check_names) && (strlen(check_names[i].name) != length ||
-                                         strncasecmp(check_names[i].name, list, length) != 0))
-      i++;
-    if (i == COUNT_OF(check_names))
+// 0 if there is none of that name.
+static unsigned checks_named(const char *name, size_t length) {
+  for (size_t i = 0; i < COUNT_OF(check_names); i++)
+    if (strlen(check_names[i].name) == length &&
+        strncasecmp(check_names[i].name, name, length) == 0)
+      return check_names[i].checks;
+  return 0;
+}
+
+bool driver_options_parse_checks(const char *list, unsigned *checks, struct error *error) {
+  static const char separators[] = ", ";
+  list += strspn(list, separators);
+  do {
+    const size_t length = strcspn(list, separators);
+    const unsigned named = checks_named(list, length);
+    if (!named)
       return error_set(error, "'%.*s' is not all, races, uninit or uniform-writes", (int)length,
                        list);
-    *checks |= check_names[i].checks;
-    list += length;
-  }
+    *checks |= named;
+    list += length + strspn(list + length, separators);
+  } while (*list);
   return true;
 }
 
 static bool parse_variable(const struct variable *variable, const char *value, void *member,
                            struct error *error) {
   if (variable->type == CHECKS)
-    return parse_checks(value, member, error);
+    return driver_options_parse_checks(value, member, error);
   if (variable->type == STRING) {
     *(const char **)member = value;
     return true;

@@ -4,6 +4,8 @@
 
 #include "runtime/launch.h"
 
+enum { OPTIONS_MAX_THREADS = 1024, OPTIONS_DEFAULT_MAX_ERRORS = 1000 };
+
 struct driver_options {
   struct settings settings;
   const char *build_options; // added to those of every build
@@ -21,3 +23,6 @@ bool driver_options_import(struct driver_options *options, struct error *error);
 
 // Sets a variable for each option that is not at its default.
 bool driver_options_export(const struct driver_options *options, struct error *error);
+
+// Adds to `checks` those in a list such as "races,uninit".
+bool driver_options_parse_checks(const char *list, unsigned *checks, struct error *error);

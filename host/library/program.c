@@ -70,7 +70,7 @@ static bool fill_program(struct lockstep_program *program, const struct source *
                          const struct lockstep_build *build, struct error *error) {
   const size_t count = build->specialization_count;
   struct spirv_specialization *values =
-      ARENA_ARRAY(program->arena, struct spirv_specialization, count + 1);
+      ARENA_ARRAY(program->arena, struct spirv_specialization, count);
   program->sources = sources_create();
   program->device = device_create();
   if (!values || !program->sources || !program->device ||

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef void(CL_CALLBACK *build_listener)(cl_program, void *);
 
@@ -42,8 +43,9 @@ static bool needs_uniform_groups(const struct build *build) {
   const char *options = text_string(&build->all_options);
   if (find_option(options, "-cl-uniform-work-group-size"))
     return true;
+  static const char version_1[] = "-cl-std=CL1";
   return !build->program->il &&
-         strncasecmp(find_option(options, "-cl-std="), "-cl-std=CL1", 11) == 0;
+         strncasecmp(find_option(options, "-cl-std="), version_1, strlen(version_1)) == 0;
 }
 
 static bool begin(struct call *call, struct build *build, cl_program program, const char *options) {

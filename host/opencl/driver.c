@@ -12,7 +12,7 @@ static struct driver instance = {
     .device_id = {&dispatch_table},
     .lock = PTHREAD_MUTEX_INITIALIZER,
     .registry = {.lock = PTHREAD_MUTEX_INITIALIZER},
-    .scheduler = SCHEDULER_INITIALIZER,
+    .scheduler = SCHEDULER_INITIALIZER(instance.scheduler),
     .reporter = {.lock = PTHREAD_MUTEX_INITIALIZER},
 };
 

@@ -1,4 +1,4 @@
-// The entry points that run kernels: OpenCL's, and the host's own functions.
+// The entry points that run kernels.
 #include "host/opencl/driver.h"
 #include "host/opencl/kernel.h"
 
@@ -164,6 +164,10 @@ static bool check_uniform(struct call *call, cl_kernel kernel, const struct rang
   return true;
 }
 
+static bool is_empty(const struct range *range) {
+  return !range->global[0] || !range->global[1] || !range->global[2];
+}
+
 static bool read_range(struct call *call, cl_kernel kernel, cl_uint dimensions,
                        const size_t *offset, const size_t *global, const size_t *local,
                        struct range *range) {
@@ -179,8 +183,18 @@ static bool read_range(struct call *call, cl_kernel kernel, cl_uint dimensions,
                  "the offset plus the global size in dimension %u does not fit in a size_t", d))
       return false;
   }
-  const bool is_empty = !range->global[0] || !range->global[1] || !range->global[2];
-  return !local || is_empty || check_local_size(call, kernel, range);
+  return !local || is_empty(range) || check_local_size(call, kernel, range);
+}
+
+static bool complete_launch(struct call *call, cl_kernel kernel, struct launch *launch) {
+  const size_t needed = kernel_local_bytes(kernel), limit = driver_get()->local_bytes;
+  struct error error;
+  return REQUIRE(call, needed <= limit, CL_OUT_OF_RESOURCES,
+                 "the kernel needs %zu bytes of local memory, and the most is %zu", needed,
+                 limit) &&
+         REQUIRE(call, launch_complete(launch, kernel->signature, &error),
+                 CL_INVALID_GLOBAL_WORK_SIZE, "%s", error.message) &&
+         check_uniform(call, kernel, &launch->range);
 }
 
 static cl_int enqueue_kernel(struct call call, struct submission submission, cl_kernel kernel,
@@ -201,18 +215,13 @@ static cl_int enqueue_kernel(struct call call, struct submission submission, cl_
     return call.status;
 
   self.reaches_shared = kernel->reaches_shared;
-  const bool is_empty = !range->global[0] || !range->global[1] || !range->global[2];
-  struct error error;
-  if (capture_arguments(&call, kernel, &self) && !is_empty &&
-      REQUIRE(&call, kernel_local_bytes(kernel) <= driver->local_bytes, CL_OUT_OF_RESOURCES,
-              "the kernel needs %zu bytes of local memory, and the most is %zu",
-              kernel_local_bytes(kernel), driver->local_bytes) &&
-      REQUIRE(&call, launch_complete(&self.launch, kernel->signature, &error),
-              CL_INVALID_GLOBAL_WORK_SIZE, "%s", error.message) &&
-      check_uniform(&call, kernel, range))
+  if (capture_arguments(&call, kernel, &self) && !is_empty(range) &&
+      complete_launch(&call, kernel, &self.launch))
     return scheduler_submit(&call, &submission, &self.work, sizeof self);
   dispose_kernel(&self.work);
-  return call.status == CL_SUCCESS ? scheduler_submit(&call, &submission, NULL, 0) : call.status;
+  if (call.status == CL_SUCCESS) // an empty range only waits, as a marker does
+    scheduler_submit(&call, &submission, NULL, 0);
+  return call.status;
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
@@ -229,75 +238,4 @@ cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
   const size_t one = 1;
   return enqueue_kernel(CALL(NULL), SUBMISSION(CL_COMMAND_TASK, false), kernel, 1, NULL, &one,
                         &one);
-}
-
-struct native_work {
-  struct work work;
-  void(CL_CALLBACK *function)(void *);
-  void *arguments;
-  cl_mem *memories; // retained
-  size_t memory_count;
-};
-
-static cl_int run_native(struct work *work) {
-  const struct native_work *self = (struct native_work *)work;
-  for (size_t i = 0; i < self->memory_count; i++) { // the function's stores are not seen
-    const struct buffer *buffer = &self->memories[i]->buffer;
-    if (buffer->undefined)
-      memset(buffer->undefined, 0, buffer->size);
-  }
-  self->function(self->arguments);
-  return CL_COMPLETE;
-}
-
-static void dispose_native(struct work *work) {
-  struct native_work *self = (struct native_work *)work;
-  while (self->memory_count)
-    object_release(self->memories[--self->memory_count]);
-  free((void *)self->memories);
-  free(self->arguments);
-}
-
-// Puts the address of a buffer's storage where the host's arguments have its handle.
-static bool pass_buffer(struct call *call, cl_context context, cl_mem memory, size_t offset,
-                        size_t size, struct native_work *self) {
-  if (!memory_check_in(call, context, memory, MEMORY_BUFFER) ||
-      !REQUIRE(call, offset < size && size - offset >= sizeof(void *), CL_INVALID_VALUE,
-               "an entry of args_mem_loc does not point into args"))
-    return false;
-  memcpy((uint8_t *)self->arguments + offset, (void *)&memory->buffer.data, sizeof(void *));
-  self->memories[self->memory_count++] = object_retain(memory);
-  return true;
-}
-
-cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK *user_func)(void *),
-                             void *args, size_t cb_args, cl_uint num_mem_objects,
-                             const cl_mem *mem_list, const void **args_mem_loc,
-                             cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                             cl_event *event) {
-  struct call call = CALL(NULL);
-  const struct submission submission = SUBMISSION(CL_COMMAND_NATIVE_KERNEL, false);
-  if (!submission_check(&call, &submission) ||
-      !REQUIRE(&call, user_func, CL_INVALID_VALUE, "user_func is NULL") ||
-      !REQUIRE(&call, !args == !cb_args && (args || !num_mem_objects), CL_INVALID_VALUE,
-               "args does not agree with cb_args and num_mem_objects") ||
-      !REQUIRE(&call, !num_mem_objects == !mem_list && !num_mem_objects == !args_mem_loc,
-               CL_INVALID_VALUE, "num_mem_objects does not agree with its lists"))
-    return call.status;
-  struct native_work self = {
-      .work = {run_native, dispose_native},
-      .function = user_func,
-      .arguments = args ? call_allocate(&call, 1, cb_args) : NULL,
-      .memories = call_allocate(&call, num_mem_objects, sizeof(cl_mem)),
-  };
-  bool ok = call.status == CL_SUCCESS;
-  if (ok && args)
-    memcpy(self.arguments, args, cb_args);
-  for (cl_uint i = 0; ok && i < num_mem_objects; i++)
-    ok = pass_buffer(&call, command_queue->context, mem_list[i],
-                     (uintptr_t)args_mem_loc[i] - (uintptr_t)args, cb_args, &self);
-  if (ok)
-    return scheduler_submit(&call, &submission, &self.work, sizeof self);
-  dispose_native(&self.work);
-  return call.status;
 }

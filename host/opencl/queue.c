@@ -39,6 +39,7 @@ static cl_command_queue create(struct call *call, cl_context context, cl_device_
     queue->context = object_retain(context);
     queue->flags = flags;
     queue->properties = properties;
+    TAILQ_INIT(&queue->commands);
   }
   return object_give(queue);
 }

@@ -10,10 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-enum { DEFAULT_MAX_ERRORS = 1000 };
 
 static bool open_to_append(const char *path, int *descriptor, struct error *error) {
   return !path ||
@@ -24,7 +24,7 @@ static bool open_to_append(const char *path, int *descriptor, struct error *erro
 bool reporter_start(struct reporter *reporter, const struct driver_options *options,
                     struct error *error) {
   reporter->options = options;
-  snprintf(reporter->name, sizeof reporter->name, "%d@%lld", getpid(), (long long)time(NULL));
+  reporter->started = time(NULL);
   reporter->output = STDERR_FILENO;
   reporter->record = -1;
   reporter->findings = findings_create();
@@ -37,14 +37,39 @@ bool reporter_start(struct reporter *reporter, const struct driver_options *opti
          open_to_append(options->record, &reporter->record, error);
 }
 
-// One write where it can be, so that several processes do not mix their lines. Frees the text.
-static void emit(int descriptor, struct text *text) {
+// One write where it can be, so that several processes do not mix their lines.
+static bool write_whole(int descriptor, const struct text *text) {
   for (size_t done = 0; done < text->size;) {
     const ssize_t written = write(descriptor, text->data + done, text->size - done);
     if (written < 0 && errno != EINTR)
-      break;
+      return false;
     done += written < 0 ? 0 : written;
   }
+  return true;
+}
+
+// Passing a limit on the size of files would end the host with SIGXFSZ.
+static bool append_to_file(int descriptor, const struct text *text) {
+  struct rlimit limit;
+  struct stat status;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && fstat(descriptor, &status) == 0 &&
+      S_ISREG(status.st_mode) && (rlim_t)status.st_size + text->size > limit.rlim_cur) {
+    errno = EFBIG;
+    return false;
+  }
+  return write_whole(descriptor, text);
+}
+
+// To the log, or to standard error if there is none that can take it. Frees the text.
+static void emit(struct reporter *reporter, struct text *text) {
+  if (reporter->output != STDERR_FILENO && text->size && !append_to_file(reporter->output, text)) {
+    dprintf(STDERR_FILENO, "lockstep: warning: %s: cannot write it: %m; the rest follows here\n",
+            reporter->options->log);
+    close(reporter->output);
+    reporter->output = STDERR_FILENO;
+  }
+  if (reporter->output == STDERR_FILENO)
+    write_whole(STDERR_FILENO, text);
   text_free(text);
 }
 
@@ -59,28 +84,31 @@ static void emit_on_stdout(struct text *text) {
 
 static void emit_counted(struct reporter *reporter, struct text *text) {
   const uint64_t given = reporter->options->max_errors;
-  const uint64_t limit = given ? given : DEFAULT_MAX_ERRORS;
-  if (reporter->printed++ >= limit)
+  const uint64_t limit = given ? given : OPTIONS_DEFAULT_MAX_ERRORS;
+  const uint64_t earlier = reporter->printed++;
+  if (earlier >= limit)
     text_clear(text);
-  if (reporter->printed - 1 == limit)
+  if (earlier == limit)
     text_format(text, "lockstep: no more are shown after the first %" PRIu64 " (--max-errors)\n",
                 limit);
-  emit(reporter->output, text);
+  emit(reporter, text);
 }
 
-static void write_record(struct reporter *reporter, bool with_profile) {
-  if (reporter->record < 0)
-    return;
-  json_t *profile = with_profile ? profile_json(reporter->profile) : NULL;
+// Takes the references to the findings and to the profile, which may be NULL. A child made by fork
+// shares this reporter's past, but has a name of its own.
+static void write_record(struct reporter *reporter, json_t *findings, bool is_final,
+                         json_t *profile) {
   json_t *record = json_pack(
-      "{ss sI sI sI so so*}", "process", reporter->name, "launches", (json_int_t)reporter->launches,
-      "failures", (json_int_t)reporter->failures, "api_errors", (json_int_t)reporter->api_errors,
-      "findings", report_findings_json(reporter->findings), "profile", profile);
+      "{so sI sI sI so sb so*}", "process", json_sprintf("%d@%lld", getpid(), reporter->started),
+      "launches", (json_int_t)reporter->launches, "failures", (json_int_t)reporter->failures,
+      "api_errors", (json_int_t)reporter->api_errors, "findings", findings, "final", is_final,
+      "profile", profile);
   char *json = json_dumps(record, JSON_COMPACT);
   struct text line = {0};
   if (json)
     text_format(&line, "%s\n", json);
-  emit(reporter->record, &line);
+  append_to_file(reporter->record, &line);
+  text_free(&line);
   free(json);
   json_decref(record);
 }
@@ -90,8 +118,8 @@ void reporter_failure(struct reporter *reporter, const char *message) {
   text_format(&text, "lockstep: error: %s\n", message);
   pthread_mutex_lock(&reporter->lock);
   emit_counted(reporter, &text);
-  if (!reporter->failures++)
-    write_record(reporter, false);
+  if (!reporter->failures++ && reporter->record >= 0)
+    write_record(reporter, json_array(), false, NULL);
   pthread_mutex_unlock(&reporter->lock);
 }
 
@@ -134,7 +162,6 @@ static void learn_sources(struct reporter *reporter, const struct text *files) {
 
 static void report_findings(struct reporter *reporter, struct findings *findings,
                             struct text *news) {
-  const size_t known = findings_count(reporter->findings);
   for (size_t i = 0; i < findings_count(findings); i++) {
     const struct finding *finding = findings_get(findings, i);
     const size_t before = findings_count(reporter->findings);
@@ -147,9 +174,9 @@ static void report_findings(struct reporter *reporter, struct findings *findings
     report_finding(&text, finding, reporter->sources, report_wants_colour(reporter->output));
     emit_counted(reporter, &text);
     report_finding(news, finding, reporter->sources, false);
+    if (reporter->record >= 0)
+      write_record(reporter, json_pack("[o]", report_finding_json(finding)), false, NULL);
   }
-  if (findings_count(reporter->findings) != known)
-    write_record(reporter, false);
 }
 
 void reporter_end_launch(struct reporter *reporter, struct launch *launch, const struct text *files,
@@ -185,13 +212,17 @@ static void write_profile(struct reporter *reporter) {
   }
   if (options->profile) {
     profile_write_table(reporter->profile, reporter->sources, &text);
-    emit(reporter->output, &text);
+    pthread_mutex_lock(&reporter->lock);
+    emit(reporter, &text);
+    pthread_mutex_unlock(&reporter->lock);
   }
   if (options->profile_html) {
     struct error error;
     profile_write_html(reporter->profile, reporter->sources, &text);
-    if (text.failed ? !error_out_of_memory(&error)
-                    : !file_write(options->profile_html, text.data, text.size, &error))
+    const bool written = text.failed
+                             ? error_out_of_memory(&error)
+                             : file_write(options->profile_html, text.data, text.size, &error);
+    if (!written)
       reporter_failure(reporter, error.message);
     text_free(&text);
   }
@@ -210,7 +241,9 @@ void reporter_finish(struct reporter *reporter) {
   if (reporter->repeats)
     text_format(&text, "lockstep: later launches repeated these findings %" PRIu64 " time%s\n",
                 reporter->repeats, reporter->repeats == 1 ? "" : "s");
-  emit(reporter->output, &text);
-  write_record(reporter, has_profile);
+  emit(reporter, &text);
+  if (reporter->record >= 0)
+    write_record(reporter, report_findings_json(reporter->findings), true,
+                 has_profile ? profile_json(reporter->profile) : NULL);
   pthread_mutex_unlock(&reporter->lock);
 }

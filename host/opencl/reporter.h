@@ -1,8 +1,10 @@
 // All that the driver tells its user: findings, API errors and profiles. A finding is printed when
 // it is first seen, and its repeats in later launches are only counted. Any thread may report.
 //
-// The record, which `lockstep exec` reads, has lines of JSON. A process's last line stands for it:
-//   {"process", "launches", "failures", "api_errors", "findings": [...], "profile"}
+// The record, which `lockstep exec` reads, has lines of JSON:
+//   {"process", "launches", "failures", "api_errors", "findings": [...], "final", "profile"}
+// A line has the findings that are new, in case the process never gets to exit. As it exits it
+// writes a final one, with all of them and their counts.
 #pragma once
 
 #include "host/options.h"
@@ -13,7 +15,7 @@
 struct reporter {
   pthread_mutex_t lock;
   const struct driver_options *options;
-  char name[40];      // of the process in the record, where its id alone might be used again
+  long long started;  // with the process's id, which may be used again, it names it in the record
   int output, record; // descriptors; there is no record if it is negative
 
   struct findings *findings; // of every launch so far

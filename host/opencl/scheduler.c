@@ -24,19 +24,14 @@ static void unblock(struct scheduler *scheduler, cl_event event) {
   if (--event->blockers)
     return;
   event->is_ready = true;
-  *(scheduler->ready++ ? &scheduler->last_ready->next_ready : &scheduler->first_ready) = event;
-  scheduler->last_ready = event;
+  TAILQ_INSERT_TAIL(&scheduler->ready_commands, event, among_ready);
+  scheduler->ready++;
 }
 
 static void take_ready(struct scheduler *scheduler, cl_event event) {
-  cl_event before = NULL, *link = &scheduler->first_ready;
-  for (; *link != event; link = &before->next_ready)
-    before = *link;
-  *link = event->next_ready;
-  if (scheduler->last_ready == event)
-    scheduler->last_ready = before;
-  scheduler->ready--;
   event->is_ready = false;
+  TAILQ_REMOVE(&scheduler->ready_commands, event, among_ready);
+  scheduler->ready--;
 }
 
 static void call_back(cl_event event, struct event_callback *callback) {
@@ -71,12 +66,13 @@ static void advance(struct scheduler *scheduler, cl_event event, cl_int status) 
 
 static void leave_queue(struct scheduler *scheduler, cl_event event) {
   cl_command_queue queue = event->queue;
-  *(event->previous ? &event->previous->next : &queue->first) = event->next;
-  *(event->next ? &event->next->previous : &queue->last) = event->previous;
+  const bool was_first = event == TAILQ_FIRST(&queue->commands);
+  cl_event next = TAILQ_NEXT(event, in_queue);
+  TAILQ_REMOVE(&queue->commands, event, in_queue);
   if (queue->barrier == event)
     queue->barrier = NULL;
-  if (!event->previous && event->next && event->next->keeps_turn)
-    unblock(scheduler, event->next);
+  if (was_first && next && next->keeps_turn)
+    unblock(scheduler, next);
 }
 
 static void retire(struct scheduler *scheduler, cl_event event) {
@@ -166,13 +162,16 @@ static void await(struct scheduler *scheduler, cl_event event, bool until_retire
   scheduler->waiting++;
   scheduler->last_activity = driver_nanoseconds();
   while (until_retired ? !event->is_retired : event->status > CL_COMPLETE) {
-    cl_event next = event->keeps_turn ? event->queue->first : event;
+    cl_event next = event->keeps_turn ? TAILQ_FIRST(&event->queue->commands) : event;
     if (next->is_ready) {
       take_and_run(scheduler, next);
-    } else {
-      hand_out(scheduler);
-      pthread_cond_wait(&scheduler->has_progress, &scheduler->lock);
+      continue;
     }
+    hand_out(scheduler);
+    if (scheduler->ready && !scheduler->threads) // none can be started
+      take_and_run(scheduler, TAILQ_FIRST(&scheduler->ready_commands));
+    else
+      pthread_cond_wait(&scheduler->has_progress, &scheduler->lock);
   }
   scheduler->waiting--;
   hand_out(scheduler);
@@ -194,7 +193,9 @@ static void join_queue(struct scheduler *scheduler, cl_event event,
   const bool is_barrier = event->type == CL_COMMAND_BARRIER;
   event->keeps_turn = !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
                       ((is_barrier || event->type == CL_COMMAND_MARKER) && !submission->wait_count);
-  event->blockers = 1 + (event->keeps_turn && queue->last);
+  event->blockers = 1; // this function, until it has counted the others
+  if (event->keeps_turn && !TAILQ_EMPTY(&queue->commands))
+    event->blockers++;
   for (cl_uint i = 0; i < submission->wait_count; i++)
     depend(event, &event->dependencies[i], submission->wait_list[i], true);
   if (queue->barrier)
@@ -203,9 +204,7 @@ static void join_queue(struct scheduler *scheduler, cl_event event,
     queue->barrier = event;
 
   event->position = ++queue->submitted;
-  event->previous = queue->last;
-  *(queue->last ? &queue->last->next : &queue->first) = event;
-  queue->last = event;
+  TAILQ_INSERT_TAIL(&queue->commands, event, in_queue);
   advance(scheduler, event, CL_QUEUED);
   unblock(scheduler, event);
 }
@@ -218,7 +217,7 @@ static void *serve(void *argument) {
     while (!scheduler->ready)
       pthread_cond_wait(&scheduler->has_work, &scheduler->lock);
     scheduler->idle--;
-    take_and_run(scheduler, scheduler->first_ready);
+    take_and_run(scheduler, TAILQ_FIRST(&scheduler->ready_commands));
     scheduler->idle++;
   }
   return NULL;
@@ -270,11 +269,20 @@ void scheduler_wait(cl_event event) {
   pthread_mutex_unlock(&scheduler->lock);
 }
 
+// One of the commands up to `position` that has not retired, or NULL. Waiting for the last, where
+// it will do, saves waking for each of the others.
+static cl_event find_unfinished(cl_command_queue queue, uint64_t position) {
+  cl_event first = TAILQ_FIRST(&queue->commands), last = TAILQ_LAST(&queue->commands, event_list);
+  if (!first || first->position > position)
+    return NULL;
+  return last->position <= position ? last : first;
+}
+
 void scheduler_finish(cl_command_queue queue) {
   struct scheduler *scheduler = lock_scheduler();
-  const uint64_t last = queue->submitted;
-  while (queue->first && queue->first->position <= last) {
-    cl_event event = object_retain(queue->last->position <= last ? queue->last : queue->first);
+  const uint64_t position = queue->submitted;
+  for (cl_event event; (event = find_unfinished(queue, position));) {
+    object_retain(event);
     await(scheduler, event, true);
     release_unlocked(scheduler, event);
   }

@@ -10,18 +10,23 @@
 
 #include "host/opencl/object.h"
 
+#include <sys/queue.h>
+
+TAILQ_HEAD(event_list, _cl_event);
+
 struct scheduler {
   pthread_mutex_t lock;
   pthread_cond_t has_work, has_progress;
-  cl_event first_ready, last_ready;
+  struct event_list ready_commands;
   size_t ready, running; // commands
   size_t threads, idle;  // the scheduler's own
   size_t waiting;        // the host's threads
   cl_ulong last_activity;
 };
 
-#define SCHEDULER_INITIALIZER                                                                      \
-  {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER}
+#define SCHEDULER_INITIALIZER(scheduler)                                                           \
+  {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,                  \
+   TAILQ_HEAD_INITIALIZER((scheduler).ready_commands)}
 
 struct _cl_command_queue { // NOLINT(bugprone-reserved-identifier): OpenCL names it
   struct object object;
@@ -29,8 +34,8 @@ struct _cl_command_queue { // NOLINT(bugprone-reserved-identifier): OpenCL names
   _Atomic cl_command_queue_properties flags;
   struct properties properties;
 
-  cl_event first, last; // the commands that have not retired
-  cl_event barrier;     // the latest of them that holds back all after it
+  struct event_list commands; // those that have not retired
+  cl_event barrier;           // the latest of them that holds back all after it
   uint64_t submitted;
 };
 
@@ -68,8 +73,10 @@ struct _cl_event { // NOLINT(bugprone-reserved-identifier)
   struct work *work;
   uint64_t position; // in its queue
   size_t blockers;
-  bool keeps_turn, is_ready, is_awaited, is_doomed, is_retired;
-  cl_event previous, next, next_ready;
+  bool keeps_turn; // it waits for every command before it in its queue
+  bool is_doomed;  // an event in its wait list has failed, so it will not run
+  bool is_ready, is_awaited, is_retired;
+  TAILQ_ENTRY(_cl_event) in_queue, among_ready;
   struct dependency *dependents;
   struct dependency dependencies[];
 };

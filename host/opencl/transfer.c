@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_PATTERN_SIZE = 128 };
+enum { MAX_PATTERN_SIZE = 128, CACHED_PIECE_SIZE = 16 << 10 };
 
 struct copy_work {
   struct work work;
@@ -78,7 +78,9 @@ static cl_int submit_copy(struct call *call, const struct submission *submission
 cl_int transfer_copy(struct call *call, const struct submission *submission, struct box to,
                      struct box from, struct extent extent) {
   if (boxes_overlap(to, from, extent))
-    return REFUSE(call, CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+    return REFUSE(call, CL_MEM_COPY_OVERLAP,
+                  "the source and the destination, whose starts are %td bytes apart, overlap",
+                  to.data > from.data ? to.data - from.data : from.data - to.data);
   return submit_copy(call, submission, to, from, extent);
 }
 
@@ -102,7 +104,7 @@ static void fill_row(uint8_t *row, size_t size, const uint8_t *pattern, size_t p
     const size_t step = piece < size - done ? piece : size - done;
     memcpy(row + done, row, step);
     done += step;
-    if (done <= 16384)
+    if (done <= CACHED_PIECE_SIZE)
       piece = done;
   }
 }

@@ -10,8 +10,8 @@
 //   struct lockstep_result *result = lockstep_run(program, &launch, 1, NULL, &error);
 //   fputs(result->report, stderr);
 //
-// A function that can fail returns NULL or false, and puts the place and the cause in `error`
-// unless that is NULL. In a struct that you fill, zero means the default, and NULL for a struct of
+// A function that can fail returns NULL, and puts the place and the cause in `error` unless that
+// is NULL. In a struct that you fill, zero means the default, and NULL for a struct of
 // options means all the defaults. Any thread may call any function, and a program may be in several
 // runs at once. The library never prints, exits or aborts.
 #ifndef LOCKSTEP_LOCKSTEP_H

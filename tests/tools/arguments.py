@@ -85,7 +85,8 @@ class Arguments(Case):
             "i32:1 i32=1 --save 0": "N=FILE.npy", "i32:1 i32=1 --save 0=no/a.npy": "no folder",
             "--global 0": "cannot be 0", "--global 1,2,3,4": "one to three",
             "--local 1,1": "more sizes",
-            "--check everything": "all, races or uninit", "--sub-group-size 65": "1 to 64",
+            "--check everything": "is not all, races", "--sub-group-size 65": "1 to 64",
+            "--llvm 15": "--llvm needs --translator", "--log no/a.txt i32:1 i32=1": "no folder",
             "--threads": "--threads needs a value", "i32:1 i32=1 --spec 9=1": "constant 9",
             "i32:1 i32=1 --kernel other": "no kernel named 'other'",
         }.items():

@@ -22,6 +22,7 @@ struct cli_option {
   const char **string;
   struct words *list; // the option may be repeated
   char letter;        // its short form, if it has one
+  uint64_t limit;     // if not 0, the number must be from 1 to this
 };
 
 // The options that several subcommands take. --help and --json are always there.

@@ -140,19 +140,30 @@ static bool run_program(struct execution *execution) {
          error_set(&cli->error, "%s: cannot run it: %s", cli->words.items[0], strerror(cause));
 }
 
-// The last line of each process, by its id. A line that a crash cut short is left out.
-static json_t *latest_records(const struct text *record) {
-  json_t *latest = json_object();
+// A process's last line has its totals, but only a final one repeats the findings before it.
+static void merge_record(json_t *records, json_t *entry) {
+  const char *process = json_string_value(json_object_get(entry, "process"));
+  if (!process)
+    return;
+  json_t *earlier = json_object_get(json_object_get(records, process), "findings");
+  if (earlier && !json_is_true(json_object_get(entry, "final"))) {
+    json_array_extend(earlier, json_object_get(entry, "findings"));
+    json_object_set(entry, "findings", earlier);
+  }
+  json_object_set(records, process, entry);
+}
+
+// One object for each process, by its name. A line that a crash cut short is left out.
+static json_t *read_records(const struct text *record) {
+  json_t *records = json_object();
   for (const char *line = text_string(record); *line;) {
     const size_t length = strcspn(line, "\n");
     json_t *entry = json_loadb(line, length, 0, NULL);
-    const char *process = json_string_value(json_object_get(entry, "process"));
-    if (process)
-      json_object_set(latest, process, entry);
+    merge_record(records, entry);
     json_decref(entry);
     line += length + (line[length] != 0);
   }
-  return latest;
+  return records;
 }
 
 static json_int_t total(json_t *records, const char *key) {
@@ -184,7 +195,7 @@ static bool conclude(struct execution *execution) {
   struct cli *cli = execution->cli;
   struct text record = {0};
   bool ok = file_read(path_of(cli, execution->record), CAPTURE_LIMIT, &record, &cli->error);
-  json_t *records = latest_records(&record), *findings = json_array(), *profile = NULL;
+  json_t *records = read_records(&record), *findings = json_array(), *profile = NULL;
   for (void *at = json_object_iter(records); at; at = json_object_iter_next(records, at)) {
     json_t *entry = json_object_iter_value(at), *own_profile = json_object_get(entry, "profile");
     json_array_extend(findings, json_object_get(entry, "findings"));

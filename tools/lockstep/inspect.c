@@ -16,6 +16,11 @@ static const char examples[] = "examples:\n"
                                "  lockstep inspect kernels.spv\n"
                                "  lockstep inspect kernels.cl --kernel saxpy --lowered\n";
 
+struct choice {
+  const char *kernel; // or NULL for all
+  bool lowered;
+};
+
 static json_t *take_string(struct text *text) {
   json_t *string = report_json_string(text_string(text));
   text_free(text);
@@ -149,27 +154,24 @@ static bool add_lowered(struct cli *cli, struct interp_program *program, size_t 
   return lowered;
 }
 
-static bool add_kernels(struct cli *cli, const struct spirv_module *module, bool lowered,
-                        json_t *kernels) {
+// `program` is NULL unless lane code is wanted.
+static bool add_kernels(struct cli *cli, const struct spirv_module *module, const char *name,
+                        struct interp_program *program, json_t *kernels) {
   struct signature *signatures = NULL;
   size_t count = 0;
-  struct interp_program *program =
-      lowered ? interp_program_create(module, &(struct interp_options){module->name}, &cli->error)
-              : NULL;
-  bool complete = (program || !lowered) &&
-                  signatures_from_module(cli->arena, module, &signatures, &count, &cli->error);
-  for (size_t i = 0; complete && i < count; i++) {
-    if (cli->kernel && strcmp(cli->kernel, signatures[i].name) != 0)
+  if (!signatures_from_module(cli->arena, module, &signatures, &count, &cli->error))
+    return false;
+  for (size_t i = 0; i < count; i++) {
+    if (name && strcmp(name, signatures[i].name) != 0)
       continue;
     json_t *kernel = kernel_json(&signatures[i]);
-    complete = !lowered || add_lowered(cli, program, i, kernel);
-    json_array_append_new(kernels, kernel);
+    if (json_array_append_new(kernels, kernel) != 0)
+      return error_out_of_memory(&cli->error);
+    if (program && !add_lowered(cli, program, i, kernel))
+      return false;
   }
-  if (program)
-    interp_program_destroy(program);
-  return complete &&
-         (!cli->kernel || json_array_size(kernels) ||
-          error_set(&cli->error, "%s has no kernel named '%s'", module->name, cli->kernel));
+  return !name || json_array_size(kernels) ||
+         error_set(&cli->error, "%s has no kernel named '%s'", module->name, name);
 }
 
 // A string, a number, or an array of them between separators.
@@ -248,21 +250,28 @@ static bool print_module(struct cli *cli, const json_t *module) {
   return printed;
 }
 
-static bool inspect(struct cli *cli, const struct spirv_module *module, bool lowered) {
+static bool inspect(struct cli *cli, const struct spirv_module *module, struct choice choice) {
+  const struct interp_options options = {.file = module->name};
+  struct interp_program *program =
+      choice.lowered ? interp_program_create(module, &options, &cli->error) : NULL;
+  if (choice.lowered && !program)
+    return false;
   json_t *result = module_json(module);
   const bool printed =
-      add_kernels(cli, module, lowered, json_object_get(result, "kernels")) &&
+      add_kernels(cli, module, choice.kernel, program, json_object_get(result, "kernels")) &&
       (cli->json ? cli_print_json(cli, json_incref(result)) : print_module(cli, result));
   json_decref(result);
+  if (program)
+    interp_program_destroy(program);
   return printed;
 }
 
 enum status inspect_command(struct cli *cli) {
-  bool lowered = false;
-  const char *kernel = NULL;
+  struct choice choice = {0};
   const struct cli_option options[] = {
-      {"kernel", "NAME", "only this kernel", .string = &kernel},
-      {"lowered", NULL, "also show the lane code that the interpreter runs", .flag = &lowered},
+      {"kernel", "NAME", "only this kernel", .string = &choice.kernel},
+      {"lowered", NULL, "also show the lane code that the interpreter runs",
+       .flag = &choice.lowered},
       {"spec", "ID=VALUE", "set a specialization constant", .list = &cli->specializations},
   };
   const struct cli_syntax syntax = {usage, examples, CLI_BUILD | CLI_TRANSLATOR, options,
@@ -277,8 +286,7 @@ enum status inspect_command(struct cli *cli) {
   struct source source;
   struct job *job = cli_job(cli, cli->words.items[0], NULL, 0);
   struct spirv_module *module = job ? cli_load(cli, job, &contents, &source) : NULL;
-  cli->kernel = kernel;
-  const bool printed = module && inspect(cli, module, lowered);
+  const bool printed = module && inspect(cli, module, choice);
   spirv_module_destroy(module);
   text_free(&contents);
   job_destroy(job);

@@ -1,4 +1,5 @@
 // Reads a subcommand's options: its own, and the shared ones that it asks for.
+#include "host/options.h"
 #include "base/file.h"
 #include "tools/lockstep/cli.h"
 
@@ -8,7 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIRST_CODE = 256, HELP_COLUMN = 27, MAX_THREADS = 1024 };
+enum {
+  WORD_CODE = 1,    // what getopt_long gives for a word that is no option
+  FIRST_CODE = 256, // for the options that have no letter
+  HELP_COLUMN = 27,
+};
 
 // The shared options as they were typed, before they become settings.
 struct typed {
@@ -78,11 +83,14 @@ static void add_setting_options(struct parser *parser) {
       {"inst-counts", NULL, "count instructions by kind", .flag = &cli->instruction_counts},
   };
   const struct cli_option schedule[] = {
-      {"threads", "N", "threads to use; one for each core by default", .number = &typed->threads},
-      {"num-threads", "N", "the same as --threads", .number = &typed->threads},
+      {"threads", "N", "threads to use; one for each core by default", .number = &typed->threads,
+       .limit = OPTIONS_MAX_THREADS},
+      {"num-threads", "N", "the same as --threads", .number = &typed->threads,
+       .limit = OPTIONS_MAX_THREADS},
       {"seed", "N", "pick another legal order, the same each time", .number = &settings->seed},
       {"weak", NULL, "let relaxed loads see stale values", .flag = &settings->weak},
-      {"sub-group-size", "1..64", "work-items in a sub-group", .number = &typed->sub_group_size},
+      {"sub-group-size", "1..64", "work-items in a sub-group", .number = &typed->sub_group_size,
+       .limit = LAUNCH_MAX_SUB_GROUP_SIZE},
       {"max-steps", "N", "loop iterations before a work-group counts as endless",
        .number = &settings->step_limit},
       {"quick", NULL, "run only the first and last work-groups", .flag = &settings->quick,
@@ -116,8 +124,7 @@ static _Noreturn void print_help(const struct parser *parser) {
   exit(printed ? STATUS_CLEAN : STATUS_BAD_INPUT);
 }
 
-static void apply(struct parser *parser, const struct cli_option *option, const char *value) {
-  struct arena *arena = parser->cli->arena;
+static void apply(struct arena *arena, const struct cli_option *option, const char *value) {
   struct error ignored;
   if (option->flag)
     *option->flag = true;
@@ -127,12 +134,8 @@ static void apply(struct parser *parser, const struct cli_option *option, const 
     words_add(arena, option->list, value);
   if (option->number && !scalar_parse(SCALAR_U64, value, option->number, &ignored))
     arena_fail(arena, "--%s takes a whole number, not '%s'", option->name, value);
-  if (option->number == &parser->typed.sub_group_size &&
-      (!*option->number || *option->number > LAUNCH_MAX_SUB_GROUP_SIZE))
-    arena_fail(arena, "--sub-group-size takes 1 to %d, not %s", LAUNCH_MAX_SUB_GROUP_SIZE, value);
-  if (option->number == &parser->typed.threads &&
-      (!*option->number || *option->number > MAX_THREADS))
-    arena_fail(arena, "--%s takes 1 to %d, not %s", option->name, MAX_THREADS, value);
+  if (option->number && option->limit && (!*option->number || *option->number > option->limit))
+    arena_fail(arena, "--%s takes 1 to %" PRIu64 ", not %s", option->name, option->limit, value);
 }
 
 static void read_options(struct parser *parser) {
@@ -155,11 +158,11 @@ static void read_options(struct parser *parser) {
     if (code == '?')
       arena_fail(cli->arena, "unknown option '%s'; `lockstep %s --help` lists them",
                  cli->argv[word], cli->argv[0]);
-    if (code == 1)
+    if (code == WORD_CODE)
       words_add(cli->arena, &cli->words, optarg);
     for (size_t i = 0; i < count; i++)
       if (names[i].val == code)
-        apply(parser, &parser->options.items[i], optarg);
+        apply(cli->arena, &parser->options.items[i], optarg);
     if (parser->typed.help)
       print_help(parser);
   }
@@ -244,8 +247,16 @@ static void make_frontend_options(struct cli *cli, const struct typed *typed) {
   add_build_words(&options, "-I", &typed->includes);
   add_build_words(&options, "", &typed->build_options);
   frontend->build_options = options.size ? arena_string(cli->arena, options.data) : NULL;
+  const bool is_whole = !options.failed;
   text_free(&options);
+  if (!is_whole)
+    arena_fail(cli->arena, "out of memory");
+}
 
+static void choose_translator(struct cli *cli, const struct typed *typed) {
+  struct frontend_options *frontend = &cli->frontend;
+  if (typed->llvm && !typed->translator)
+    arena_fail(cli->arena, "--llvm needs --translator");
   if (!typed->translator)
     return;
   struct words command = {0};
@@ -261,20 +272,6 @@ static void make_frontend_options(struct cli *cli, const struct typed *typed) {
       typed->llvm ? (unsigned)typed->llvm : frontend_translator_version(command.items);
 }
 
-static unsigned read_checks(struct arena *arena, const char *list) {
-  unsigned checks = 0;
-  char *rest = arena_string(arena, list);
-  for (const char *name; (name = strsep(&rest, ","));) {
-    const bool all = strcmp(name, "all") == 0;
-    const unsigned named = (all || strcmp(name, "races") == 0 ? CHECK_RACES : 0) |
-                           (all || strcmp(name, "uninit") == 0 ? CHECK_UNINITIALIZED : 0);
-    if (!named)
-      arena_fail(arena, "--check takes all, races or uninit, not '%s'", name);
-    checks |= named;
-  }
-  return checks;
-}
-
 static void make_settings(struct cli *cli, const struct typed *typed) {
   struct settings *settings = &cli->settings;
   settings->threads = (unsigned)typed->threads;
@@ -283,7 +280,8 @@ static void make_settings(struct cli *cli, const struct typed *typed) {
                      (typed->uninitialized ? CHECK_UNINITIALIZED : 0) |
                      (typed->uniform_writes ? CHECK_RACES | CHECK_UNIFORM_WRITES : 0);
   VECTOR_FOR_EACH (list, &typed->checks)
-    settings->checks |= read_checks(cli->arena, *list);
+    if (!driver_options_parse_checks(*list, &settings->checks, &cli->error))
+      arena_fail(cli->arena, "--check: %s", cli->error.message);
 }
 
 static void parse(void *context) {
@@ -295,6 +293,7 @@ static void parse(void *context) {
   make_range(parser->cli, &parser->typed);
   make_settings(parser->cli, &parser->typed);
   make_frontend_options(parser->cli, &parser->typed);
+  choose_translator(parser->cli, &parser->typed);
 }
 
 bool cli_parse(struct cli *cli, const struct cli_syntax *syntax) {

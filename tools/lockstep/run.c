@@ -1,21 +1,16 @@
 // lockstep run: loads a program, runs a job on it, and shows the findings and the results.
-#include "base/file.h"
+#include "tools/lockstep/run.h"
+
 #include "interp/interp.h"
 #include "oracle/isolate.h"
 #include "oracle/native.h"
-#include "runtime/job/npy.h"
 #include "runtime/print.h"
 #include "runtime/profile.h"
 #include "spirv/module.h"
-#include "tools/lockstep/cli.h"
 #include "tools/lockstep/meter.h"
-#include "tools/lockstep/results.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-enum { DEFAULT_MAX_ERRORS = 1000 };
 
 static const char usage[] =
     "usage: lockstep run FILE [--kernel NAME] --global X[,Y[,Z]] [OPTION...] ARG...\n"
@@ -43,36 +38,6 @@ static const char examples[] =
     "  lockstep run pipeline.json --print result\n"
     "\n"
     "exit status: 0 clean, 1 findings, 2 bad usage or input\n";
-
-struct save {
-  const struct job_object *object;
-  const char *path;
-};
-
-struct run {
-  struct cli *cli;
-  struct words print_keys, save_settings;
-  const char *engine, *traced;
-
-  struct job *job;
-  struct text contents;
-  struct source source;
-  struct spirv_module *module;
-  struct interp_program *program;
-  const struct native_module *native;
-  struct native_program *native_program;
-  struct kernel **kernels;
-
-  VECTOR(const struct job_object *) shown;
-  VECTOR(struct save) saves;
-  uint64_t *fingerprints; // NULL unless what is shown depends on what changes
-
-  struct sources *sources;
-  struct trace trace;
-  struct launch model;
-  struct text printed; // by the kernels
-  bool finished;
-};
 
 static bool is_native(const struct run *run) {
   return run->engine && strcmp(run->engine, "native") == 0;
@@ -122,7 +87,7 @@ static bool compile_native(struct run *run) {
   struct cli *cli = run->cli;
   struct source source = run->source;
   struct text bitcode = {0};
-  if (source.format >= FORMAT_SPIRV_BINARY) // as specialized
+  if (source_is_spirv(&source)) // as specialized
     source = (struct source){FORMAT_SPIRV_BINARY, source.name, run->module->words,
                              run->module->word_count * sizeof(uint32_t)};
   run->native = frontend_link(&source, 1, &cli->frontend, &bitcode, &cli->error)
@@ -171,49 +136,6 @@ static bool load(struct run *run) {
   return is_native(run) ? load_native(run, signatures) : load_interpreted(run);
 }
 
-static const struct job_object *find_output(struct run *run, const char *option, const char *key) {
-  struct error error;
-  const struct job_object *object = job_find_object(run->job, key, &error);
-  if (!object)
-    arena_fail(run->cli->arena, "%s %s: %s", option, key, error.message);
-  if (!object->data)
-    arena_fail(run->cli->arena, "%s %s: %s has no contents to show", option, key,
-               object->text ? object->text : "the argument");
-  return object;
-}
-
-// A mistake here should cost no run.
-static void plan_outputs(void *context) {
-  struct run *run = context;
-  struct arena *arena = run->cli->arena;
-  VECTOR_FOR_EACH (key, &run->print_keys)
-    VECTOR_PUSH(arena, &run->shown, find_output(run, "--print", *key));
-  VECTOR_FOR_EACH (setting, &run->save_settings) {
-    char *path = arena_string(arena, *setting);
-    const char *key = strsep(&path, "=");
-    if (!path || !*path)
-      arena_fail(arena, "--save takes N=FILE.npy, such as 1=out.npy, not '%s'", *setting);
-    const char *slash = strrchr(path, '/');
-    if (slash && access(arena_copy(arena, path, (size_t)(slash - path) + 1), F_OK) != 0)
-      arena_fail(arena, "--save %s: there is no folder %.*s", *setting, (int)(slash - path), path);
-    VECTOR_PUSH(arena, &run->saves, (struct save){find_output(run, "--save", key), path});
-  }
-  if (run->shown.count || (job_is_simulation(run->job->file) && !run->cli->json))
-    return;
-  run->fingerprints = ARENA_ARRAY(arena, uint64_t, run->job->objects.count + 1);
-  for (size_t i = 0; i < run->job->objects.count; i++)
-    run->fingerprints[i] = results_fingerprint(&run->job->objects.items[i]);
-}
-
-static void choose_outputs(void *context) {
-  struct run *run = context;
-  bool *chosen = ARENA_ARRAY(run->cli->arena, bool, run->job->objects.count + 1);
-  results_choose(run->job, run->kernels, run->fingerprints, chosen);
-  for (size_t i = 0; i < run->job->objects.count; i++)
-    if (chosen[i])
-      VECTOR_PUSH(run->cli->arena, &run->shown, &run->job->objects.items[i]);
-}
-
 static void write_trace(void *context, const char *text) {
   fputs(text, context);
 }
@@ -256,88 +178,7 @@ static bool execute(struct run *run) {
   if (!print_buffer_take(run->model.prints, &run->printed))
     fprintf(stderr, "warning: printf wrote more than %d bytes, and the rest is lost\n",
             PRINT_BUFFER_LIMIT);
-  if (outcome == LAUNCH_FAILED)
-    return false;
-  if (!run->finished)
-    run->shown.count = run->saves.count = 0;
-  return !run->finished || !run->fingerprints ||
-         arena_guard(cli->arena, choose_outputs, run, &cli->error);
-}
-
-// Frees the text.
-static bool write_text(struct cli *cli, const char *path, struct text *text) {
-  const bool written = text->failed ? error_out_of_memory(&cli->error)
-                       : path       ? file_write(path, text->data, text->size, &cli->error)
-                                    : fputs(text_string(text), stderr) >= 0;
-  text_free(text);
-  return written;
-}
-
-static bool write_findings(struct run *run) {
-  struct cli *cli = run->cli;
-  const size_t count = findings_count(run->model.findings);
-  const size_t limit = cli->max_errors ? cli->max_errors : DEFAULT_MAX_ERRORS;
-  struct text text = {0};
-  for (size_t i = 0; i < count && i < limit; i++)
-    report_finding(&text, findings_get(run->model.findings, i), run->sources,
-                   !cli->log && report_wants_colour(STDERR_FILENO));
-  if (count > limit)
-    text_format(&text, "%zu more not shown; see --max-errors\n", count - limit);
-  const struct native_probe *probe = run->native ? run->native->probe(run->native_program) : NULL;
-  if (probe && probe->undefined)
-    text_format(&text, "warning: the result is not defined: %s\n", probe->undefined);
-  return write_text(cli, cli->log, &text);
-}
-
-static bool write_files(struct run *run) {
-  struct cli *cli = run->cli;
-  VECTOR_FOR_EACH (save, &run->saves)
-    if (!npy_write(save->object, save->path, &cli->error))
-      return false;
-  if (!cli->profile_page)
-    return true;
-  struct text page = {0};
-  profile_write_html(run->model.profile, run->sources, &page);
-  return write_text(cli, cli->profile_page, &page);
-}
-
-static bool print_json(struct run *run) {
-  json_t *kernels = json_array(), *objects = json_array();
-  VECTOR_FOR_EACH (launch, &run->job->launches)
-    json_array_append_new(kernels, report_json_string(launch->kernel));
-  VECTOR_FOR_EACH (object, &run->shown)
-    json_array_append_new(objects, results_json(run->job, *object, !run->fingerprints));
-  return cli_print_json(
-      run->cli, json_pack("{sssbsososososo*}", "status",
-                          findings_count(run->model.findings) ? "findings" : "clean", "finished",
-                          run->finished, "kernels", kernels, "findings",
-                          report_findings_json(run->model.findings), "arguments", objects, "printf",
-                          report_json_string(text_string(&run->printed)), "profile",
-                          run->model.profile ? profile_json(run->model.profile) : NULL));
-}
-
-// With --print, standard output holds those numbers and nothing else.
-static bool print_text(struct run *run) {
-  struct cli *cli = run->cli;
-  struct text output = {0}, aside = {0};
-  struct text *remarks = run->print_keys.count ? &aside : &output;
-  text_append(remarks, run->printed.data, run->printed.size);
-  if (cli->instruction_counts)
-    profile_write_instruction_counts(run->model.profile, remarks);
-  if (cli->profile)
-    profile_write_table(run->model.profile, run->sources, remarks);
-  VECTOR_FOR_EACH (object, &run->shown) {
-    if (run->print_keys.count) {
-      job_format_values(&output, *object);
-      text_append_string(&output, "\n");
-    } else {
-      results_format_view(&output, run->job, *object);
-    }
-  }
-  if (run->finished && !run->print_keys.count)
-    job_format_dumps(&output, run->job);
-  write_text(cli, NULL, &aside);
-  return write_text(cli, "-", &output);
+  return outcome != LAUNCH_FAILED;
 }
 
 static void release(struct run *run) {
@@ -357,10 +198,8 @@ static void release(struct run *run) {
 }
 
 static enum status run_job(struct run *run) {
-  struct cli *cli = run->cli;
-  const bool complete = load(run) && arena_guard(cli->arena, plan_outputs, run, &cli->error) &&
-                        make_model(run) && execute(run) && write_findings(run) &&
-                        write_files(run) && (cli->json ? print_json(run) : print_text(run));
+  const bool complete =
+      load(run) && run_plan_output(run) && make_model(run) && execute(run) && run_write_output(run);
   const enum status status = !complete                             ? STATUS_BAD_INPUT
                              : findings_count(run->model.findings) ? STATUS_FINDINGS
                                                                    : STATUS_CLEAN;

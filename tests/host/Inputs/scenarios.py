@@ -59,6 +59,14 @@ def abandon():
     ctypes.CDLL(None).exit(0)
 
 
+def forked():
+    """Only the child, which ends as those of multiprocessing do, runs a kernel."""
+    if os.fork() == 0:
+        kernel(COPY)(queue, (5,), None, ints(8), ints(4)).wait()
+        os._exit(0)
+    os.wait()
+
+
 def read_only():
     kernel(COPY)(queue, (4,), None, ints(4), ints(4, flags.READ_ONLY))
 
