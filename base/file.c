@@ -66,9 +66,23 @@ static bool write_all(int file, const char *bytes, size_t size) {
   return true;
 }
 
+bool file_write_descriptor(int descriptor, const void *bytes, size_t size) {
+  sigset_t too_large, before;
+  sigemptyset(&too_large);
+  sigaddset(&too_large, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &too_large, &before);
+  const bool written = write_all(descriptor, bytes, size);
+  const int cause = errno;
+  if (!written && cause == EFBIG)
+    sigtimedwait(&too_large, NULL, &(struct timespec){0});
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  errno = cause;
+  return written;
+}
+
 static bool write_parts(int file, const struct file_part *parts, size_t count) {
   for (size_t i = 0; i < count; i++)
-    if (!write_all(file, parts[i].bytes, parts[i].size))
+    if (!file_write_descriptor(file, parts[i].bytes, parts[i].size))
       return false;
   return true;
 }

@@ -18,6 +18,10 @@ struct file_part {
 bool file_write_parts(const char *path, const struct file_part *parts, size_t count,
                       struct error *error);
 
+// Writes it all, or gives false with errno set. A limit on the size of files is an error like any
+// other, where a plain write would end the process with SIGXFSZ.
+bool file_write_descriptor(int descriptor, const void *bytes, size_t size);
+
 // Makes a folder, and those above it that are missing.
 bool file_make_folders(const char *path, unsigned mode, struct error *error);
 

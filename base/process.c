@@ -1,5 +1,7 @@
 #include "base/process.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -49,17 +51,12 @@ static bool open_pipe(int ends[2]) {
 
 int process_memory_file(const void *bytes, size_t size, struct error *error) {
   int file = memfd_create("lockstep", MFD_CLOEXEC);
-  move_above_streams(&file);
-  for (size_t done = 0; file >= 0 && done < size;) {
-    const ssize_t count = pwrite(file, (const char *)bytes + done, size - done, (off_t)done);
-    if (count > 0)
-      done += (size_t)count;
-    else if (errno != EINTR)
-      close_once(&file);
-  }
-  if (file < 0)
-    error_set(error, "cannot make a file in memory: %s", strerror(errno));
-  return file;
+  if (move_above_streams(&file) && file_write_descriptor(file, bytes, size) &&
+      lseek(file, 0, SEEK_SET) == 0)
+    return file;
+  error_set(error, "cannot make a file in memory: %s", strerror(errno));
+  close_once(&file);
+  return -1;
 }
 
 // It shares the parent's memory until exec, so none of the parent's handlers may run in it.

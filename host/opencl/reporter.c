@@ -4,14 +4,11 @@
 #include "runtime/print.h"
 #include "runtime/report.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -38,38 +35,20 @@ bool reporter_start(struct reporter *reporter, const struct driver_options *opti
 }
 
 // One write where it can be, so that several processes do not mix their lines.
-static bool write_whole(int descriptor, const struct text *text) {
-  for (size_t done = 0; done < text->size;) {
-    const ssize_t written = write(descriptor, text->data + done, text->size - done);
-    if (written < 0 && errno != EINTR)
-      return false;
-    done += written < 0 ? 0 : written;
-  }
-  return true;
-}
-
-// Passing a limit on the size of files would end the host with SIGXFSZ.
-static bool append_to_file(int descriptor, const struct text *text) {
-  struct rlimit limit;
-  struct stat status;
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && fstat(descriptor, &status) == 0 &&
-      S_ISREG(status.st_mode) && (rlim_t)status.st_size + text->size > limit.rlim_cur) {
-    errno = EFBIG;
-    return false;
-  }
-  return write_whole(descriptor, text);
+static bool write_text(int descriptor, const struct text *text) {
+  return !text->size || file_write_descriptor(descriptor, text->data, text->size);
 }
 
 // To the log, or to standard error if there is none that can take it. Frees the text.
 static void emit(struct reporter *reporter, struct text *text) {
-  if (reporter->output != STDERR_FILENO && text->size && !append_to_file(reporter->output, text)) {
+  if (reporter->output != STDERR_FILENO && !write_text(reporter->output, text)) {
     dprintf(STDERR_FILENO, "lockstep: warning: %s: cannot write it: %m; the rest follows here\n",
             reporter->options->log);
     close(reporter->output);
     reporter->output = STDERR_FILENO;
   }
   if (reporter->output == STDERR_FILENO)
-    write_whole(STDERR_FILENO, text);
+    write_text(STDERR_FILENO, text);
   text_free(text);
 }
 
@@ -107,7 +86,7 @@ static void write_record(struct reporter *reporter, json_t *findings, bool is_fi
   struct text line = {0};
   if (json)
     text_format(&line, "%s\n", json);
-  append_to_file(reporter->record, &line);
+  write_text(reporter->record, &line);
   text_free(&line);
   free(json);
   json_decref(record);
