@@ -26,6 +26,10 @@ enum {
 #define DEBUG_PRODUCER_PREFIX "Debug info producer: " // in an OpModuleProcessed
 #define DEBUG_CHECKSUM_PREFIX "//__" // then "CSK_MD5:" and digits, in a source text
 
+// The start of the name of a DebugTypedef that stands in for an import.
+#define DEBUG_USING "using "
+#define DEBUG_USING_NAMESPACE "using namespace "
+
 enum debug_vocabulary {
   DEBUG_FLAGS,
   DEBUG_FUNCTION_FLAGS,

@@ -124,14 +124,23 @@ static LLVMValueRef make_argument_list(struct debug_reader *reader,
   return list;
 }
 
+// Only an address has a stand-in for its expression.
+static bool is_address(const struct debug_entity *record, const struct debug_entity *expression) {
+  return debug_is(record, DEBUG_OPENCL(DebugDeclare)) ||
+         expression->instruction.result != debug_id_at(record, 2);
+}
+
 static LLVMValueRef location_operand(struct debug_reader *reader, const struct debug_entity *record,
                                      const struct debug_entity *expression) {
   if (expression->reads_arguments)
     return make_argument_list(reader, record);
   LLVMValueRef value = value_at(reader, record, 1);
-  if (debug_is(record, DEBUG_OPENCL(DebugDeclare)) &&
-      (!value || LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMPointerTypeKind))
-    value = LLVMConstNull(LLVMPointerType(LLVMInt8TypeInContext(reader->context), 0));
+  if (is_address(record, expression) &&
+      (!value || LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMPointerTypeKind)) {
+    LLVMTypeRef pointer = LLVMPointerType(LLVMInt8TypeInContext(reader->context), 0);
+    value = debug_is(record, DEBUG_OPENCL(DebugDeclare)) ? LLVMConstNull(pointer)
+                                                         : LLVMGetUndef(pointer);
+  }
   if (!value)
     value = LLVMGetUndef(LLVMInt32TypeInContext(reader->context));
   return LLVMMetadataAsValue(reader->context, LLVMValueAsMetadata(value));
@@ -161,8 +170,7 @@ static void read_record(struct debug_reader *reader, const struct debug_entity *
                               LLVMMetadataAsValue(reader->context, expression->metadata)};
   if (!arguments[0])
     return;
-  const char *name =
-      debug_is(record, DEBUG_OPENCL(DebugDeclare)) ? "llvm.dbg.declare" : "llvm.dbg.value";
+  const char *name = is_address(record, expression) ? "llvm.dbg.declare" : "llvm.dbg.value";
   LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(
       reader->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0);
   LLVMSetCurrentDebugLocation2(builder, location);

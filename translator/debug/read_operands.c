@@ -21,7 +21,7 @@ static struct debug_entity *find_exactly(const struct debug_reader *reader, spir
 
 struct debug_entity *debug_find(const struct debug_reader *reader, spirv_id id) {
   struct debug_entity *entity = find_exactly(reader, id);
-  if (debug_is(entity, DEBUG_OPENCL(DebugTypeBasic)) && entity->exact)
+  if (entity && entity->exact)
     entity = entity->exact;
   if (debug_is(entity, DEBUG_OPENCL(DebugTypeTemplate)))
     entity = find_exactly(reader, debug_id_at(entity, 0));

@@ -226,7 +226,8 @@ static void print_import(struct debug_reader *reader, struct debug_entity *impor
   const bool is_module = debug_number_at(reader, import, 1) == DEBUG_OPENCL(ImportedModule);
   debug_print(reader, "!DIImportedEntity(tag: DW_TAG_imported_%s,",
               is_module ? "module" : "declaration");
-  debug_print_string_at(reader, "name: ", import, 0);
+  const char *name = import->alias ? import->alias : debug_string_at(reader, import, 0);
+  debug_print_string(reader, "name: ", name, strlen(name));
   debug_print_place(reader, import, import_source_index(import));
   debug_print_node(reader, "entity: ", debug_imported(reader, import));
   debug_print_parent(reader, import);

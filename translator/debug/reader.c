@@ -62,6 +62,29 @@ static void note_definition(struct debug_reader *reader, struct debug_entity *fu
   *map_slot(reader->arena, &reader->by_function, id) = (uintptr_t)function;
 }
 
+// Gives a DebugTypedef that stands in for an import the number and the operands of one.
+static void restore_import(struct debug_reader *reader, struct debug_entity *entity) {
+  enum { NAME, BASE, SOURCE, LINE, COLUMN, PARENT };
+  const char *name = debug_string_at(reader, entity, NAME);
+  if (entity->set != SPIRV_SET_DEBUG_OPENCL || !debug_is(entity, DEBUG_OPENCL(DebugTypedef)))
+    return;
+  const bool is_module = text_skip(&name, DEBUG_USING_NAMESPACE);
+  if (!is_module && !text_skip(&name, DEBUG_USING))
+    return;
+  const uint32_t operands[] = {debug_id_at(entity, NAME),
+                               is_module ? DEBUG_OPENCL(ImportedModule)
+                                         : DEBUG_OPENCL(ImportedDeclaration),
+                               debug_id_at(entity, SOURCE),
+                               debug_id_at(entity, BASE),
+                               debug_id_at(entity, LINE),
+                               debug_id_at(entity, COLUMN),
+                               debug_id_at(entity, PARENT)};
+  entity->number = DEBUG_OPENCL(DebugImportedEntity);
+  entity->instruction.operands = arena_copy(reader->arena, operands, sizeof operands);
+  entity->instruction.operand_count = COUNT_OF(operands);
+  entity->alias = name;
+}
+
 static void find_entities(struct debug_reader *reader) {
   const struct spirv_module *source = reader->source;
   struct neighbours neighbours = {0};
@@ -69,9 +92,8 @@ static void find_entities(struct debug_reader *reader) {
     if (instruction.offset >= source->globals.end && !reader->first_unit)
       return;
     const char *note = spirv_string_at(instruction.operands);
-    if (instruction.opcode == SpvOpModuleProcessed &&
-        strncmp(note, DEBUG_PRODUCER_PREFIX, strlen(DEBUG_PRODUCER_PREFIX)) == 0)
-      VECTOR_PUSH(reader->arena, &neighbours.producers, note + strlen(DEBUG_PRODUCER_PREFIX));
+    if (instruction.opcode == SpvOpModuleProcessed && text_skip(&note, DEBUG_PRODUCER_PREFIX))
+      VECTOR_PUSH(reader->arena, &neighbours.producers, note);
     if (!debug_is_instruction(reader, instruction))
       continue;
     const struct debug_entity found = debug_decode(reader, instruction);
@@ -81,6 +103,7 @@ static void find_entities(struct debug_reader *reader) {
         found.number != DEBUG_OPENCL(DebugOperation))
       continue;
     struct debug_entity *entity = arena_copy(reader->arena, &found, sizeof found);
+    restore_import(reader, entity);
     VECTOR_PUSH(reader->arena, &reader->entities, entity);
     *map_slot(reader->arena, &reader->by_id, instruction.result) = (uintptr_t)entity;
     note_neighbours(reader, &neighbours, entity);
@@ -89,12 +112,23 @@ static void find_entities(struct debug_reader *reader) {
 
 // Relating.
 
+// No real pointer to a member has such a second operand.
+static bool is_link(const struct debug_entity *exact, const struct debug_entity *stand_in) {
+  switch (stand_in ? stand_in->number : DEBUG_OPENCL(DebugInfoNone)) {
+  case DEBUG_OPENCL(DebugTypeBasic):
+  case DEBUG_OPENCL(DebugLexicalBlock):
+  case DEBUG_OPENCL(DebugTypeTemplateParameter):
+  case DEBUG_OPENCL(DebugExpression): return true;
+  case DEBUG_OPENCL(DebugTypeArray):
+  case DEBUG_OPENCL(DebugTypePointer): return stand_in == exact;
+  default: return false;
+  }
+}
+
 static void note_link(struct debug_reader *reader, struct debug_entity *link) {
   struct debug_entity *exact = debug_entity_at(reader, link, 0);
   struct debug_entity *stand_in = debug_entity_at(reader, link, 1);
-  link->is_link = debug_is(stand_in, DEBUG_OPENCL(DebugTypeBasic)) ||
-                  (stand_in == exact && (debug_is(exact, DEBUG_OPENCL(DebugTypeArray)) ||
-                                         debug_is(exact, DEBUG_OPENCL(DebugTypePointer))));
+  link->is_link = is_link(exact, stand_in);
   if (link->is_link)
     stand_in->exact = exact;
 }

@@ -22,11 +22,12 @@ struct debug_entity {
   uint32_t number;
   enum spirv_set set;
 
-  struct debug_entity *exact;             // what a stand-in stands for; writer.h has the rules
+  struct debug_entity *exact;             // what a stand-in stands for; see stand_ins.h
   struct debug_entity *template;          // the DebugTypeTemplate whose target this is
   struct debug_entity *owner;             // the record that lists it
   struct debug_entity *entry_point;       // of a function or a unit
   struct debug_entity *identifier, *path; // a unit's split DWARF
+  const char *alias;                      // the name of an import, if it is not its first operand
   const char *producer;                   // of a unit
   VECTOR(struct debug_entity *) children; // what names it as its parent and is listed by it in LLVM
 

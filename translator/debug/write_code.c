@@ -1,5 +1,5 @@
 // Writes what goes inside functions: scopes, lines, and the locations of variables.
-#include "translator/debug/writer.h"
+#include "translator/debug/stand_ins.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
@@ -180,18 +180,43 @@ static LLVMValueRef value_of(const struct llvm_debug_record *record, const char 
   return is_folded ? NULL : llvm_debug_record_value(record, index);
 }
 
+// A record as it is to be written.
+struct variable_location {
+  const struct llvm_debug_record *record;
+  const char *operations;
+  bool is_declared; // by a DebugDeclare; any other address is a DebugValue of what it points to
+};
+
+// spirv-val lets only a variable or a parameter be declared. A null pointer is llvm-spirv's way to
+// say that there is none.
+static bool can_declare(struct debug_writer *writer, LLVMValueRef address, const char *operations) {
+  if (!address || !debug_expression(writer, operations))
+    return false;
+  LLVMValueRef count =
+      LLVMIsAAllocaInst(address) ? LLVMIsAConstantInt(LLVMGetOperand(address, 0)) : NULL;
+  const bool is_variable = LLVMIsAArgument(address) || LLVMIsAGlobalVariable(address) ||
+                           (count && LLVMConstIntGetZExtValue(count) == 1);
+  return is_variable ? debug_value_id(writer, address) : LLVMIsNull(address);
+}
+
+static spirv_id expression_for(struct debug_writer *writer, struct variable_location location,
+                               const char *operations) {
+  return location.record->is_address && !location.is_declared
+             ? debug_address_stand_in(writer, operations)
+             : debug_expression(writer, operations);
+}
+
 // Pushes the first value, the expression and the other values. False if any is missing.
-static bool push_values(struct debug_writer *writer, const struct llvm_debug_record *record,
-                        const char *operations) {
-  const unsigned count = argument_count(operations);
+static bool push_values(struct debug_writer *writer, struct variable_location location) {
+  const unsigned count = argument_count(location.operations);
   if (count > 1 && !writer->is_extended)
     return false;
   for (unsigned index = 0; !index || index < count; index++) {
-    LLVMValueRef operand = value_of(record, operations, index);
+    LLVMValueRef operand = value_of(location.record, location.operations, index);
     const bool is_nowhere =
-        record->is_address && operand && (LLVMIsNull(operand) || LLVMIsUndef(operand));
+        location.record->is_address && operand && (LLVMIsNull(operand) || LLVMIsUndef(operand));
     const spirv_id value = is_nowhere ? 0 : debug_value_id(writer, operand);
-    const spirv_id expression = value ? debug_expression(writer, operations) : 0;
+    const spirv_id expression = value ? expression_for(writer, location, location.operations) : 0;
     if (!expression)
       return false;
     debug_push(writer, value);
@@ -201,35 +226,44 @@ static bool push_values(struct debug_writer *writer, const struct llvm_debug_rec
   return true;
 }
 
-// Says that the variable, or the same piece of it, is optimised out.
-static void push_no_value(struct debug_writer *writer, const struct llvm_debug_record *record,
-                          const char *operations) {
+static spirv_id undefined_value(struct debug_writer *writer, struct variable_location location) {
   struct spirv_builder *builder = writer->builder;
+  LLVMValueRef value =
+      location.record->is_address ? NULL : value_of(location.record, location.operations, 0);
+  const spirv_id type = spirv_built_type_of(builder, debug_value_id(writer, value));
+  return spirv_intern(builder, SpvOpUndef, type ? type : spirv_type_int(builder, 32),
+                      SPIRV_NO_WORDS);
+}
+
+// Says that the variable, or the same piece of it, is optimised out.
+static void push_no_value(struct debug_writer *writer, struct variable_location location) {
+  const char *operations = location.operations;
   const char *fragment = strstr(operations, "DW_OP_LLVM_fragment");
-  spirv_id expression = argument_count(operations) ? 0 : debug_expression(writer, operations);
+  spirv_id expression =
+      argument_count(operations) ? 0 : expression_for(writer, location, operations);
   if (!expression)
-    expression = debug_expression(writer, fragment ? fragment : ")");
-  const spirv_id type =
-      spirv_built_type_of(builder, debug_value_id(writer, value_of(record, operations, 0)));
-  debug_push(writer, record->is_address
-                         ? debug_none(writer)
-                         : spirv_intern(builder, SpvOpUndef,
-                                        type ? type : spirv_type_int(builder, 32), SPIRV_NO_WORDS));
-  debug_push(writer, expression ? expression : debug_expression(writer, ")"));
+    expression = expression_for(writer, location, fragment ? fragment : ")");
+  debug_push(writer, location.is_declared ? debug_none(writer) : undefined_value(writer, location));
+  debug_push(writer, expression ? expression : expression_for(writer, location, ")"));
 }
 
 static void write_record(struct debug_writer *writer, const struct llvm_debug_record *record) {
   if (!record->location)
     return;
   write_location(writer, record->location);
+  const spirv_id variable = debug_entity(writer, debug_node_of(&writer->nodes, record->variable));
   const char *operations = debug_node_operations(&writer->nodes, record->expression);
-  const size_t mark = debug_begin(writer, record->is_address ? DEBUG_OPENCL(DebugDeclare)
-                                                             : DEBUG_OPENCL(DebugValue));
-  debug_push(writer, debug_entity(writer, debug_node_of(&writer->nodes, record->variable)));
+  const struct variable_location location = {
+      record, operations,
+      record->is_address && (!writer->has_stand_ins ||
+                             can_declare(writer, value_of(record, operations, 0), operations))};
+  const size_t mark = debug_begin(writer, location.is_declared ? DEBUG_OPENCL(DebugDeclare)
+                                                               : DEBUG_OPENCL(DebugValue));
+  debug_push(writer, variable);
   const size_t values = spirv_mark(writer->builder);
-  if (!push_values(writer, record, operations)) {
+  if (!push_values(writer, location)) {
     spirv_pop(writer->builder, values, &(size_t){0});
-    push_no_value(writer, record, operations);
+    push_no_value(writer, location);
   }
   debug_end_in_code(writer, mark);
 }

@@ -44,7 +44,7 @@ static const char *parse_step(const struct debug_writer *writer, const char *tex
   return after_item(text);
 }
 
-static spirv_id write_expression(struct debug_writer *writer, const char *operations) {
+spirv_id debug_new_expression(struct debug_writer *writer, const char *operations) {
   struct step step;
   for (const char *text = operations; *text != ')';) {
     text = parse_step(writer, text, &step);
@@ -67,6 +67,6 @@ spirv_id debug_expression(struct debug_writer *writer, const char *operations) {
   uint64_t *id =
       bytes_map_slot(writer->arena, &writer->expressions, operations, strlen(operations));
   if (!*id)
-    *id = write_expression(writer, operations);
+    *id = debug_new_expression(writer, operations);
   return *id;
 }

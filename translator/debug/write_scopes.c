@@ -1,5 +1,5 @@
 // Writes compilation units, files, functions, blocks, variables and imports.
-#include "translator/debug/writer.h"
+#include "translator/debug/stand_ins.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
@@ -253,15 +253,21 @@ spirv_id debug_write_block_file(struct debug_writer *writer, struct debug_node *
   return debug_end(writer, mark, node);
 }
 
-spirv_id debug_write_namespace(struct debug_writer *writer, struct debug_node *node) {
+size_t debug_begin_namespace(struct debug_writer *writer, const struct debug_node *node,
+                             spirv_id parent) {
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugLexicalBlock));
   debug_push_place(writer, node);
-  debug_push_parent(writer, node);
+  debug_push(writer, parent);
   debug_push_field_string(writer, node, "name");
   if (writer->is_extended)
     debug_push(writer, spirv_constant(writer->builder, spirv_type_bool(writer->builder),
                                       debug_field_number(node, "exportSymbols")));
-  return debug_end(writer, mark, node);
+  return mark;
+}
+
+spirv_id debug_write_namespace(struct debug_writer *writer, struct debug_node *node) {
+  const spirv_id parent = debug_scope(writer, debug_field_node(&writer->nodes, node, "scope"));
+  return debug_end(writer, debug_begin_namespace(writer, node, parent), node);
 }
 
 bool debug_has_modules(const struct debug_writer *writer) {
@@ -288,7 +294,12 @@ spirv_id debug_write_module(struct debug_writer *writer, struct debug_node *node
 }
 
 spirv_id debug_write_import(struct debug_writer *writer, struct debug_node *node) {
-  const spirv_id entity = debug_field_entity(writer, node, "entity");
+  struct debug_node *imported = debug_field_node(&writer->nodes, node, "entity");
+  // Those who allow modules have a reader that wants them, and spirv-val takes none.
+  if (writer->has_stand_ins && !writer->is_shader &&
+      !(debug_node_is(imported, "DIModule") && debug_has_modules(writer)))
+    return debug_import_stand_in(writer, node);
+  const spirv_id entity = debug_entity(writer, imported);
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugImportedEntity));
   debug_push_field_string(writer, node, "name");
   debug_push_number(writer, debug_node_has_tag(node, "DW_TAG_imported_module")
@@ -318,6 +329,10 @@ static size_t begin_variable(struct debug_writer *writer, uint32_t number,
 }
 
 spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node) {
+  // A static member's type may be its own record, which would then list it too early.
+  struct debug_node *declaration = debug_field_node(&writer->nodes, node, "declaration");
+  if (declaration && writer->is_shader)
+    debug_field_entity(writer, declaration, "scope");
   const size_t mark = begin_variable(writer, DEBUG_OPENCL(DebugGlobalVariable), node);
   debug_push_field_string(writer, node, "linkageName");
   spirv_id storage = debug_value_id(writer, node->global);
@@ -325,8 +340,8 @@ spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node
     storage = debug_expression(writer, node->expression);
   debug_push(writer, storage ? storage : debug_none(writer));
   debug_push_number(writer, debug_flags_of(writer, node));
-  if (*debug_field_text(node, "declaration"))
-    debug_push(writer, debug_field_entity(writer, node, "declaration"));
+  if (declaration)
+    debug_push(writer, debug_entity(writer, declaration));
   return debug_end(writer, mark, node);
 }
 

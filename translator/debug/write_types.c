@@ -1,20 +1,19 @@
 // Writes types and templates.
-#include "translator/debug/writer.h"
+#include "translator/debug/stand_ins.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
 
-enum { VALIDATED_COMPONENT_LIMIT = 4, ALIAS_LIMIT = 64, NOT_FOUND = UINT8_MAX };
+enum { VALIDATED_COMPONENT_LIMIT = 4, NOT_FOUND = UINT8_MAX };
 
 static struct debug_node *base_of(struct debug_writer *writer, const struct debug_node *node) {
   return debug_field_node(&writer->nodes, node, "baseType");
 }
 
-// Basic types and stand-ins.
+// Basic types.
 
-// `layout` gives the size and the encoding.
-static size_t begin_basic(struct debug_writer *writer, const char *name,
-                          const struct debug_node *layout) {
+size_t debug_begin_basic(struct debug_writer *writer, const char *name,
+                         const struct debug_node *layout) {
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeBasic));
   debug_push_string(writer, name);
   debug_push_size(writer, debug_field_number(layout, "size"));
@@ -27,45 +26,24 @@ static size_t begin_basic(struct debug_writer *writer, const char *name,
 
 spirv_id debug_write_basic(struct debug_writer *writer, struct debug_node *node) {
   const char *name = debug_field_string(&writer->nodes, node, "name");
-  return debug_end(writer, begin_basic(writer, name, node), node);
-}
-
-// To a reader that knows no links, it has the type's name and, for a number, its value.
-static spirv_id stand_in_for(struct debug_writer *writer, struct debug_node *type) {
-  const char *name = "";
-  const struct debug_node *layout = type;
-  for (unsigned step = 0; layout && step < ALIAS_LIMIT; step++) {
-    if (!*name)
-      name = debug_field_string(&writer->nodes, layout, "name");
-    if (!debug_node_is(layout, "DIDerivedType") || debug_field_number(layout, "size"))
-      break;
-    layout = base_of(writer, layout);
-  }
-  const spirv_id id = debug_end(writer, begin_basic(writer, *name ? name : "void", layout), NULL);
-  debug_add_chore(writer, (struct debug_chore){CHORE_LINK, type, id});
-  return id;
+  return debug_end(writer, debug_begin_basic(writer, name, node), node);
 }
 
 static void push_as_basic(struct debug_writer *writer, struct debug_node *base) {
-  if (!writer->has_stand_ins || debug_node_is(base, "DIBasicType")) {
-    debug_push(writer, debug_entity(writer, base));
-    return;
-  }
-  uint64_t *id = map_slot(writer->arena, &writer->stand_ins, (uintptr_t)base);
-  if (!*id)
-    *id = stand_in_for(writer, base);
-  debug_push(writer, *id);
+  debug_push(writer, writer->has_stand_ins ? debug_basic_stand_in(writer, base)
+                                           : debug_entity(writer, base));
+}
+
+// Where spirv-val takes any type but void.
+static void push_type(struct debug_writer *writer, struct debug_node *type) {
+  if (type)
+    debug_push(writer, debug_entity(writer, type));
+  else
+    push_as_basic(writer, NULL);
 }
 
 static void push_base(struct debug_writer *writer, const struct debug_node *node) {
   push_as_basic(writer, base_of(writer, node));
-}
-
-void debug_write_link(struct debug_writer *writer, spirv_id type, spirv_id stand_in) {
-  const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypePtrToMember));
-  debug_push(writer, type);
-  debug_push(writer, stand_in);
-  debug_end(writer, mark, NULL);
 }
 
 // Derived types.
@@ -161,6 +139,11 @@ static bool is_inheritance(const struct debug_node *node) {
   return debug_node_is(node, "DIDerivedType") && debug_node_has_tag(node, "DW_TAG_inheritance");
 }
 
+bool debug_is_made_of_types(const struct debug_node *node) {
+  return debug_node_is(node, "DICompositeType") || debug_node_is(node, "DISubroutineType") ||
+         (debug_node_is(node, "DIDerivedType") && !is_member(node) && !is_inheritance(node));
+}
+
 spirv_id debug_write_derived(struct debug_writer *writer, struct debug_node *node) {
   if (debug_node_has_tag(node, "DW_TAG_pointer_type"))
     return write_pointer(writer, node, 0);
@@ -189,12 +172,8 @@ spirv_id debug_write_function_type(struct debug_writer *writer, struct debug_nod
   debug_push_number(writer, debug_flags_of(writer, node));
   debug_push(writer, types.count && types.items[0] ? debug_entity(writer, types.items[0])
                                                    : spirv_type_void(writer->builder));
-  for (size_t index = 1; index < types.count; index++) {
-    if (types.items[index])
-      debug_push(writer, debug_entity(writer, types.items[index]));
-    else // the dots of a variadic function, for which spirv-val wants a type
-      push_as_basic(writer, NULL);
-  }
+  for (size_t index = 1; index < types.count; index++)
+    push_type(writer, types.items[index]); // void stands for the dots of a variadic function
   return debug_end(writer, mark, node);
 }
 
@@ -326,7 +305,7 @@ static spirv_id write_enumeration(struct debug_writer *writer, struct debug_node
 // Where members name their record they follow it, and otherwise they come first.
 static void push_element(struct debug_writer *writer, struct debug_node *element) {
   const bool is_method = debug_node_is(element, "DISubprogram");
-  if (is_method && writer->has_stand_ins)
+  if (is_method && writer->avoids_cycles)
     debug_reserve(writer, element); // spirv-val wants it unlisted; it is found by its parent
   else if (is_method || is_member(element) || is_inheritance(element))
     debug_push(writer, writer->is_shader && !is_method ? debug_entity(writer, element)
@@ -364,9 +343,17 @@ spirv_id debug_write_composite(struct debug_writer *writer, struct debug_node *n
 
 // Templates.
 
-static void push_list(struct debug_writer *writer, struct debug_list list) {
-  for (size_t index = 0; index < list.count; index++)
-    debug_push(writer, debug_entity(writer, list.items[index]));
+static bool is_pack(const struct debug_node *parameter) {
+  return debug_node_has_tag(parameter, "DW_TAG_GNU_template_parameter_pack");
+}
+
+static void push_parameters(struct debug_writer *writer, struct debug_list parameters) {
+  for (size_t index = 0; index < parameters.count; index++) {
+    struct debug_node *parameter = parameters.items[index];
+    debug_push(writer, writer->has_stand_ins && is_pack(parameter)
+                           ? debug_pack_stand_in(writer, parameter)
+                           : debug_entity(writer, parameter));
+  }
 }
 
 // DebugInfoNone makes it a type parameter.
@@ -379,23 +366,29 @@ static spirv_id template_value(struct debug_writer *writer, const struct debug_n
   return value ? value : debug_none(writer);
 }
 
+static spirv_id write_pack(struct debug_writer *writer, struct debug_node *node) {
+  const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeTemplateParameterPack));
+  debug_push_field_string(writer, node, "name");
+  debug_push_place(writer, node);
+  push_parameters(writer, debug_field_list(&writer->nodes, node, "value"));
+  return debug_end(writer, mark, node);
+}
+
 spirv_id debug_write_template_parameter(struct debug_writer *writer, struct debug_node *node) {
-  const bool is_pack = debug_node_has_tag(node, "DW_TAG_GNU_template_parameter_pack");
+  if (is_pack(node))
+    return write_pack(writer, node);
   const bool is_template = debug_node_has_tag(node, "DW_TAG_GNU_template_template_param");
   const size_t mark =
-      debug_begin(writer, is_pack       ? DEBUG_OPENCL(DebugTypeTemplateParameterPack)
-                          : is_template ? DEBUG_OPENCL(DebugTypeTemplateTemplateParameter)
-                                        : DEBUG_OPENCL(DebugTypeTemplateParameter));
+      debug_begin(writer, is_template ? DEBUG_OPENCL(DebugTypeTemplateTemplateParameter)
+                                      : DEBUG_OPENCL(DebugTypeTemplateParameter));
   debug_push_field_string(writer, node, "name");
   if (is_template) {
     debug_push_field_string(writer, node, "value");
-  } else if (!is_pack) {
-    debug_push(writer, debug_field_entity(writer, node, "type"));
+  } else {
+    push_type(writer, debug_field_node(&writer->nodes, node, "type"));
     debug_push(writer, template_value(writer, node));
   }
   debug_push_place(writer, node);
-  if (is_pack)
-    push_list(writer, debug_field_list(&writer->nodes, node, "value"));
   return debug_end(writer, mark, node);
 }
 
@@ -405,6 +398,6 @@ void debug_write_template(struct debug_writer *writer, struct debug_node *target
     return;
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeTemplate));
   debug_push(writer, target->id);
-  push_list(writer, parameters);
+  push_parameters(writer, parameters);
   debug_end(writer, mark, NULL);
 }

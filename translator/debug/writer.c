@@ -1,5 +1,7 @@
 #include "translator/debug/writer.h"
 
+#include "translator/debug/stand_ins.h"
+
 #include <llvm-c/Core.h>
 #include <string.h>
 
@@ -60,6 +62,13 @@ void debug_push_place(struct debug_writer *writer, const struct debug_node *node
   debug_push_number(writer, debug_field_number(node, "column"));
 }
 
+// The id of a node that is yet to be defined.
+static spirv_id early_id(struct debug_writer *writer, struct debug_node *node) {
+  if (!node->id)
+    node->id = spirv_new_id(writer->builder);
+  return node->id;
+}
+
 // A scope that SPIR-V has no instruction for gives way to the one around it.
 static struct debug_node *describable_scope(struct debug_writer *writer, struct debug_node *node) {
   for (unsigned step = 0; step < DEPTH_LIMIT; step++) {
@@ -75,15 +84,29 @@ static struct debug_node *describable_scope(struct debug_writer *writer, struct 
 
 spirv_id debug_scope(struct debug_writer *writer, struct debug_node *node) {
   node = describable_scope(writer, node);
-  return debug_entity(writer, !node || debug_node_is(node, "DIFile") ? writer->unit : node);
+  if (writer->has_stand_ins && debug_node_is(node, "DILexicalBlockFile"))
+    return debug_block_stand_in(writer, node);
+  if (!node || debug_node_is(node, "DIFile"))
+    node = writer->unit;
+  return node->progress == DEBUG_STARTED ? early_id(writer, node) : debug_entity(writer, node);
+}
+
+// Whether the scope, or one around it, is waiting for what is now being written.
+static bool is_unfinished(struct debug_writer *writer, const struct debug_node *scope) {
+  for (unsigned step = 0; scope && scope->progress == DEBUG_NOT_STARTED && step < DEPTH_LIMIT;
+       step++)
+    scope = debug_field_node(&writer->nodes, scope, "scope");
+  return scope && scope->progress == DEBUG_STARTED;
 }
 
 void debug_push_parent(struct debug_writer *writer, const struct debug_node *node) {
-  struct debug_node *scope = debug_field_node(&writer->nodes, node, "scope");
-  // Where members precede their record, an unnamed type among them cannot validly name the record.
-  const bool is_too_early = writer->has_stand_ins && debug_node_is(scope, "DICompositeType") &&
-                            scope->progress == DEBUG_STARTED && !*debug_field_text(node, "name");
-  debug_push(writer, debug_scope(writer, is_too_early ? NULL : scope));
+  struct debug_node *scope =
+      describable_scope(writer, debug_field_node(&writer->nodes, node, "scope"));
+  // Such as a member's type that is declared in the record, or a function's result in its body.
+  if (writer->avoids_cycles && debug_is_made_of_types(node) && is_unfinished(writer, scope))
+    debug_push(writer, debug_namespace_stand_in(writer, scope));
+  else
+    debug_push(writer, debug_scope(writer, scope));
 }
 
 spirv_id debug_none(struct debug_writer *writer) {
@@ -179,17 +202,22 @@ static spirv_id write_node(struct debug_writer *writer, struct debug_node *node)
   return debug_none(writer);
 }
 
-spirv_id debug_entity(struct debug_writer *writer, struct debug_node *node) {
-  if (!node)
-    return debug_none(writer);
-  // A node that leads back to itself is referred to before it is defined.
-  if (node->progress == DEBUG_STARTED && !node->id)
-    node->id = spirv_new_id(writer->builder);
-  if (node->progress != DEBUG_NOT_STARTED)
-    return node->id;
+void debug_descend(struct debug_writer *writer) {
   if (++writer->depth > DEPTH_LIMIT)
     arena_fail(writer->arena, "debug information is nested deeper than the limit of %d",
                DEPTH_LIMIT);
+}
+
+spirv_id debug_entity(struct debug_writer *writer, struct debug_node *node) {
+  if (!node)
+    return debug_none(writer);
+  if (node->progress == DEBUG_WRITTEN)
+    return node->id;
+  if (node->progress == DEBUG_STARTED) // it leads back to itself
+    return writer->avoids_cycles && debug_is_made_of_types(node)
+               ? debug_basic_stand_in(writer, node)
+               : early_id(writer, node);
+  debug_descend(writer);
   node->progress = DEBUG_STARTED;
   node->id = write_node(writer, node);
   node->progress = DEBUG_WRITTEN;
@@ -207,10 +235,8 @@ void debug_add_chore(struct debug_writer *writer, struct debug_chore chore) {
 }
 
 spirv_id debug_reserve(struct debug_writer *writer, struct debug_node *node) {
-  if (!node->id)
-    node->id = spirv_new_id(writer->builder);
   debug_add_chore(writer, (struct debug_chore){CHORE_ENTITY, node});
-  return node->id;
+  return early_id(writer, node);
 }
 
 void debug_do_chores(struct debug_writer *writer) {
@@ -248,6 +274,7 @@ struct debug_writer *debug_writer_create(struct arena *arena, struct spirv_build
       .is_shader = spirv_set_is_non_semantic(set),
       .is_extended = set == SPIRV_SET_DEBUG_SHADER_200,
       .has_stand_ins = is_validated && !options->exact_debug_types,
+      .avoids_cycles = set != SPIRV_SET_DEBUG_LEGACY && !options->exact_debug_types,
       .has_all_operations = set == SPIRV_SET_DEBUG_SHADER_200 || options->extra_debug_expressions,
       .nodes = {arena, LLVMGetModuleContext(module)},
   };

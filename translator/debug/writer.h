@@ -1,13 +1,4 @@
 // The state and the helpers that the files which write debug information share.
-//
-// SPIRV-Tools 2023.1 is stricter than the specification: the base of a pointer, a qualifier, a
-// typedef or a vector must be a DebugTypeBasic, a vector has at most four components, and a pointer
-// needs a storage class. Unless exact types are asked for, what breaks those rules is written as a
-// stand-in that keeps them, and an unused DebugTypePtrToMember, a link, tells the reader the truth:
-//
-//   link(type, basic)         this DebugTypeBasic stands in for that type
-//   link(array, array)        this DebugTypeArray is a vector
-//   link(pointer, pointer)    this DebugTypePointer has no address space
 #pragma once
 
 #include "translator/debug/debug.h"
@@ -35,14 +26,16 @@ struct debug_writer {
   void *context;
 
   enum spirv_set set;
-  bool is_shader;   // numbers are the ids of constants
-  bool is_extended; // NonSemantic.Shader.DebugInfo.200
-  bool has_stand_ins, has_all_operations;
+  bool is_shader;     // numbers are the ids of constants
+  bool is_extended;   // NonSemantic.Shader.DebugInfo.200
+  bool has_stand_ins; // for all that spirv-val rejects, in a set that it knows
+  bool avoids_cycles; // by stand-ins, which spirv-val needs even in a set that it does not know
+  bool has_all_operations;
 
   struct debug_nodes nodes;
   struct debug_list units;
-  struct debug_node *unit;      // the parent of what has none
-  struct map stand_ins;         // from a node
+  struct debug_node *unit; // the parent of what has none
+  struct map stand_ins;
   struct bytes_map expressions; // from their text
   VECTOR(struct debug_chore) chores;
   unsigned depth;
@@ -84,6 +77,7 @@ spirv_id debug_scope(struct debug_writer *writer, struct debug_node *node); // t
 spirv_id debug_field_entity(struct debug_writer *writer, const struct debug_node *node,
                             const char *field);
 spirv_id debug_reserve(struct debug_writer *writer, struct debug_node *node); // written as a chore
+void debug_descend(struct debug_writer *writer); // adds one to the depth, which has a limit
 void debug_add_chore(struct debug_writer *writer, struct debug_chore chore);
 void debug_do_chores(struct debug_writer *writer);
 
@@ -102,9 +96,12 @@ spirv_id debug_write_import(struct debug_writer *writer, struct debug_node *node
 spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node);
 spirv_id debug_write_local(struct debug_writer *writer, struct debug_node *node);
 void debug_write_entry_point(struct debug_writer *writer, LLVMValueRef definition); // if it is one
+size_t debug_begin_namespace(struct debug_writer *writer, const struct debug_node *node,
+                             spirv_id parent);
 bool debug_has_modules(const struct debug_writer *writer);
 
 // write_types.c
+bool debug_is_made_of_types(const struct debug_node *node); // so it may be part of a cycle
 spirv_id debug_write_basic(struct debug_writer *writer, struct debug_node *node);
 spirv_id debug_write_derived(struct debug_writer *writer, struct debug_node *node);
 spirv_id debug_write_composite(struct debug_writer *writer, struct debug_node *node);
@@ -113,10 +110,13 @@ spirv_id debug_write_string_type(struct debug_writer *writer, struct debug_node 
 spirv_id debug_write_subrange(struct debug_writer *writer, struct debug_node *node);
 spirv_id debug_write_template_parameter(struct debug_writer *writer, struct debug_node *node);
 void debug_write_template(struct debug_writer *writer, struct debug_node *target);
-void debug_write_link(struct debug_writer *writer, spirv_id type, spirv_id stand_in);
+// `layout` gives the size and the encoding.
+size_t debug_begin_basic(struct debug_writer *writer, const char *name,
+                         const struct debug_node *layout);
 
 // write_expressions.c. The id is 0 if the set cannot express the operations.
 spirv_id debug_expression(struct debug_writer *writer, const char *operations);
+spirv_id debug_new_expression(struct debug_writer *writer, const char *operations); // not shared
 
 // write_code.c
 void debug_collect_records(struct debug_writer *writer);
