@@ -8,13 +8,6 @@
 
 enum { NAME_CAPACITY = 128 };
 
-const SpvStorageClass address_space_storage[SPACE_COUNT] = {
-    SpvStorageClassFunction,         SpvStorageClassCrossWorkgroup, SpvStorageClassUniformConstant,
-    SpvStorageClassWorkgroup,        SpvStorageClassGeneric,        SpvStorageClassDeviceOnlyINTEL,
-    SpvStorageClassHostOnlyINTEL,    SpvStorageClassInput,          SpvStorageClassOutput,
-    SpvStorageClassCodeSectionINTEL,
-};
-
 #define AVC(name, type)                                                                            \
   {"intel_sub_group_avc_" #name, "intel_sub_group_avc_" #name "_t", SpvOpTypeAvc##type##INTEL,     \
    SPACE_PRIVATE}

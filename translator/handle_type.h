@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "spirv/grammar.h"
+#include "translator/address_space.h"
 
 enum handle_texel { TEXEL_VOID, TEXEL_HALF, TEXEL_FLOAT, TEXEL_INT, TEXEL_UINT, TEXEL_COUNT };
 
@@ -53,20 +53,3 @@ bool handle_type_has_access(SpvOp opcode); // those, pipes and buffer surfaces
 
 // Of the pointer that stands for it where LLVM has no target extension types.
 unsigned handle_type_address_space(SpvOp opcode);
-
-// LLVM's address spaces for SPIR.
-enum address_space {
-  SPACE_PRIVATE,
-  SPACE_GLOBAL,
-  SPACE_CONSTANT,
-  SPACE_LOCAL,
-  SPACE_GENERIC,
-  SPACE_GLOBAL_DEVICE,
-  SPACE_GLOBAL_HOST,
-  SPACE_INPUT,
-  SPACE_OUTPUT,
-  SPACE_CODE,
-  SPACE_COUNT,
-};
-
-extern const SpvStorageClass address_space_storage[SPACE_COUNT];

@@ -18,6 +18,10 @@ bool options_allow_extension(const struct translator_options *options, const cha
   return allowed;
 }
 
+bool options_name_extension(const struct translator_options *options, const char *name) {
+  return options_allow_extension(options, name, false) && strstr(options->extensions, name);
+}
+
 bool options_allow_intrinsic(const struct translator_options *options, const char *name) {
   for (const char *prefix = options->unknown_intrinsics; prefix; prefix++) {
     const size_t length = strcspn(prefix, ",");

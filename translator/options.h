@@ -46,6 +46,10 @@ struct translator_options {
 // What options->extensions says of the extension, or `otherwise` if it says nothing.
 bool options_allow_extension(const struct translator_options *options, const char *name,
                              bool otherwise);
+
+// Whether it is allowed by its own name, and not only as one of "all".
+bool options_name_extension(const struct translator_options *options, const char *name);
+
 bool options_allow_intrinsic(const struct translator_options *options, const char *name);
 
 static inline void options_end_pass(const struct translator_options *options, const char *pass) {

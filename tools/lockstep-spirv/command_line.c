@@ -58,7 +58,7 @@ enum flag_kind {
   FLAG_VERSION,
   FLAG_EXTENSIONS,
   FLAG_INSTRUCTION_SET,
-  FLAG_UNUSED, // accepted, since it chooses only how llvm-spirv gets to its result
+  FLAG_UNUSED, // accepted, since it changes how llvm-spirv works and not what its result means
 };
 
 #define FIELD(name) offsetof(struct command_line, name)
@@ -107,6 +107,9 @@ static const struct flag {
     {"spirv-debug-exact-types", FLAG_SWITCH, OPTION(exact_debug_types)},
     {"spirv-use-llvm-backend-target", FLAG_UNUSED},
     {"spirv-mem2reg", FLAG_UNUSED},
+    {"spirv-debug", FLAG_UNUSED},
+    {"spirv-erase-cl-md", FLAG_UNUSED},
+    {"spirv-expand-step", FLAG_UNUSED},
     {"spirv-lower-const-expr", FLAG_UNUSED},
     {"spirv-verify-regularize-passes", FLAG_UNUSED},
 };

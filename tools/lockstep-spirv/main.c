@@ -3,7 +3,8 @@
 #include "spirv/write.h"
 #include "tools/lockstep-spirv/command_line.h"
 #include "tools/lockstep-spirv/llvm_files.h"
-#include "tools/lockstep-spirv/reports.h"
+#include "tools/lockstep-spirv/report.h"
+#include "tools/lockstep-spirv/specializations.h"
 #include "translator/llvm_versions.h"
 #include "translator/translator.h"
 
@@ -86,7 +87,7 @@ static bool to_llvm(struct job *job) {
   }
   if (command->specializations) {
     struct spirv_module *given = job->module;
-    job->module = apply_specializations(given, command->specializations, &job->error);
+    job->module = specializations_apply(given, command->specializations, &job->error);
     spirv_module_destroy(given);
     if (!job->module)
       return false;
@@ -120,8 +121,18 @@ static bool from_spirv(struct job *job) {
   switch (job->command.action) {
   case ACTION_TO_LLVM: return to_llvm(job);
   case ACTION_REPORT: report_module(job->module, &job->output); return true;
-  case ACTION_LIST_SPECIALIZATIONS: report_specializations(job->module, &job->output); return true;
+  case ACTION_LIST_SPECIALIZATIONS: specializations_list(job->module, &job->output); return true;
   default: return spirv_write(job->module, output_form(&job->command), &job->output, &job->error);
+  }
+}
+
+static const char *output_suffix(const struct command_line *command) {
+  static const char *const spirv_suffixes[] = {
+      [SPIRV_FORM_BINARY] = ".spv", [SPIRV_FORM_ASSEMBLY] = ".spvasm", [SPIRV_FORM_TEXT] = ".spt"};
+  switch (command->action) {
+  case ACTION_TO_LLVM: return command->emits_llvm_text ? ".ll" : ".bc";
+  case ACTION_REGULARIZE: return command->emits_llvm_text ? ".regularized.ll" : ".regularized.bc";
+  default: return spirv_suffixes[output_form(command)];
   }
 }
 
@@ -131,15 +142,9 @@ static const char *output_path(struct job *job) {
     return command->output;
   if (command->action >= ACTION_LIST_SPECIALIZATIONS || strcmp(command->input, "-") == 0)
     return "-";
-  static const char *const spirv_suffixes[] = {
-      [SPIRV_FORM_BINARY] = ".spv", [SPIRV_FORM_ASSEMBLY] = ".spvasm", [SPIRV_FORM_TEXT] = ".spt"};
-  const bool is_llvm = command->action == ACTION_TO_LLVM || command->action == ACTION_REGULARIZE;
-  text_format(&job->output_path, "%.*s%s%s",
+  text_format(&job->output_path, "%.*s%s",
               (int)(strlen(command->input) - strlen(file_suffix(command->input))), command->input,
-              command->action == ACTION_REGULARIZE ? ".regularized" : "",
-              !is_llvm                   ? spirv_suffixes[output_form(command)]
-              : command->emits_llvm_text ? ".ll"
-                                         : ".bc");
+              output_suffix(command));
   return text_string(&job->output_path);
 }
 

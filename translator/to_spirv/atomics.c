@@ -47,7 +47,7 @@ spirv_id writer_emit_atomic(struct writer *writer, SpvOp opcode, spirv_id type,
   const size_t mark = spirv_mark(writer->builder);
   spirv_push(
       writer->builder,
-      writer_pointer_to(writer, pointer, is_flag ? spirv_type_int(writer->builder, 32) : type));
+      writer_writable(writer, pointer, is_flag ? spirv_type_int(writer->builder, 32) : type));
   spirv_push_words(writer->builder, operands, count);
   return spirv_emit_pushed(writer->builder, opcode,
                            is_flag ? spirv_type_bool(writer->builder) : type, mark);
@@ -127,14 +127,12 @@ spirv_id writer_atomic(struct writer *writer, LLVMValueRef instruction) {
   }
   const spirv_id order = semantics(writer, llvm_ordering(instruction));
   LLVMValueRef first = LLVMGetOperand(instruction, 0);
-  if (opcode == LLVMStore) {
-    const spirv_id type = number_type(writer, first);
+  const spirv_id type = number_type(writer, opcode == LLVMStore ? first : instruction);
+  if (opcode == LLVMStore)
     return writer_emit_atomic(writer, SpvOpAtomicStore, type, LLVMGetOperand(instruction, 1),
                               SPIRV_WORDS(scope, order, writer_value_as(writer, first, type)));
-  }
-  const spirv_id old = opcode == LLVMLoad ? writer_emit_atomic(writer, SpvOpAtomicLoad,
-                                                               number_type(writer, instruction),
-                                                               first, SPIRV_WORDS(scope, order))
+  const spirv_id old = opcode == LLVMLoad ? writer_emit_atomic(writer, SpvOpAtomicLoad, type, first,
+                                                               SPIRV_WORDS(scope, order))
                                           : read_modify_write(writer, instruction, scope);
   return writer_cast(writer, old, writer_value_type(writer, instruction));
 }

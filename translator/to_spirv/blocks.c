@@ -11,46 +11,45 @@ struct phi_operand {
   spirv_id value, block;
 };
 
+// LLVM counts an edge for each case of a switch, and SPIR-V one for each block, so each walk over
+// the edges remembers the last block that it came from.
+struct block {
+  LLVMBasicBlockRef counted_from, handed_from;
+  unsigned predecessor_count;
+  unsigned last_incoming; // where its phis list `handed_from`
+  bool was_passed;        // in LLVM's order, before any predecessor
+};
+
 struct body {
   struct writer *writer;
+  struct map blocks;        // to a struct block
+  struct map phi_positions; // in the code, of each phi's next operand
   VECTOR(LLVMBasicBlockRef) order;
   VECTOR(struct phi_operand) phi_operands;
   struct loops *loops;
   spirv_id newest; // a result up to this one is another value's, passed on as it is
 };
 
-// Other facts about a block or a phi are kept in `locals` at the addresses just after its own.
-enum { BLOCK_WAS_PASSED = 1, BLOCK_LAST_PREDECESSOR, BLOCK_PREDECESSOR_COUNT, BLOCK_LAST_INCOMING };
-enum { PHI_NEXT_OPERAND = 1 };
-
-static uint64_t *fact(struct writer *writer, const void *subject, uintptr_t which) {
-  return map_slot(writer->arena, &writer->locals, (uintptr_t)subject + which);
+static struct block *about(struct body *body, LLVMBasicBlockRef block) {
+  uint64_t *slot = map_slot(body->writer->arena, &body->blocks, (uintptr_t)block);
+  if (!*slot)
+    *slot = (uintptr_t)ARENA_NEW(body->writer->arena, struct block);
+  return (struct block *)(uintptr_t)*slot;
 }
 
 spirv_id writer_label(struct writer *writer, LLVMBasicBlockRef block) {
   return (spirv_id)map_get(&writer->locals, (uintptr_t)block);
 }
 
-// LLVM counts an edge for each case of a switch, and SPIR-V one for each block.
-static bool is_new_edge(struct writer *writer, LLVMBasicBlockRef from, LLVMBasicBlockRef to,
-                        bool mark) {
-  uint64_t *last = fact(writer, to, BLOCK_LAST_PREDECESSOR);
-  const uint64_t edge = (uintptr_t)from + mark;
-  const bool is_new = *last != edge;
-  *last = edge;
-  return is_new;
-}
-
 static void visit_successors(struct body *body, LLVMBasicBlockRef block) {
-  struct writer *writer = body->writer;
   LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-    LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
-    if (!is_new_edge(writer, block, successor, false))
+    struct block *successor = about(body, LLVMGetSuccessor(terminator, i));
+    if (successor->counted_from == block)
       continue;
-    if (!(*fact(writer, successor, BLOCK_PREDECESSOR_COUNT))++ &&
-        *fact(writer, successor, BLOCK_WAS_PASSED))
-      VECTOR_PUSH(writer->arena, &body->order, successor);
+    successor->counted_from = block;
+    if (++successor->predecessor_count == 1 && successor->was_passed)
+      VECTOR_PUSH(body->writer->arena, &body->order, LLVMGetSuccessor(terminator, i));
   }
 }
 
@@ -65,11 +64,10 @@ static void order_blocks(struct body *body, LLVMValueRef function) {
   struct writer *writer = body->writer;
   size_t visited = 0;
   IR_BLOCKS (block, function) {
-    if (!body->order.count || is_lone_unreachable(block) ||
-        *fact(writer, block, BLOCK_PREDECESSOR_COUNT))
+    if (!body->order.count || is_lone_unreachable(block) || about(body, block)->predecessor_count)
       VECTOR_PUSH(writer->arena, &body->order, block);
     else
-      *fact(writer, block, BLOCK_WAS_PASSED) = true;
+      about(body, block)->was_passed = true;
     while (visited < body->order.count)
       visit_successors(body, body->order.items[visited++]);
   }
@@ -80,14 +78,15 @@ static void order_blocks(struct body *body, LLVMValueRef function) {
   }
 }
 
-static spirv_id write_phi(struct writer *writer, LLVMValueRef phi) {
-  const uint64_t count = *fact(writer, LLVMGetInstructionParent(phi), BLOCK_PREDECESSOR_COUNT);
+static spirv_id write_phi(struct body *body, LLVMValueRef phi) {
+  struct writer *writer = body->writer;
+  const uint64_t count = about(body, LLVMGetInstructionParent(phi))->predecessor_count;
   const spirv_id type = writer_value_type(writer, phi);
   const size_t mark = spirv_mark(writer->builder);
   for (uint64_t i = 0; i < 2 * count; i++)
     spirv_push(writer->builder, 0);
   const spirv_id id = spirv_emit_pushed(writer->builder, SpvOpPhi, type, mark);
-  *fact(writer, phi, PHI_NEXT_OPERAND) = spirv_code_size(writer->builder) - 2 * count;
+  writer_remember(writer, &body->phi_positions, phi, spirv_code_size(writer->builder) - 2 * count);
   return id;
 }
 
@@ -103,19 +102,19 @@ static LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef block, un
 static void hand_over(struct body *body, LLVMBasicBlockRef block, LLVMValueRef terminator) {
   struct writer *writer = body->writer;
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-    LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
-    LLVMValueRef phi = LLVMGetFirstInstruction(successor);
-    if (!LLVMIsAPHINode(phi) || !is_new_edge(writer, block, successor, true))
+    struct block *successor = about(body, LLVMGetSuccessor(terminator, i));
+    if (successor->handed_from == block)
       continue;
-    unsigned index = (unsigned)*fact(writer, successor, BLOCK_LAST_INCOMING);
+    successor->handed_from = block;
+    LLVMValueRef phi = LLVMGetFirstInstruction(LLVMGetSuccessor(terminator, i));
     for (; LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi)) {
       writer->place = phi;
-      const spirv_id value = writer_value_as(writer, incoming_value(phi, block, &index),
-                                             writer_value_type(writer, phi));
-      VECTOR_PUSH(writer->arena, &body->phi_operands,
-                  (struct phi_operand){phi, index, value, writer_label(writer, block)});
+      LLVMValueRef incoming = incoming_value(phi, block, &successor->last_incoming);
+      const spirv_id value = writer_value_as(writer, incoming, writer_value_type(writer, phi));
+      VECTOR_PUSH(
+          writer->arena, &body->phi_operands,
+          (struct phi_operand){phi, successor->last_incoming, value, writer_label(writer, block)});
     }
-    *fact(writer, successor, BLOCK_LAST_INCOMING) = index;
   }
   writer->place = terminator;
 }
@@ -129,19 +128,16 @@ static void complete_phis(struct body *body) {
   if (body->phi_operands.count)
     qsort(body->phi_operands.items, body->phi_operands.count, sizeof(struct phi_operand), by_index);
   VECTOR_FOR_EACH (operand, &body->phi_operands) {
-    uint64_t *position = fact(body->writer, operand->phi, PHI_NEXT_OPERAND);
+    uint64_t *position =
+        map_slot(body->writer->arena, &body->phi_positions, (uintptr_t)operand->phi);
     spirv_patch_code(body->writer->builder, (*position)++, operand->value);
     spirv_patch_code(body->writer->builder, (*position)++, operand->block);
   }
 }
 
 static void push_cases(struct writer *writer, LLVMValueRef choice) {
-  const unsigned bits = ir_integer_bits(ir_operand_type(choice, 0));
   for (unsigned i = 1; i < LLVMGetNumSuccessors(choice); i++) {
-    uint64_t limbs[IR_LIMB_LIMIT];
-    ir_integer_limbs(llvm_switch_case(choice, i), limbs);
-    for (unsigned word = 0; word * 32 < bits; word++)
-      spirv_push(writer->builder, (uint32_t)(limbs[word / 2] >> word % 2 * 32));
+    writer_push_integer(writer, llvm_switch_case(choice, i));
     spirv_push(writer->builder, writer_label(writer, LLVMGetSuccessor(choice, i)));
   }
 }
@@ -187,9 +183,10 @@ static void write_terminator(struct body *body, LLVMBasicBlockRef block, LLVMVal
   spirv_emit_pushed(writer->builder, opcode, 0, mark);
 }
 
-static spirv_id write_instruction(struct writer *writer, LLVMValueRef instruction) {
+static spirv_id write_instruction(struct body *body, LLVMValueRef instruction) {
+  struct writer *writer = body->writer;
   switch (LLVMGetInstructionOpcode(instruction)) {
-  case LLVMPHI: return write_phi(writer, instruction);
+  case LLVMPHI: return write_phi(body, instruction);
   case LLVMAlloca: return writer_alloca(writer, instruction);
   case LLVMLoad: return writer_load(writer, instruction);
   case LLVMStore: return writer_store(writer, instruction);
@@ -223,7 +220,7 @@ static void write_block(struct body *body, LLVMBasicBlockRef block) {
       write_terminator(body, block, terminator);
       break;
     }
-    const spirv_id id = write_instruction(writer, instruction);
+    const spirv_id id = write_instruction(body, instruction);
     if (id)
       keep_result(body, instruction, id);
   }

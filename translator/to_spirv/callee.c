@@ -1,7 +1,6 @@
 #include "translator/to_spirv/callee.h"
 
 #include "translator/extensions/extensions.h"
-
 #include "translator/to_spirv/intrinsic_table.h"
 
 #include <ctype.h>
@@ -132,16 +131,37 @@ static const struct builtin *opencl_row(struct writer *writer, LLVMValueRef func
   return row;
 }
 
+static enum callee_kind classify_intrinsic(LLVMValueRef function, struct callee *callee) {
+  callee->intrinsic = LLVMGetIntrinsicID(function) ? intrinsic_named(callee->name) : NULL;
+  if (!callee->intrinsic)
+    return CALLEE_INTRINSIC;
+  callee->code = callee->intrinsic->code;
+  switch (callee->intrinsic->form) {
+  case INTRINSIC_VARIABLE: return CALLEE_VARIABLE;
+  case INTRINSIC_INSTRUCTION: return CALLEE_INSTRUCTION;
+  default: return CALLEE_INTRINSIC;
+  }
+}
+
+// C++ lets a program overload a builtin on numbers for a type of its own, as in max(point, point).
+static bool is_own_overload(const struct callee *callee) {
+  const enum builtin_family family = callee->builtin->family;
+  const bool takes_numbers = family == BUILTIN_EXTENDED || family == BUILTIN_RELATIONAL ||
+                             family == BUILTIN_ANY_ALL || family == BUILTIN_DOT_PRODUCT;
+  for (size_t i = 0; takes_numbers && i < callee->signature->parameter_count; i++)
+    if (callee->signature->parameters[i].base == MANGLED_NAMED)
+      return true;
+  return false;
+}
+
 static enum callee_kind classify(struct writer *writer, LLVMValueRef function,
                                  struct callee *callee) {
   const char *name = callee->name;
   callee->extension = callee->signature->is_nested ? NULL : extensions_call_rule(name);
   if (callee->extension)
     return CALLEE_EXTENSION;
-  if (ir_starts_with(ir_name(function), "llvm.")) {
-    callee->intrinsic = LLVMGetIntrinsicID(function) ? intrinsic_named(name) : NULL;
-    return CALLEE_INTRINSIC;
-  }
+  if (ir_starts_with(ir_name(function), "llvm."))
+    return classify_intrinsic(function, callee);
   if (text_skip(&name, "__spirv_"))
     return classify_spirv(name, callee);
   if (strcmp(name, "__translate_sampler_initializer") == 0)
@@ -155,6 +175,8 @@ static enum callee_kind classify(struct writer *writer, LLVMValueRef function,
     return read_result(&name, callee) && read_modifiers(name, callee) ? CALLEE_CONVERSION
                                                                       : CALLEE_FUNCTION;
   callee->builtin = opencl_row(writer, function, callee);
+  if (callee->builtin && is_own_overload(callee))
+    callee->builtin = NULL;
   if (!callee->builtin)
     return CALLEE_FUNCTION;
   callee->code = callee->builtin->code;
@@ -166,7 +188,7 @@ const struct callee *callee_of(struct writer *writer, LLVMValueRef function) {
   static const struct callee defined = {CALLEE_FUNCTION, .signature = &no_signature, .name = ""};
   if (!LLVMIsDeclaration(function))
     return &defined;
-  struct callee *callee = (void *)(uintptr_t)map_get(&writer->callees, (uintptr_t)function);
+  struct callee *callee = (void *)(uintptr_t)map_get(&writer->found.callees, (uintptr_t)function);
   if (callee)
     return callee;
   struct demangled *signature = ARENA_NEW(writer->arena, struct demangled);
@@ -181,56 +203,60 @@ const struct callee *callee_of(struct writer *writer, LLVMValueRef function) {
   LLVMAttributeRef stored = llvm_attribute(function, 1, "sret");
   callee->stored_result = stored ? LLVMGetTypeAttributeValue(stored) : NULL;
   callee->kind = classify(writer, function, callee);
-  writer_remember(writer, &writer->callees, function, (uintptr_t)callee);
+  writer_remember(writer, &writer->found.callees, function, (uintptr_t)callee);
   return callee;
 }
 
-// A letter for the result, then one for each operand: a pipe, a reservation, a queue, an event, a
-// device event or a sampler.
 static const struct {
   SpvOp opcode;
-  const char *handles;
+  int index;
+  SpvOp handle;
 } handle_operands[] = {
-    {SpvOpReadPipe, "-p"},
-    {SpvOpWritePipe, "-p"},
-    {SpvOpReadPipeBlockingINTEL, "-p"},
-    {SpvOpWritePipeBlockingINTEL, "-p"},
-    {SpvOpReservedReadPipe, "-pr"},
-    {SpvOpReservedWritePipe, "-pr"},
-    {SpvOpReserveReadPipePackets, "rp"},
-    {SpvOpReserveWritePipePackets, "rp"},
-    {SpvOpCommitReadPipe, "-pr"},
-    {SpvOpCommitWritePipe, "-pr"},
-    {SpvOpIsValidReserveId, "-r"},
-    {SpvOpGetNumPipePackets, "-p"},
-    {SpvOpGetMaxPipePackets, "-p"},
-    {SpvOpGroupReserveReadPipePackets, "r-p"},
-    {SpvOpGroupReserveWritePipePackets, "r-p"},
-    {SpvOpGroupCommitReadPipe, "--pr"},
-    {SpvOpGroupCommitWritePipe, "--pr"},
-    {SpvOpGroupAsyncCopy, "e-----e"},
-    {SpvOpEnqueueKernel, "-q"},
-    {SpvOpEnqueueMarker, "-q"},
-    {SpvOpGetDefaultQueue, "q"},
-    {SpvOpCreateUserEvent, "d"},
-    {SpvOpRetainEvent, "-d"},
-    {SpvOpReleaseEvent, "-d"},
-    {SpvOpIsValidEvent, "-d"},
-    {SpvOpSetUserEventStatus, "-d"},
-    {SpvOpCaptureEventProfilingInfo, "-d"},
-    {SpvOpSampledImage, "--s"},
-    {SpvOpConstantSampler, "s"},
+    {SpvOpReadPipe, 0, SpvOpTypePipe},
+    {SpvOpWritePipe, 0, SpvOpTypePipe},
+    {SpvOpReadPipeBlockingINTEL, 0, SpvOpTypePipe},
+    {SpvOpWritePipeBlockingINTEL, 0, SpvOpTypePipe},
+    {SpvOpReservedReadPipe, 0, SpvOpTypePipe},
+    {SpvOpReservedReadPipe, 1, SpvOpTypeReserveId},
+    {SpvOpReservedWritePipe, 0, SpvOpTypePipe},
+    {SpvOpReservedWritePipe, 1, SpvOpTypeReserveId},
+    {SpvOpReserveReadPipePackets, CALLEE_RESULT, SpvOpTypeReserveId},
+    {SpvOpReserveReadPipePackets, 0, SpvOpTypePipe},
+    {SpvOpReserveWritePipePackets, CALLEE_RESULT, SpvOpTypeReserveId},
+    {SpvOpReserveWritePipePackets, 0, SpvOpTypePipe},
+    {SpvOpCommitReadPipe, 0, SpvOpTypePipe},
+    {SpvOpCommitReadPipe, 1, SpvOpTypeReserveId},
+    {SpvOpCommitWritePipe, 0, SpvOpTypePipe},
+    {SpvOpCommitWritePipe, 1, SpvOpTypeReserveId},
+    {SpvOpIsValidReserveId, 0, SpvOpTypeReserveId},
+    {SpvOpGetNumPipePackets, 0, SpvOpTypePipe},
+    {SpvOpGetMaxPipePackets, 0, SpvOpTypePipe},
+    {SpvOpGroupReserveReadPipePackets, CALLEE_RESULT, SpvOpTypeReserveId},
+    {SpvOpGroupReserveReadPipePackets, 1, SpvOpTypePipe},
+    {SpvOpGroupReserveWritePipePackets, CALLEE_RESULT, SpvOpTypeReserveId},
+    {SpvOpGroupReserveWritePipePackets, 1, SpvOpTypePipe},
+    {SpvOpGroupCommitReadPipe, 1, SpvOpTypePipe},
+    {SpvOpGroupCommitReadPipe, 2, SpvOpTypeReserveId},
+    {SpvOpGroupCommitWritePipe, 1, SpvOpTypePipe},
+    {SpvOpGroupCommitWritePipe, 2, SpvOpTypeReserveId},
+    {SpvOpGroupAsyncCopy, CALLEE_RESULT, SpvOpTypeEvent},
+    {SpvOpGroupAsyncCopy, 5, SpvOpTypeEvent},
+    {SpvOpEnqueueKernel, 0, SpvOpTypeQueue},
+    {SpvOpEnqueueMarker, 0, SpvOpTypeQueue},
+    {SpvOpGetDefaultQueue, CALLEE_RESULT, SpvOpTypeQueue},
+    {SpvOpCreateUserEvent, CALLEE_RESULT, SpvOpTypeDeviceEvent},
+    {SpvOpRetainEvent, 0, SpvOpTypeDeviceEvent},
+    {SpvOpReleaseEvent, 0, SpvOpTypeDeviceEvent},
+    {SpvOpIsValidEvent, 0, SpvOpTypeDeviceEvent},
+    {SpvOpSetUserEventStatus, 0, SpvOpTypeDeviceEvent},
+    {SpvOpCaptureEventProfilingInfo, 0, SpvOpTypeDeviceEvent},
+    {SpvOpSampledImage, 1, SpvOpTypeSampler},
+    {SpvOpConstantSampler, CALLEE_RESULT, SpvOpTypeSampler},
 };
 
 SpvOp callee_handle_at(SpvOp opcode, int index) {
-  static const char letters[] = "prqeds";
-  static const SpvOp handles[] = {SpvOpTypePipe,  SpvOpTypeReserveId,   SpvOpTypeQueue,
-                                  SpvOpTypeEvent, SpvOpTypeDeviceEvent, SpvOpTypeSampler};
-  for (size_t i = 0; i < COUNT_OF(handle_operands); i++) {
-    const char *row = handle_operands[i].handles;
-    if (handle_operands[i].opcode == opcode && index + 1 < (int)strlen(row) &&
-        row[index + 1] != '-')
-      return handles[strchr(letters, row[index + 1]) - letters];
-  }
+  for (size_t i = 0; i < COUNT_OF(handle_operands); i++)
+    if (handle_operands[i].opcode == opcode && handle_operands[i].index == index)
+      return handle_operands[i].handle;
   return SpvOpNop;
 }

@@ -86,8 +86,11 @@ spirv_id call_write_image_instruction(const struct call *call);
 spirv_id call_write_ndrange(const struct call *call);
 spirv_id call_write_enqueue(const struct call *call);
 
-// The handle that a pipe or enqueue instruction takes as its operand `index`, or gives if that is
-// -1. OpNop where it is no handle.
+// Keeps the call for writer_check_builtins, unless one just like it is kept already.
+void call_sample(const struct call *call);
+
+// The handle that an instruction takes as its operand `index`, or gives. OpNop where it is none.
+enum { CALLEE_RESULT = -1 };
 SpvOp callee_handle_at(SpvOp opcode, int index);
 
 // The kind of number that a mangled parameter is or points to; `type` decides if it is unmangled.

@@ -113,7 +113,7 @@ static spirv_id write_plain(const struct call *call) {
 static spirv_id (*const family_writers[])(const struct call *call) = {
     [BUILTIN_EXTENDED] = call_write_extended,
     [BUILTIN_VECTOR_MEMORY] = call_write_vector_memory,
-    [BUILTIN_VARIABLE] = call_write_variable,
+
     [BUILTIN_PLAIN] = write_plain,
     [BUILTIN_RELATIONAL] = write_plain,
     [BUILTIN_ANY_ALL] = call_write_any_all,
@@ -174,8 +174,10 @@ spirv_id writer_call(struct writer *writer, LLVMValueRef instruction) {
 
   struct call call = {
       writer, instruction, callee, 0, LLVMGetNumArgOperands(instruction), LLVMTypeOf(instruction)};
-  if (callee->kind != CALLEE_INTRINSIC)
+  if (callee->kind != CALLEE_INTRINSIC) { // LLVM's verifier has checked an intrinsic's types
     require_standard_types(&call);
+    call_sample(&call);
+  }
   if (!callee->stored_result || !call.count)
     return write_builtin(&call);
   call.first = 1;
@@ -183,6 +185,6 @@ spirv_id writer_call(struct writer *writer, LLVMValueRef instruction) {
   call.result = callee->stored_result;
   const spirv_id result = write_builtin(&call);
   const spirv_id place =
-      writer_pointer_to(writer, LLVMGetOperand(instruction, 0), writer_type_of(writer, result));
+      writer_writable(writer, LLVMGetOperand(instruction, 0), writer_type_of(writer, result));
   return writer_emit_2(writer, SpvOpStore, 0, place, result);
 }

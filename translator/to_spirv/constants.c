@@ -1,8 +1,6 @@
 // Constants. An expression that a function uses directly is computed there, as instructions.
 #include "translator/to_spirv/writer.h"
 
-#include <string.h>
-
 enum { SAMPLER_NORMALIZED = 1, SAMPLER_ADDRESS_MASK = 0xe, SAMPLER_LINEAR = 0x20 };
 
 spirv_id writer_sampler_constant(struct writer *writer, uint64_t opencl_bits) {
@@ -15,19 +13,23 @@ spirv_id writer_sampler_constant(struct writer *writer, uint64_t opencl_bits) {
                                   (opencl_bits & SAMPLER_LINEAR) != 0));
 }
 
-static spirv_id wide_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
-  struct spirv_builder *builder = writer->builder;
+void writer_push_integer(struct writer *writer, LLVMValueRef constant) {
   uint64_t limbs[IR_LIMB_LIMIT];
   ir_integer_limbs(constant, limbs);
-  const unsigned bits = ir_integer_bits(LLVMTypeOf(constant));
+  for (unsigned word = 0; word * 32 < ir_integer_bits(LLVMTypeOf(constant)); word++)
+    spirv_push(writer->builder, (uint32_t)(limbs[word / 2] >> word % 2 * 32));
+}
 
+static spirv_id wide_constant(struct writer *writer, LLVMValueRef constant, spirv_id type) {
+  struct spirv_builder *builder = writer->builder;
   const size_t mark = spirv_mark(builder);
   if (writer_kind(writer, type) == SpvOpTypeInt) {
-    for (unsigned word = 0; word * 32 < bits; word++)
-      spirv_push(builder, (uint32_t)(limbs[word / 2] >> word % 2 * 32));
+    writer_push_integer(writer, constant);
     return spirv_intern_pushed(builder, SpvOpConstant, type, mark);
   }
-  for (unsigned limb = 0; limb * 64 < bits; limb++)
+  uint64_t limbs[IR_LIMB_LIMIT];
+  ir_integer_limbs(constant, limbs);
+  for (unsigned limb = 0; limb * 64 < ir_integer_bits(LLVMTypeOf(constant)); limb++)
     spirv_push(builder, spirv_constant(builder, spirv_type_int(builder, 64), limbs[limb]));
   return spirv_intern_pushed(builder, SpvOpConstantComposite, type, mark);
 }
@@ -63,7 +65,7 @@ static spirv_id composite_constant(struct writer *writer, LLVMValueRef constant,
 
 // A block's literal holds its function, but calls to it are always direct.
 static spirv_id function_constant(struct writer *writer, LLVMValueRef function) {
-  if (strstr(ir_name(function), "_block_invoke"))
+  if (ir_is_block_body(function))
     return writer_null(
         writer, writer_pointer_type(writer, SPACE_PRIVATE, spirv_type_int(writer->builder, 8)));
   writer_need_extension(writer, "SPV_INTEL_function_pointers",

@@ -7,19 +7,36 @@ static void push_string(struct writer *writer, const char *string) {
   spirv_push_string(writer->builder, string, strlen(string));
 }
 
-void writer_link(struct writer *writer, spirv_id id, LLVMValueRef global) {
-  const LLVMLinkage linkage = LLVMGetLinkage(global);
-  if (linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage)
-    return;
-  SpvLinkageType type = LLVMIsDeclaration(global) ? SpvLinkageTypeImport : SpvLinkageTypeExport;
-  if (linkage == LLVMLinkOnceODRLinkage &&
-      spirv_allows_extension(writer->builder, "SPV_KHR_linkonce_odr"))
-    type = SpvLinkageTypeLinkOnceODR;
+// Another module defines what is available_externally. A copy of code or of a constant serves as
+// well.
+bool writer_is_import(LLVMValueRef global) {
+  return LLVMIsDeclaration(global) ||
+         (LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage &&
+          LLVMIsAGlobalVariable(global) && !LLVMIsGlobalConstant(global));
+}
+
+void writer_link_as(struct writer *writer, spirv_id id, const char *name, SpvLinkageType type) {
   const size_t mark = spirv_mark(writer->builder);
   spirv_push_words(writer->builder, SPIRV_WORDS(id, SpvDecorationLinkageAttributes));
-  push_string(writer, ir_name(global));
+  push_string(writer, name);
   spirv_push(writer->builder, type);
-  spirv_intern_pushed(writer->builder, SpvOpDecorate, 0, mark);
+  spirv_emit_pushed(writer->builder, SpvOpDecorate, 0, mark);
+}
+
+void writer_link(struct writer *writer, spirv_id id, LLVMValueRef global) {
+  const LLVMLinkage linkage = LLVMGetLinkage(global);
+  if (writer_is_import(global))
+    writer_link_as(writer, id, ir_name(global), SpvLinkageTypeImport);
+  else if (linkage == LLVMLinkOnceODRLinkage &&
+           spirv_allows_extension(writer->builder, "SPV_KHR_linkonce_odr"))
+    writer_link_as(writer, id, ir_name(global), SpvLinkageTypeLinkOnceODR);
+  else if (!ir_is_internal(global) && linkage != LLVMAvailableExternallyLinkage)
+    writer_link_as(writer, id, ir_name(global), SpvLinkageTypeExport);
+}
+
+void writer_align(struct writer *writer, spirv_id id, unsigned alignment) {
+  if (alignment)
+    spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationAlignment, alignment));
 }
 
 void writer_decorate_string(struct writer *writer, spirv_id id, SpvDecoration decoration,
@@ -122,9 +139,33 @@ static uint32_t fast_math_mask(struct writer *writer, unsigned flags) {
   return mask;
 }
 
+// The classes of values that a function's nofpclass attributes rule out of all its floats.
+static uint64_t excluded_classes(LLVMValueRef function) {
+  uint64_t excluded = UINT64_MAX;
+  bool has_floats = false;
+  for (unsigned index = 0; index <= LLVMCountParams(function); index++) {
+    LLVMTypeRef type = index ? LLVMTypeOf(LLVMGetParam(function, index - 1))
+                             : LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    if (!ir_float_bits(type))
+      continue;
+    LLVMAttributeRef classes = llvm_attribute(function, index, "nofpclass");
+    excluded &= classes ? LLVMGetEnumAttributeValue(classes) : 0;
+    has_floats = true;
+  }
+  return has_floats ? excluded : 0;
+}
+
+static unsigned fast_math_flags(LLVMValueRef instruction) {
+  enum { NANS = 0x3, INFINITIES = 0x204 }; // as llvm.is.fpclass numbers the classes
+  LLVMValueRef function = LLVMIsACallInst(instruction) ? ir_called_function(instruction) : NULL;
+  const uint64_t excluded = function ? excluded_classes(function) : 0;
+  return llvm_fast_math_flags(instruction) | ((excluded & NANS) == NANS ? LLVM_FLAG_NO_NANS : 0) |
+         ((excluded & INFINITIES) == INFINITIES ? LLVM_FLAG_NO_INFINITIES : 0);
+}
+
 static void decorate_fast_math(struct writer *writer, LLVMValueRef instruction, spirv_id id,
                                uint32_t version) {
-  const uint32_t mask = fast_math_mask(writer, llvm_fast_math_flags(instruction));
+  const uint32_t mask = fast_math_mask(writer, fast_math_flags(instruction));
   if (!mask || !spirv_allows_version(writer->builder, version))
     return;
   spirv_require_version(writer->builder, version);

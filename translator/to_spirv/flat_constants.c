@@ -9,12 +9,6 @@ struct flattening {
   uint64_t size; // of the pieces on the builder's stack
 };
 
-static bool is_packed_bits(const struct writer *writer, LLVMTypeRef type) {
-  LLVMTargetDataRef layout = writer->target.layout;
-  return ir_components(type) && LLVMSizeOfTypeInBits(layout, ir_scalar_type(type)) !=
-                                    8 * LLVMABISizeOfType(layout, ir_scalar_type(type));
-}
-
 static bool is_awkward(struct writer *writer, LLVMTypeRef type) {
   if (ir_type_is(type, LLVMArrayTypeKind))
     return !ir_member_count(type) || ir_member_count(type) > UINT16_MAX - 3 ||
@@ -22,7 +16,7 @@ static bool is_awkward(struct writer *writer, LLVMTypeRef type) {
   for (unsigned i = 0; ir_type_is(type, LLVMStructTypeKind) && i < ir_member_count(type); i++)
     if (is_awkward(writer, ir_member_type(type, i)))
       return true;
-  return is_packed_bits(writer, type);
+  return target_packs_bits(&writer->target, type);
 }
 
 static void pad_to(struct flattening *flat, uint64_t offset) {

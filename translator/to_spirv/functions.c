@@ -139,20 +139,10 @@ static spirv_id *open_function(struct writer *writer, LLVMValueRef function, spi
   return parameters;
 }
 
-static bool is_called(LLVMValueRef function) {
-  IR_USES (use, function) {
-    LLVMValueRef user = LLVMGetUser(use);
-    if (LLVMIsACallInst(user) ? ir_called_function(user) == function
-                              : LLVMIsAGlobalAlias(user) && is_called(user))
-      return true;
-  }
-  return false;
-}
-
 // SPIR-V does not let an entry point be called, so a kernel that is gets one that calls it.
 spirv_id writer_entry_wrapper(struct writer *writer, LLVMValueRef kernel) {
   const struct written_function *written = writer_function(writer, kernel);
-  if (ir_is_kernel(kernel) && !is_called(kernel))
+  if (ir_is_kernel(kernel) && !ir_is_called(kernel))
     return written->id;
   struct spirv_builder *builder = writer->builder;
   const spirv_id id = spirv_new_id(builder);
@@ -171,7 +161,7 @@ static void write_function(struct writer *writer, LLVMValueRef function) {
   writer->place = function;
   struct written_function *written = writer_function(writer, function);
   const bool is_entry = ir_is_kernel(function) && !LLVMIsDeclaration(function);
-  if (!is_entry || is_called(function))
+  if (!is_entry || ir_is_called(function))
     writer_link(writer, written->id, function);
   open_function(writer, function, written->id);
   decorate_attributes(writer, function, LLVMAttributeReturnIndex, written->id);

@@ -18,6 +18,15 @@ enum intrinsic_form {
   INTRINSIC_LIFETIME,
   INTRINSIC_COPY,
   INTRINSIC_FILL,
+  INTRINSIC_VARIABLE,    // `code` is a SpvBuiltIn
+  INTRINSIC_INSTRUCTION, // it is written as __spirv_ and the name of the opcode `code` would be
+};
+
+// How an expansion is given vectors.
+enum intrinsic_vectors {
+  VECTORS_THAT_EXIST, // those that SPIR-V has come whole, and others one element at a time
+  VECTORS_NEVER,
+  VECTORS_ALWAYS,
 };
 
 struct expansion;
@@ -29,6 +38,8 @@ struct intrinsic {
   uint8_t operands; // how many of the arguments count; 0 for all
   LLVMValueRef (*expand)(const struct expansion *expansion);
   int variant; // what the expansion needs to tell its intrinsics apart
+  bool is_signed;
+  enum intrinsic_vectors vectors;
 };
 
 // By the declaration's name; NULL if it is unknown. A constrained intrinsic without a row of its

@@ -71,6 +71,11 @@ LLVMTypeRef ir_indexed_type(LLVMValueRef address) {
   return type;
 }
 
+bool ir_counts_bytes(LLVMValueRef address) {
+  return ir_integer_bits(LLVMGetGEPSourceElementType(address)) == 8 &&
+         !ir_components(LLVMGetGEPSourceElementType(address));
+}
+
 bool ir_integer(LLVMValueRef value, uint64_t *integer) {
   if (!value || !LLVMIsAConstantInt(value) || ir_integer_bits(LLVMTypeOf(value)) > 64)
     return false;
@@ -136,6 +141,39 @@ LLVMValueRef ir_called_function(LLVMValueRef call) {
 
 bool ir_is_kernel(LLVMValueRef function) {
   return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
+}
+
+bool ir_is_block_body(LLVMValueRef function) {
+  return strstr(ir_name(function), "_block_invoke") != NULL;
+}
+
+bool ir_is_called(LLVMValueRef function) {
+  IR_USES (use, function) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (LLVMIsACallInst(user) ? ir_called_function(user) == function
+                              : LLVMIsAGlobalAlias(user) && ir_is_called(user))
+      return true;
+  }
+  return false;
+}
+
+bool ir_is_internal(LLVMValueRef global) {
+  return LLVMGetLinkage(global) == LLVMInternalLinkage ||
+         LLVMGetLinkage(global) == LLVMPrivateLinkage;
+}
+
+LLVMTypeRef ir_passed_type(LLVMValueRef function, unsigned index) {
+  LLVMAttributeRef typed = llvm_attribute(function, index + 1, "byval");
+  if (!typed)
+    typed = llvm_attribute(function, index + 1, "sret");
+  return typed ? LLVMGetTypeAttributeValue(typed) : NULL;
+}
+
+unsigned ir_argument_alignment(LLVMValueRef call, unsigned index) {
+  static const char name[] = "align";
+  LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(
+      call, index + 1, LLVMGetEnumAttributeKindForName(name, strlen(name)));
+  return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 0;
 }
 
 static const char *keep_line(struct arena *arena, char *printed) {

@@ -6,6 +6,9 @@
 
 enum { IR_INTEGER_BITS_LIMIT = 4096, IR_LIMB_LIMIT = IR_INTEGER_BITS_LIMIT / 64 };
 
+// SPIR-V friendly IR names a builtin variable by this and its enumerant.
+#define IR_BUILTIN_PREFIX "__spirv_BuiltIn"
+
 #define IR_EACH(item, first, next) for (__auto_type item = (first); item; item = next(item))
 #define IR_FUNCTIONS(function, module)                                                             \
   IR_EACH(function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
@@ -44,6 +47,7 @@ uint64_t ir_member_count(LLVMTypeRef aggregate); // of a struct, an array or a v
 
 // The type that a getelementptr's result points to.
 LLVMTypeRef ir_indexed_type(LLVMValueRef address);
+bool ir_counts_bytes(LLVMValueRef address); // and so says nothing of what is there
 
 // False unless it is an integer constant of at most 64 bits.
 bool ir_integer(LLVMValueRef value, uint64_t *integer);
@@ -61,6 +65,15 @@ LLVMValueRef ir_strip_casts(LLVMValueRef pointer);
 LLVMValueRef ir_called_function(LLVMValueRef call);
 
 bool ir_is_kernel(LLVMValueRef function);
+bool ir_is_block_body(LLVMValueRef function); // of OpenCL C's ^{...}, as clang names it
+bool ir_is_called(LLVMValueRef function);
+bool ir_is_internal(LLVMValueRef global); // no other module can name it
+
+// What a byval or sret parameter points to, or NULL for any other.
+LLVMTypeRef ir_passed_type(LLVMValueRef function, unsigned index);
+
+// From the `align` attribute of a call's argument, or 0.
+unsigned ir_argument_alignment(LLVMValueRef call, unsigned index);
 
 // The value or type as LLVM prints it, cut to a line's length, for messages.
 const char *ir_describe(struct arena *arena, LLVMValueRef value);

@@ -3,26 +3,23 @@
 
 #include <string.h>
 
-// Each function's node in a named list, such as opencl.kernels, is kept under its own address.
-static LLVMValueRef legacy_node(struct writer *writer, LLVMValueRef function) {
-  if (!writer->kernel_lists.value_of_zero) {
-    writer->kernel_lists.value_of_zero = true;
-    const struct ir_list kernels =
-        ir_named_metadata(writer->arena, writer->module, "opencl.kernels");
-    for (size_t i = 0; i < kernels.count; i++) {
-      const struct ir_list node = ir_list_node(writer->arena, kernels, i);
-      if (node.count && node.items[0])
-        writer_remember(writer, &writer->kernel_lists, node.items[0], (uintptr_t)kernels.items[i]);
-    }
+// SPIR 1.2 lists each kernel's metadata in a node that starts with the kernel.
+void writer_index_kernels(struct writer *writer) {
+  const struct ir_list kernels = ir_named_metadata(writer->arena, writer->module, "opencl.kernels");
+  for (size_t i = 0; i < kernels.count; i++) {
+    const struct ir_list node = ir_list_node(writer->arena, kernels, i);
+    if (node.count && node.items[0])
+      writer_remember(writer, &writer->found.kernel_nodes, node.items[0],
+                      (uintptr_t)kernels.items[i]);
   }
-  return (LLVMValueRef)(uintptr_t)map_get(&writer->kernel_lists, (uintptr_t)function);
 }
 
 struct ir_list writer_kernel_list(struct writer *writer, LLVMValueRef function, const char *name) {
   LLVMValueRef attached = ir_attachment(function, name);
   if (attached)
     return ir_node(writer->arena, attached);
-  const struct ir_list lists = ir_node(writer->arena, legacy_node(writer, function));
+  LLVMValueRef node = (void *)(uintptr_t)map_get(&writer->found.kernel_nodes, (uintptr_t)function);
+  const struct ir_list lists = ir_node(writer->arena, node);
   for (size_t i = 1; i < lists.count; i++) {
     const struct ir_list list = ir_list_node(writer->arena, lists, i);
     if (strcmp(ir_list_string(writer->arena, list, 0), name) == 0)
@@ -33,17 +30,19 @@ struct ir_list writer_kernel_list(struct writer *writer, LLVMValueRef function, 
 
 // Pushes the variables of all that the kernel reaches. Returns whether any forbids contraction.
 static bool push_interface(struct writer *writer, LLVMValueRef kernel) {
-  VECTOR(struct written_function *) pending = {0};
+  struct written_function *last = writer_function(writer, kernel);
   bool forbids_contraction = false;
-  VECTOR_PUSH(writer->arena, &pending, writer_function(writer, kernel));
-  while (pending.count) {
-    struct written_function *function = pending.items[--pending.count];
-    if (function->reached_by == kernel)
-      continue;
-    function->reached_by = kernel;
+  last->reached_by = kernel;
+  last->next_reached = NULL;
+  for (struct written_function *function = last; function; function = function->next_reached) {
     forbids_contraction |= function->forbids_contraction;
-    VECTOR_FOR_EACH (callee, &function->callees)
-      VECTOR_PUSH(writer->arena, &pending, *callee);
+    VECTOR_FOR_EACH (callee, &function->callees) {
+      if ((*callee)->reached_by == kernel)
+        continue;
+      (*callee)->reached_by = kernel;
+      (*callee)->next_reached = NULL;
+      last = last->next_reached = *callee;
+    }
     VECTOR_FOR_EACH (variable, &function->variables) {
       uint64_t *user = map_slot(writer->arena, &writer->last_user, *variable);
       if (*user != (uintptr_t)kernel)

@@ -56,7 +56,7 @@ static spirv_id result_type(struct writer *writer, LLVMValueRef operation) {
 // Regularizing leaves other types only in constant expressions.
 static void require_plain(struct writer *writer, LLVMValueRef operation, LLVMTypeRef type) {
   if (!target_has_type(&writer->target, type))
-    writer_refuse(writer, "SPIR-V cannot compute `%s`", ir_describe(writer->arena, operation));
+    writer_refuse_operation(writer, operation);
 }
 
 static spirv_id binary(struct writer *writer, LLVMValueRef operation, LLVMOpcode opcode) {
@@ -65,7 +65,7 @@ static spirv_id binary(struct writer *writer, LLVMValueRef operation, LLVMOpcode
       ir_integer_bits(type) == 1 ? binary_opcodes[opcode].bools : binary_opcodes[opcode].numbers;
   require_plain(writer, operation, type);
   if (!code)
-    writer_refuse(writer, "SPIR-V cannot compute `%s`", ir_describe(writer->arena, operation));
+    writer_refuse_operation(writer, operation);
   // Any sum may turn out to have a product before it, once calls are inlined.
   if ((opcode == LLVMFAdd || opcode == LLVMFSub) && LLVMIsAInstruction(operation) &&
       !writer->current->forbids_contraction)
@@ -290,7 +290,7 @@ static spirv_id shuffle(struct writer *writer, LLVMValueRef operation) {
   require_plain(writer, operation, LLVMTypeOf(operation));
   require_plain(writer, operation, ir_operand_type(operation, 0));
   if (!LLVMIsAInstruction(operation))
-    writer_refuse(writer, "SPIR-V cannot compute `%s`", ir_describe(writer->arena, operation));
+    writer_refuse_operation(writer, operation);
   const size_t mark = spirv_mark(writer->builder);
   spirv_push(writer->builder, writer_operand(writer, operation, 0));
   spirv_push(writer->builder, writer_operand(writer, operation, 1));

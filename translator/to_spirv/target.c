@@ -19,14 +19,42 @@ static bool parse_triple(const char *cursor, struct target *target) {
   return !*cursor || *cursor == '-' || *cursor == '_';
 }
 
+// Of a function that other modules call or define: whether `target` lacks a type that it passes.
+static bool links_with_other_types(const struct target *target, LLVMValueRef function) {
+  if (ir_is_internal(function) || LLVMGetIntrinsicID(function))
+    return false;
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    LLVMTypeRef passed = ir_passed_type(function, i);
+    if (!target_has_type(target, passed ? passed : LLVMTypeOf(LLVMGetParam(function, i))))
+      return true;
+  }
+  return !target_has_type(target, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
+}
+
+// Standard types mean the same, and spirv-val and most drivers take no others. So "+all" brings an
+// extension's types only to a module that needs them to link, or is written for that extension.
+static bool keeps_types(LLVMModuleRef module, const struct translator_options *options,
+                        const char *extension, struct target without, const char *attribute) {
+  if (!options_allow_extension(options, extension, false))
+    return false;
+  IR_FUNCTIONS (function, module) {
+    if (links_with_other_types(&without, function) ||
+        (attribute && LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute,
+                                                    (unsigned)strlen(attribute))))
+      return true;
+  }
+  return options_name_extension(options, extension);
+}
+
 struct target target_of_module(struct arena *arena, LLVMModuleRef module,
                                const struct translator_options *options) {
   struct target target = {
       .address_bits = 64,
       .max_version = options->max_version ? options->max_version : SPIRV_VERSION_LATEST,
-      .any_integer_width =
-          options_allow_extension(options, "SPV_INTEL_arbitrary_precision_integers", false),
-      .any_vector_length = options_allow_extension(options, "SPV_INTEL_vector_compute", false),
+      .any_integer_width = keeps_types(module, options, "SPV_INTEL_arbitrary_precision_integers",
+                                       (struct target){.any_vector_length = true}, NULL),
+      .any_vector_length = keeps_types(module, options, "SPV_INTEL_vector_compute",
+                                       (struct target){.any_integer_width = true}, "VCFunction"),
   };
   const char *triple = LLVMGetTarget(module);
   if (*triple && !parse_triple(triple, &target))
@@ -54,6 +82,10 @@ unsigned target_container_bits(unsigned bits) {
   return bits <= 8 ? 8 : bits <= 16 ? 16 : bits <= 32 ? 32 : (bits + 63) / 64 * 64;
 }
 
+unsigned target_alignment_at(unsigned alignment, uint64_t offset) {
+  return 1U << __builtin_ctzll(alignment | offset);
+}
+
 bool target_has_integer(const struct target *target, unsigned bits) {
   return target->any_integer_width || bits == 1 ||
          (bits <= 64 && bits == target_container_bits(bits));
@@ -70,4 +102,10 @@ bool target_has_type(const struct target *target, LLVMTypeRef type) {
   }
   default: return true;
   }
+}
+
+bool target_packs_bits(const struct target *target, LLVMTypeRef type) {
+  LLVMTypeRef element = ir_scalar_type(type);
+  return ir_components(type) && LLVMSizeOfTypeInBits(target->layout, element) !=
+                                    8 * LLVMABISizeOfType(target->layout, element);
 }

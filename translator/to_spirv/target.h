@@ -28,5 +28,11 @@ bool target_has_integer(const struct target *target, unsigned bits); // i1 is a 
 // Of a scalar or a vector. Any other type counts as present.
 bool target_has_type(const struct target *target, LLVMTypeRef type);
 
+// Whether it is a vector whose elements LLVM packs closer than an array's.
+bool target_packs_bits(const struct target *target, LLVMTypeRef type);
+
 // The width that holds an integer: 8, 16, 32 or a multiple of 64.
 unsigned target_container_bits(unsigned bits);
+
+// The alignment of what lies `offset` bytes after something with that alignment.
+unsigned target_alignment_at(unsigned alignment, uint64_t offset);

@@ -4,8 +4,6 @@
 #include "translator/to_spirv/writer.h"
 #include "translator/translator.h"
 
-#include <string.h>
-
 struct translation {
   struct writer writer;
   struct regularizer regularizer;
@@ -36,6 +34,7 @@ static const struct {
   void (*run)(struct writer *writer);
 } passes[] = {
     {"write header", writer_write_header},
+    {"index kernels", writer_index_kernels},
     {"begin debug information", begin_debug_information},
     {"guess pointees", writer_guess_pointees},
     {"write variables", writer_write_variables},
@@ -46,16 +45,6 @@ static const struct {
     {"write extensions", extensions_write_module},
 };
 
-static bool allows_extension(const void *context, const char *name) {
-  const struct translator_options *options = context;
-  bool is_implied = false;
-  if (strcmp(name, "SPV_KHR_non_semantic_info") == 0)
-    is_implied = options->preserve_auxiliary_data;
-  else if (strcmp(name, "SPV_EXT_shader_atomic_float_add") == 0) // which has the instruction
-    is_implied = options_allow_extension(options, "SPV_EXT_shader_atomic_float16_add", false);
-  return options_allow_extension(options, name, is_implied);
-}
-
 static void translate(void *context) {
   struct translation *translation = context;
   struct writer *writer = &translation->writer;
@@ -65,9 +54,7 @@ static void translate(void *context) {
   if (!translation->binary)
     return;
 
-  const struct spirv_target target = {writer->target.max_version, allows_extension,
-                                      writer->options};
-  writer->builder = spirv_builder_create(writer->arena, &target);
+  writer_begin(writer);
   for (size_t i = 0; i < COUNT_OF(passes); i++) {
     writer->place = NULL;
     passes[i].run(writer);
@@ -75,6 +62,8 @@ static void translate(void *context) {
   }
   spirv_builder_finish(writer->builder, translation->binary);
   options_end_pass(writer->options, "assemble");
+  writer_check_builtins(writer);
+  options_end_pass(writer->options, "check builtins");
 }
 
 bool translate_to_spirv(LLVMModuleRef module, const struct translator_options *options,

@@ -46,8 +46,29 @@ static spirv_id texel_type(struct spirv_builder *builder, enum handle_texel texe
   return texel == TEXEL_VOID ? spirv_type_void(builder) : spirv_type_int(builder, 32);
 }
 
+// They come from a type's name or parameters, which LLVM does not check.
+static void check_fields(struct writer *writer, const struct handle_type *handle) {
+  static const struct {
+    const char *name;
+    uint32_t highest;
+  } fields[HANDLE_FIELD_COUNT] = {
+      [HANDLE_DIM] = {"Dim", SpvDimBuffer},
+      [HANDLE_DEPTH] = {"Depth", 2},
+      [HANDLE_ARRAYED] = {"Arrayed", 1},
+      [HANDLE_MULTISAMPLED] = {"MS", 1},
+      [HANDLE_SAMPLED] = {"Sampled", 2},
+      [HANDLE_FORMAT] = {"Image Format", SpvImageFormatR64i},
+      [HANDLE_ACCESS] = {"Access Qualifier", SpvAccessQualifierReadWrite},
+  };
+  for (size_t i = 0; i < HANDLE_FIELD_COUNT; i++)
+    if (handle->fields[i] > fields[i].highest)
+      writer_refuse(writer, "%s cannot have the %s %u", spirv_opcode_name(handle->opcode),
+                    fields[i].name, handle->fields[i]);
+}
+
 spirv_id writer_handle_type(struct writer *writer, const struct handle_type *handle) {
   struct spirv_builder *builder = writer->builder;
+  check_fields(writer, handle);
   if (!handle_type_has_image(handle->opcode))
     return spirv_intern(builder, handle->opcode, 0, &handle->fields[HANDLE_ACCESS],
                         handle_type_has_access(handle->opcode));

@@ -3,7 +3,15 @@
 
 #include <string.h>
 
-#define BUILTIN_PREFIX "__spirv_BuiltIn"
+// Of an OpSpecConstantOp, whose first operand is an opcode and whose last may be literals.
+static uint32_t end_of_ids(struct spirv_instruction operation) {
+  switch (operation.operands[0]) {
+  case SpvOpCompositeExtract: return 2;
+  case SpvOpCompositeInsert:
+  case SpvOpVectorShuffle: return 3;
+  default: return operation.operand_count;
+  }
+}
 
 void writer_use_variables(struct writer *writer, spirv_id id) {
   const struct spirv_instruction constant = spirv_built_definition(writer->builder, id);
@@ -18,9 +26,7 @@ void writer_use_variables(struct writer *writer, spirv_id id) {
   if (constant.opcode == SpvOpVariable)
     VECTOR_PUSH(writer->arena, &writer->current->variables, id);
   // An initializer follows a storage class, and an operation's operands follow its opcode.
-  const bool has_literals = is_operation && constant.operands[0] >= SpvOpVectorShuffle &&
-                            constant.operands[0] <= SpvOpCompositeInsert;
-  const uint32_t end = has_literals ? 2 : constant.operand_count;
+  const uint32_t end = is_operation ? end_of_ids(constant) : constant.operand_count;
   for (uint32_t i = constant.opcode != SpvOpSpecConstantComposite; i < end; i++)
     writer_use_variables(writer, constant.operands[i]);
 }
@@ -30,16 +36,12 @@ spirv_id writer_builtin_variable(struct writer *writer, SpvBuiltIn builtin, spir
   spirv_id id = (spirv_id)map_get(&writer->builtin_variables, builtin);
   if (id)
     return id;
-  const char *name = arena_format(writer->arena, BUILTIN_PREFIX "%s",
+  const char *name = arena_format(writer->arena, IR_BUILTIN_PREFIX "%s",
                                   spirv_enumerant_name(SPIRV_KIND_BUILT_IN, builtin));
   id = spirv_emit(builder, SpvOpVariable, spirv_type_pointer(builder, SpvStorageClassInput, type),
                   SPIRV_WORDS(SpvStorageClassInput));
   spirv_add_name(builder, id, name, strlen(name));
-  const size_t mark = spirv_mark(builder);
-  spirv_push_words(builder, SPIRV_WORDS(id, SpvDecorationLinkageAttributes));
-  spirv_push_string(builder, name, strlen(name));
-  spirv_push(builder, SpvLinkageTypeImport);
-  spirv_emit_pushed(builder, SpvOpDecorate, 0, mark);
+  writer_link_as(writer, id, name, SpvLinkageTypeImport);
   spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationConstant));
   spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationBuiltIn, builtin));
   if (builtin >= SpvBuiltInSubgroupEqMask && builtin <= SpvBuiltInSubgroupLtMask)
@@ -62,7 +64,7 @@ static spirv_id undefined_constant(struct writer *writer, spirv_id type) {
 static spirv_id initializer_of(struct writer *writer, LLVMValueRef variable, spirv_id contents) {
   LLVMValueRef value = LLVMGetInitializer(variable);
   // Common linkage is an exported variable without an initializer.
-  if (!value || LLVMGetLinkage(variable) == LLVMCommonLinkage)
+  if (writer_is_import(variable) || LLVMGetLinkage(variable) == LLVMCommonLinkage)
     return 0;
   if (LLVMIsUndef(value))
     return LLVMIsGlobalConstant(variable) ? undefined_constant(writer, contents) : 0;
@@ -72,9 +74,7 @@ static spirv_id initializer_of(struct writer *writer, LLVMValueRef variable, spi
 
 bool writer_is_private_table(LLVMValueRef value) {
   return LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value) && LLVMGetInitializer(value) &&
-         LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == SPACE_PRIVATE &&
-         (LLVMGetLinkage(value) == LLVMInternalLinkage ||
-          LLVMGetLinkage(value) == LLVMPrivateLinkage);
+         LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == SPACE_PRIVATE && ir_is_internal(value);
 }
 
 spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable) {
@@ -91,9 +91,7 @@ spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable) {
                     writer_pointer_type(writer, SPACE_PRIVATE, writer_type_of(writer, initializer)),
                     SpvStorageClassFunction, initializer);
   writer_name(writer, id, variable);
-  if (LLVMGetAlignment(variable))
-    spirv_decorate(writer->builder, id,
-                   SPIRV_WORDS(SpvDecorationAlignment, LLVMGetAlignment(variable)));
+  writer_align(writer, id, LLVMGetAlignment(variable));
   writer_remember(writer, &writer->locals, variable, id);
   return id;
 }
@@ -113,8 +111,8 @@ spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
   struct spirv_builder *builder = writer->builder;
   const char *name = ir_name(variable);
   spirv_id contents = writer_contents_type(writer, variable);
-  if (ir_starts_with(name, BUILTIN_PREFIX)) {
-    const char *stem = name + strlen(BUILTIN_PREFIX);
+  if (ir_starts_with(name, IR_BUILTIN_PREFIX)) {
+    const char *stem = name + strlen(IR_BUILTIN_PREFIX);
     const struct spirv_entry *builtin =
         spirv_enumerant_named(SPIRV_KIND_BUILT_IN, stem, strcspn(stem, "."));
     if (builtin)
@@ -122,7 +120,7 @@ spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
   }
 
   LLVMValueRef user = writer->place;
-  uint64_t *is_open = map_slot(writer->arena, &writer->constants, (uintptr_t)variable + 1);
+  uint64_t *is_open = map_slot(writer->arena, &writer->open_variables, (uintptr_t)variable);
   if (*is_open)
     writer_refuse(writer, "SPIR-V cannot initialize @%s with something that needs its own address",
                   name);
@@ -138,8 +136,7 @@ spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
   writer_link(writer, id, variable);
   if (LLVMIsGlobalConstant(variable))
     spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationConstant));
-  if (LLVMGetAlignment(variable))
-    spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationAlignment, LLVMGetAlignment(variable)));
+  writer_align(writer, id, LLVMGetAlignment(variable));
   writer_decorate_from_metadata(writer, id, ir_attachment(variable, "spirv.Decorations"));
   writer->place = user;
   if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) != SPACE_GENERIC)

@@ -3,10 +3,39 @@
 
 #include <string.h>
 
+static bool allows_extension(const void *context, const char *name) {
+  const struct translator_options *options = context;
+  // A hint that every inlined `restrict` gives, and that spirv-val 2023.1 rejects.
+  if (strcmp(name, "SPV_INTEL_memory_access_aliasing") == 0)
+    return options_name_extension(options, name);
+  bool is_implied = false;
+  if (strcmp(name, "SPV_KHR_non_semantic_info") == 0)
+    is_implied = options->preserve_auxiliary_data;
+  else if (strcmp(name, "SPV_EXT_shader_atomic_float_add") == 0) // which has the instruction
+    is_implied = options_allow_extension(options, "SPV_EXT_shader_atomic_float16_add", false);
+  return options_allow_extension(options, name, is_implied);
+}
+
+void writer_begin(struct writer *writer) {
+  const struct spirv_target target = {writer->target.max_version, allows_extension,
+                                      writer->options};
+  *writer = (struct writer){writer->arena,
+                            writer->options,
+                            writer->target,
+                            writer->module,
+                            writer->context,
+                            writer->found,
+                            spirv_builder_create(writer->arena, &target)};
+}
+
 void writer_refuse(struct writer *writer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   ir_refuse(writer->arena, writer->place, format, arguments);
+}
+
+void writer_refuse_operation(struct writer *writer, LLVMValueRef operation) {
+  writer_refuse(writer, "SPIR-V cannot compute `%s`", ir_describe(writer->arena, operation));
 }
 
 void writer_need_extension(struct writer *writer, const char *extension, const char *feature) {
@@ -69,21 +98,35 @@ spirv_id writer_operand(struct writer *writer, LLVMValueRef user, unsigned index
   return writer_value(writer, LLVMGetOperand(user, index));
 }
 
+// Of a number or a vector of them; 0 for any other type.
+static uint64_t number_bits(const struct writer *writer, spirv_id type) {
+  const spirv_id scalar = writer_scalar(writer, type);
+  const SpvOp kind = writer_kind(writer, scalar);
+  if (kind != SpvOpTypeInt && kind != SpvOpTypeFloat)
+    return 0;
+  return (uint64_t)writer_word(writer, scalar, 0) *
+         (scalar == type ? 1 : writer_components(writer, type));
+}
+
+static SpvOp cast_opcode(struct writer *writer, spirv_id from, spirv_id to) {
+  const SpvOp from_kind = writer_kind(writer, from), to_kind = writer_kind(writer, to);
+  if (from_kind == SpvOpTypePointer && to_kind == SpvOpTypeInt)
+    return SpvOpConvertPtrToU;
+  if (from_kind == SpvOpTypeInt && to_kind == SpvOpTypePointer)
+    return SpvOpConvertUToPtr;
+  if (!number_bits(writer, from) || number_bits(writer, from) != number_bits(writer, to))
+    writer_refuse(writer,
+                  "a value of one type (%s) is used as another (%s) that cannot hold its bits",
+                  spirv_opcode_name(from_kind), spirv_opcode_name(to_kind));
+  return SpvOpBitcast;
+}
+
 spirv_id writer_cast(struct writer *writer, spirv_id value, spirv_id type) {
   const spirv_id from = writer_type_of(writer, value);
   if (from == type)
     return value;
-  const SpvOp from_kind = writer_kind(writer, from), to_kind = writer_kind(writer, type);
-  if (handle_type_is(from_kind) || handle_type_is(to_kind) || to_kind == SpvOpTypeStruct ||
-      to_kind == SpvOpTypeArray)
-    writer_refuse(writer, "a value of one type (%s) is used as another (%s)",
-                  spirv_opcode_name(from_kind), spirv_opcode_name(to_kind));
-  if (from_kind != SpvOpTypePointer || to_kind != SpvOpTypePointer)
-    return writer_emit_1(writer,
-                         from_kind == SpvOpTypePointer ? SpvOpConvertPtrToU
-                         : to_kind == SpvOpTypePointer ? SpvOpConvertUToPtr
-                                                       : SpvOpBitcast,
-                         type, value);
+  if (!writer_pointee(writer, from) || !writer_pointee(writer, type))
+    return writer_emit_1(writer, cast_opcode(writer, from, type), type, value);
   const SpvStorageClass storage = writer_storage(writer, from);
   // LLVM has one address space for both, and SPIR-V no cast between them.
   if (storage == SpvStorageClassPrivate && writer_storage(writer, type) == SpvStorageClassFunction)
@@ -119,6 +162,15 @@ spirv_id writer_pointer_to(struct writer *writer, LLVMValueRef pointer, spirv_id
     return id;
   return writer_cast(writer, id,
                      spirv_type_pointer(writer->builder, writer_storage(writer, type), pointee));
+}
+
+spirv_id writer_writable(struct writer *writer, LLVMValueRef pointer, spirv_id pointee) {
+  const spirv_id id = writer_pointer_to(writer, pointer, pointee);
+  const SpvStorageClass storage = writer_storage(writer, writer_type_of(writer, id));
+  if (storage == SpvStorageClassUniformConstant || storage == SpvStorageClassInput)
+    writer_refuse(writer, "SPIR-V cannot write to %s storage",
+                  spirv_enumerant_name(SPIRV_KIND_STORAGE_CLASS, storage));
+  return id;
 }
 
 spirv_id writer_type_of(const struct writer *writer, spirv_id value) {

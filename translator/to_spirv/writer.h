@@ -24,28 +24,37 @@ struct written_function {
   VECTOR(struct written_function *) callees;
   VECTOR(spirv_id) variables;
   bool forbids_contraction;
-  LLVMValueRef reached_by; // the last kernel whose walk came here
+  LLVMValueRef reached_by;               // the last kernel whose walk came here
+  struct written_function *next_reached; // in that walk
 };
 
 struct writer {
   struct arena *arena;
-  struct spirv_builder *builder;
   const struct translator_options *options;
   struct target target;
   LLVMModuleRef module;
   LLVMContextRef context;
 
+  // What has been learnt about the IR, which holds for any builder. Each is private to a file.
+  struct writer_findings {
+    struct map callees, guesses, result_guesses, kernel_nodes;
+  } found;
+
+  struct spirv_builder *builder;
   LLVMValueRef place;               // the instruction, function or variable being written
   struct written_function *current; // NULL outside functions
   unsigned constant_depth;          // above 0, operations become OpSpecConstantOp
   unsigned type_depth;
 
-  struct map locals;    // the current function's values and blocks, to their ids
-  struct map constants; // and variables, to their ids
-  struct map types, functions, callees, pointees, kernel_lists; // each private to a file
-  struct map builtin_variables;                                 // SpvBuiltIn to its variable
-  struct map specializations;                                   // SpecId to its constant
+  struct map locals;            // the current function's values and blocks, to their ids
+  struct map constants;         // and variables, to their ids
+  struct map builtin_variables; // SpvBuiltIn to its variable
+  struct map specializations;   // SpecId to its constant
   struct map last_user; // a variable or a composite, to the last function or kernel that listed it
+  struct map types, functions, open_variables, fill_sources; // each private to a file
+
+  struct map sampled_forms; // see builtins/check.c
+  VECTOR(LLVMValueRef) samples;
 
   struct debug_writer *debug;
   struct map alias_declarations, index_groups; // each private to its extension
@@ -53,7 +62,11 @@ struct writer {
 
 // writer.c
 
+// Starts on a new, empty module, and keeps only what has been found.
+void writer_begin(struct writer *writer);
+
 _Noreturn void writer_refuse(struct writer *writer, const char *format, ...) PRINTF_LIKE(2);
+_Noreturn void writer_refuse_operation(struct writer *writer, LLVMValueRef operation);
 
 // Declares the extension, or refuses in llvm-spirv's words. `feature` is what needs it.
 void writer_need_extension(struct writer *writer, const char *extension, const char *feature);
@@ -74,6 +87,8 @@ spirv_id writer_value(struct writer *writer, LLVMValueRef value);
 spirv_id writer_operand(struct writer *writer, LLVMValueRef user, unsigned index);
 spirv_id writer_value_as(struct writer *writer, LLVMValueRef value, spirv_id type);
 spirv_id writer_pointer_to(struct writer *writer, LLVMValueRef pointer, spirv_id pointee);
+spirv_id writer_writable(struct writer *writer, LLVMValueRef pointer,
+                         spirv_id pointee); // or refuses
 spirv_id writer_cast(struct writer *writer, spirv_id value, spirv_id type);
 
 // Questions about what has been built.
@@ -111,7 +126,7 @@ uint32_t writer_member_index(struct writer *writer, LLVMTypeRef aggregate, uint3
 uint64_t writer_member_count(const struct writer *writer, spirv_id type);
 spirv_id writer_member_type(const struct writer *writer, spirv_id aggregate, uint32_t index);
 
-// pointees.c
+// pointees.c and guesses.c
 
 void writer_guess_pointees(struct writer *writer);
 spirv_id writer_value_type(struct writer *writer, LLVMValueRef value);
@@ -121,6 +136,7 @@ spirv_id writer_contents_type(struct writer *writer, LLVMValueRef variable); // 
 // constants.c, flat_constants.c and variables.c
 
 spirv_id writer_constant(struct writer *writer, LLVMValueRef constant);
+void writer_push_integer(struct writer *writer, LLVMValueRef constant); // as a literal
 spirv_id writer_composite_constant(struct writer *writer, spirv_id type, size_t mark);
 
 // An initializer with the constant's bytes, for one that cannot have its own type: an array too
@@ -141,7 +157,10 @@ void writer_use_variables(struct writer *writer, spirv_id id);
 
 // decorations.c
 
+bool writer_is_import(LLVMValueRef global);
 void writer_link(struct writer *writer, spirv_id id, LLVMValueRef global);
+void writer_link_as(struct writer *writer, spirv_id id, const char *name, SpvLinkageType type);
+void writer_align(struct writer *writer, spirv_id id, unsigned alignment); // 0 says nothing
 void writer_decorate_string(struct writer *writer, spirv_id id, SpvDecoration decoration,
                             const char *string);
 void writer_decorate_from_metadata(struct writer *writer, spirv_id id, LLVMValueRef node);
@@ -173,6 +192,8 @@ void writer_write_functions(struct writer *writer);
 spirv_id writer_entry_wrapper(struct writer *writer, LLVMValueRef kernel);
 void writer_write_entry_points(struct writer *writer);
 
+void writer_index_kernels(struct writer *writer);
+
 // A list such as kernel_arg_type, from the function or from SPIR 1.2's opencl.kernels.
 struct ir_list writer_kernel_list(struct writer *writer, LLVMValueRef function, const char *name);
 
@@ -187,10 +208,10 @@ struct loop_controls {
   VECTOR(LLVMValueRef) arrays; // of DependencyArrayINTEL, whose ids are known only after the body
 };
 
-// Writes what must come just before the terminator of a loop's header.
+// The loops that have hints, or NULL. Each is written just before its header's terminator, and
+// completed after the function's last block.
 struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function);
 void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBasicBlockRef block);
-
 void writer_complete_loops(struct writer *writer, const struct loops *loops);
 
 spirv_id writer_label(struct writer *writer, LLVMBasicBlockRef block); // 0 if never reached
@@ -214,3 +235,9 @@ spirv_id writer_fill_memory(struct writer *writer, LLVMValueRef call);
 // An atomic instruction on a value of that type. `operands` follow the pointer.
 spirv_id writer_emit_atomic(struct writer *writer, SpvOp opcode, spirv_id type,
                             LLVMValueRef pointer, const uint32_t *operands, size_t count);
+
+// builtins/check.c
+
+// Refuses a call to a builtin whose types make invalid SPIR-V. It starts new modules, so it is
+// last.
+void writer_check_builtins(struct writer *writer);

@@ -5,6 +5,7 @@
 The right answers are worked out here, from the definitions in LLVM's language reference.
 """
 import argparse
+import functools
 import math
 import random
 import re
@@ -239,6 +240,11 @@ def reverse(value, width, unit):
     return int("".join(reversed([digits[i:i + unit] for i in range(0, width, unit)])), 2)
 
 
+def carryless_product(left, right):
+    terms = [left << bit for bit in range(right.bit_length()) if right >> bit & 1]
+    return functools.reduce(int.__xor__, terms, 0)
+
+
 def signed_intrinsics(kind, letter):
     n, s, flag = bits(kind), letter == "s", like(kind, "i1")
 
@@ -284,6 +290,8 @@ def integer_intrinsics():
                    ["i1 false"])
         yield call("ctpop", kind, [kind], lambda a: bin(a).count("1"))
         yield call("bitreverse", kind, [kind], lambda a, n=n: reverse(a, n, 1))
+        if LLVM >= 22:
+            yield call("clmul", kind, [kind] * 2, carryless_product)
         if n % 16 == 0:
             yield call("bswap", kind, [kind], lambda a, n=n: reverse(a, n, 8))
         for name in "fshl", "fshr":
@@ -344,6 +352,9 @@ def float_intrinsics():
                            pair=(both, half), overloads=both)
             yield call("ldexp", kind, [kind, like(kind, "i5")],
                        lambda a, b: math.ldexp(a, signed(b, 5)), overloads=[kind, like(kind, "i5")])
+        if LLVM >= 21:  # at whole numbers, where the answers are exact
+            yield call("sincospi", kind, [kind], pair=([kind] * 2, 1), meaning=lambda a:
+                       require(math.isfinite(a) and a == int(a)) and (-1.0) ** (int(a) % 2))
         if kind[0] != "<":
             yield call("lround", "i64", [kind], lambda a: to_integer(half_away(a), 64, True),
                        overloads=["i64", kind])
@@ -357,18 +368,6 @@ def composites():
         yield Case(kind, [kind, element, "i8"],
                    f"%r = insertelement {kind} %a, {element} %b, i8 %c",
                    lambda a, b, c: require(c[0] < len(a)) and a[:c[0]] + b + a[c[0] + 1:], True)
-        twice = f"<{2 * count} x {element}>"
-        if LLVM >= 19:
-            yield call("vector.reverse", kind, [kind], lambda a: a[::-1], whole=True)
-            yield call("vector.interleave2", twice, [kind] * 2, lambda a, b: sum(zip(a, b), ()),
-                       whole=True, overloads=[twice])
-        yield call("vector.extract", kind, [twice], lambda a: a[len(a) // 2:], [f"i64 {count}"],
-                   True, overloads=[kind, twice])
-        yield call("vector.insert", twice, [twice, kind], lambda a, b: a[:len(b)] + b,
-                   [f"i64 {count}"], True, overloads=[twice, kind])
-        yield call("get.active.lane.mask", like(kind, "i1"), ["i5"] * 2,
-                   lambda a, b, count=count: [a[0] + i < b[0] for i in range(count)],
-                   whole=True, overloads=[like(kind, "i1"), "i5"])
         for size in 1, 4, 7:
             picks = [random.randrange(2 * count) for _ in range(size)]
             mask = ", ".join(f"i32 {pick}" for pick in picks)
@@ -393,6 +392,87 @@ def composites():
                    lambda a, top=top: 1 if a in (0, top) else 2)
 
 
+def resized(kind, count):
+    return f"<{count} x {scalar(kind)}>"
+
+
+def compressed(values, mask, others):
+    chosen = [value for value, is_set in zip(values, mask) if is_set]
+    return chosen + others[len(chosen):]
+
+
+def rearrangements(kind):
+    count, mask = length(kind), like(kind, "i1")
+    twice, thrice = resized(kind, 2 * count), resized(kind, 3 * count)
+    whole = functools.partial(call, whole=True)
+    yield whole("vector.extract", kind, [twice], lambda a: a[count:], [f"i64 {count}"],
+                overloads=[kind, twice])
+    yield whole("vector.insert", twice, [twice, kind], lambda a, b: a[:count] + b,
+                [f"i64 {count}"], overloads=[twice, kind])
+    yield whole("get.active.lane.mask", mask, ["i5"] * 2,
+                lambda a, b: [a[0] + i < b[0] for i in range(count)], overloads=[mask, "i5"])
+    if LLVM >= 19:
+        yield whole("vector.reverse", kind, [kind], lambda a: a[::-1])
+        yield whole("vector.interleave2", twice, [kind] * 2, lambda a, b: sum(zip(a, b), ()),
+                    overloads=[twice])
+        yield whole("vector.deinterleave2", kind, [twice], lambda a: a[1::2], pair=([kind] * 2, 1))
+        yield whole("experimental.cttz.elts", "i8", [kind],
+                    lambda a: [[*map(bool, a), True].index(True)], ["i1 false"],
+                    overloads=["i8", kind])
+        yield whole("experimental.vector.compress", kind, [kind, mask, kind], compressed)
+    if LLVM >= 22:
+        yield whole("vector.splice.left", kind, [kind] * 2, lambda a, b: (a + b)[count - 1:-1],
+                    [f"i32 {count - 1}"])
+        yield whole("vector.splice.right", kind, [kind] * 2, lambda a, b: (a + b)[count - 1:-1],
+                    ["i32 1"])
+        yield whole("vector.interleave3", thrice, [kind] * 3, lambda *a: sum(zip(*a), ()),
+                    overloads=[thrice])
+        yield whole("vector.deinterleave3", kind, [thrice], lambda a: a[2::3], pair=([kind] * 3, 2))
+        yield whole("experimental.vector.extract.last.active", scalar(kind),
+                    [kind, mask, scalar(kind)],
+                    lambda a, b, c: (c + compressed(a, b, []))[-1:])
+        partial = whole("vector.partial.reduce.add", kind, [kind, thrice], None,
+                        overloads=[kind, thrice])  # only the sum of its elements is defined
+        yield Case(scalar(kind), [kind, thrice], partial.code.replace("%r", "%t") +
+                   f"\n%r = call {scalar(kind)} @llvm.vector.reduce.add({kind} %t)",
+                   lambda a, b: [sum(a + b)], True)
+
+
+def matrices():
+    def matrix(values, rows):
+        return numpy.array(values, object).reshape((rows, -1), order="F")
+
+    def flat(rows):
+        return list(rows.flatten(order="F"))
+
+    yield call("matrix.transpose", "<6 x float>", ["<6 x float>"], lambda a: flat(matrix(a, 2).T),
+               ["i32 2", "i32 3"], True)
+    shapes = ["<8 x i16>", "<6 x i16>", "<12 x i16>"]
+    yield call("matrix.multiply", shapes[0], shapes[1:],
+               lambda a, b: flat(matrix(a, 2).dot(matrix(b, 3))), ["i32 2", "i32 3", "i32 4"], True,
+               overloads=shapes)
+    load = "<6 x i16> @llvm.matrix.column.major.load.v6i16.i64"
+    yield Case("<6 x i16>", ["<16 x i16>"], f"""%v = alloca <16 x i16>
+        store <16 x i16> %a, ptr %v
+        %r = call {load}(ptr %v, i64 5, i1 false, i32 2, i32 3)""",
+               lambda a: a[0:2] + a[5:7] + a[10:12], True, f"declare {load}(ptr, i64, i1, i32, i32)")
+    store = "void @llvm.matrix.column.major.store.v4i16.i64"
+    yield Case("<8 x i16>", ["<8 x i16>", "<4 x i16>"], f"""%v = alloca <8 x i16>
+        store <8 x i16> %a, ptr %v
+        call {store}(<4 x i16> %b, ptr %v, i64 3, i1 false, i32 2, i32 2)
+        %r = load <8 x i16>, ptr %v""", lambda a, b: b[:2] + a[2:3] + b[2:] + a[5:], True,
+               f"declare {store}(<4 x i16>, ptr, i64, i1, i32, i32)")
+
+
+def vector_intrinsics():
+    for kind in VECTORS:
+        yield from rearrangements(kind)
+    yield from matrices()
+    if LLVM >= 20:
+        yield Case("<5 x i16>", [], "%r = call <5 x i16> @llvm.stepvector.v5i16()",
+                   lambda: range(5), True)
+
+
 def updates():
     n, operations = 32, {
         "xchg": lambda a, b: b, "nand": lambda a, b: ~(a & b), "sub": int.__sub__, "umax": max,
@@ -415,31 +495,46 @@ def updates():
             yield Case(kind, [kind] * 2, start.replace("OLD", "t").replace("NEW", "r"), meaning)
             yield Case(kind, [kind] * 2, start.replace("OLD", "r").replace("NEW", "t"),
                        lambda a, b: a)
-    run = "<16 x i8>"
-    frame = f"""%v = alloca {run}
-        store {run} %a, ptr %v
-        %p = getelementptr i8, ptr %v, i32 3
-        %n = zext i3 %b to i32
-        call void CALL
-        %r = load {run}, ptr %v"""
-    for target, source in ("%p", "%v"), ("%v", "%p"):
-        to, start = 3 * (target == "%p"), 3 * (source == "%p")
-        yield Case(run, [run, "i3"], frame.replace(
-            "CALL", f"@llvm.memmove.p0.p0.i32(ptr {target}, ptr {source}, i32 %n, i1 false)"),
-            lambda a, b, to=to, start=start: a[:to] + a[start:start + b[0]] + a[to + b[0]:], True,
-            "declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)")
-    for size in "%n", "5":
-        yield Case(run, [run, "i3"], frame.replace(
-            "CALL", f"@llvm.memset.p0.i32(ptr %p, i8 7, i32 {size}, i1 false)"),
-            lambda a, b, size=size: [7 if 0 <= i - 3 < (b[0] if size == "%n" else 5) else byte
-                                     for i, byte in enumerate(a)], True,
-            "declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)")
-    yield Case("<5 x i8>", ["<5 x i8>", "<5 x i1>", "<5 x i8>"], """%v = alloca <5 x i8>
-        store <5 x i8> %a, ptr %v
-        %r = call <5 x i8> @llvm.masked.load.v5i8.p0(ptr %v, i32 1, <5 x i1> %b, <5 x i8> %c)""",
-               lambda a, b, c: a if b else c,
-               declaration="declare <5 x i8> @llvm.masked.load.v5i8.p0"
-                           "(ptr, i32, <5 x i1>, <5 x i8>)")
+
+
+def on_bytes(returned, name, arguments, meaning, operands=("i3",)):
+    """A call on the bytes %a, which lie at %v. %p is the fourth, and %n is %b as an i32."""
+    run, kinds = "<16 x i8>", ", ".join(argument.rsplit(" ", 1)[0] for argument in arguments)
+    is_void = returned == "void"
+    lines = [f"%v = alloca {run}", f"store {run} %a, ptr %v",
+             "%p = getelementptr i8, ptr %v, i32 3",
+             "%n = zext i3 %b to i32" if operands[0] == "i3" else "",
+             f"{'' if is_void else '%r = '}call {returned} @llvm.{name}({', '.join(arguments)})",
+             f"%r = load {run}, ptr %v" if is_void else ""]
+    return Case(run if is_void else returned, [run, *operands], "\n".join(lines), meaning, True,
+                f"declare {returned} @llvm.{name}({kinds})")
+
+
+def overwritten(values, start, new):
+    return values[:start] + new + values[start + len(new):]
+
+
+def memory_intrinsics():
+    for size, count in ("%n", lambda b: b[0]), ("5", lambda b: 5):
+        tail = [f"i32 {size}", "i1 false"]
+        yield on_bytes("void", "memmove.p0.p0.i32", ["ptr %p", "ptr %v", *tail],
+                       lambda a, b, count=count: overwritten(a, 3, a[:count(b)]))
+        yield on_bytes("void", "memmove.p0.p0.i32", ["ptr %v", "ptr %p", *tail],
+                       lambda a, b, count=count: overwritten(a, 0, a[3:3 + count(b)]))
+        yield on_bytes("void", "memset.p0.i32", ["ptr %p", "i8 7", *tail],
+                       lambda a, b, count=count: overwritten(a, 3, [7] * count(b)))
+        if LLVM >= 20:
+            yield on_bytes("void", "experimental.memset.pattern.p0.i16.i32",
+                           ["ptr %v", "i16 513", *tail],
+                           lambda a, b, count=count: overwritten(a, 0, [1, 2] * count(b)))
+    five = ("<5 x i1>", "<5 x i8>")
+    mask, values = "<5 x i1> %b", "<5 x i8> %c"
+    yield on_bytes("<5 x i8>", "masked.load.v5i8.p0", ["ptr %v", "i32 1", mask, values],
+                   lambda a, b, c: [a[i] if b[i] else c[i] for i in range(5)], five)
+    yield on_bytes("<5 x i8>", "masked.expandload.v5i8", ["ptr %v", mask, values],
+                   lambda a, b, c: [a[sum(b[:i])] if b[i] else c[i] for i in range(5)], five)
+    yield on_bytes("void", "masked.compressstore.v5i8", [values, "ptr %v", mask],
+                   lambda a, b, c: compressed(c, b, a), five)
 
 
 def module(cases):
@@ -476,7 +571,8 @@ def is_right(kind, found, expected):
 
 def main():
     families = {family.__name__: family for family in (
-        arithmetic, casts, integer_intrinsics, float_intrinsics, composites, updates)}
+        arithmetic, casts, integer_intrinsics, float_intrinsics, vector_intrinsics,
+        memory_intrinsics, composites, updates)}
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("family", choices=families)
     parser.add_argument("folder", type=Path)

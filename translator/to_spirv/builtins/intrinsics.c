@@ -5,9 +5,9 @@
 #include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
 
-// In the order of SpvFPRoundingMode and of LLVMRealPredicate.
+// In the order of SpvFPRoundingMode, which lacks the last, and of LLVMRealPredicate.
 static const char *const roundings[] = {"round.tonearest", "round.towardzero", "round.upward",
-                                        "round.downward"};
+                                        "round.downward", "round.tonearestaway"};
 static const char *const predicates[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
                                          "uno",   "ueq", "ugt", "uge", "ult", "ule", "une"};
 
@@ -31,6 +31,8 @@ static spirv_id write_opcode(const struct call *call, const struct intrinsic *in
   struct writer *writer = call->writer;
   const spirv_id id = call_write_instruction(call, intrinsic->code, spirv_mark(writer->builder));
   const int rounding = metadata_choice(call->instruction, roundings, COUNT_OF(roundings));
+  if (rounding > SpvFPRoundingModeRTN)
+    writer_refuse(writer, "SPIR-V cannot round ties away from zero");
   if (rounding >= 0 && intrinsic->code != SpvOpFRem) // a remainder is exact
     spirv_decorate(writer->builder, id,
                    SPIRV_WORDS(SpvDecorationFPRoundingMode, (uint32_t)rounding));
@@ -112,7 +114,8 @@ static spirv_id unknown_intrinsic(const struct call *call) {
 static spirv_id write_known(const struct call *call, const struct intrinsic *intrinsic) {
   switch (intrinsic->form) {
   case INTRINSIC_IGNORED:
-    return ir_type_is(call->result, LLVMVoidTypeKind)
+    return ir_type_is(call->result, LLVMVoidTypeKind) || ir_type_is(call->result, LLVMTokenTypeKind)
+
                ? 0
                : spirv_intern(call->writer->builder, SpvOpUndef, call_type(call), SPIRV_NO_WORDS);
   case INTRINSIC_PASSED: return call_value(call, 0);

@@ -13,7 +13,12 @@ static spirv_id load_variable(const struct call *call, spirv_id type) {
   const spirv_id variable = writer_builtin_variable(writer, call->callee->code, type);
   writer_use_variables(writer, variable);
   const spirv_id held = writer_pointee(writer, writer_type_of(writer, variable));
-  return writer_cast(writer, writer_emit_1(writer, SpvOpLoad, held, variable), type);
+  const spirv_id value = writer_emit_1(writer, SpvOpLoad, held, variable);
+  // Another declaration of the same builtin may have given it wider or narrower integers.
+  const bool resizes = writer_components(writer, held) == writer_components(writer, type) &&
+                       writer_kind(writer, writer_scalar(writer, held)) == SpvOpTypeInt &&
+                       ir_integer_bits(call->result) > 1;
+  return resizes ? writer_resize(writer, value, type, false) : writer_cast(writer, value, type);
 }
 
 // Past the last dimension, OpenCL C gives 1 for a size and 0 for anything else.

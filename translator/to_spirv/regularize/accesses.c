@@ -1,8 +1,7 @@
 // Loads and stores of types that SPIR-V keeps in another form touch exactly LLVM's bytes, piece by
-// piece. Builtin variables can only be loaded whole.
+// piece.
 #include "translator/to_spirv/regularize/regularize.h"
 
-#include "base/vector.h"
 #include "spirv/module.h"
 
 enum { PIECE_LIMIT = 1 << 16 };
@@ -36,15 +35,10 @@ static LLVMValueRef move(struct access *access, LLVMTypeRef type, uint64_t offse
 static LLVMValueRef move_whole(struct access *access, LLVMTypeRef type, uint64_t offset,
                                LLVMValueRef stored) {
   struct regularizer *regularizer = access->regularizer;
-  LLVMTypeRef size_type = build_integer_type(regularizer, NULL, regularizer->target->address_bits);
-  LLVMValueRef pointer = build_offset(regularizer, access->pointer,
-                                      build_number(regularizer, size_type, (int64_t)offset), type);
-  LLVMValueRef piece = stored ? LLVMBuildStore(regularizer->builder, stored, pointer)
-                              : LLVMBuildLoad2(regularizer->builder, type, pointer, "");
-  const uint64_t both = offset | access->alignment;
-  LLVMSetAlignment(piece, (unsigned)(both & -both));
-  LLVMSetVolatile(piece, access->is_volatile);
-  return piece;
+  LLVMValueRef pointer =
+      build_offset(regularizer, access->pointer, build_size(regularizer, offset), type);
+  return build_access(regularizer, pointer, type, stored,
+                      target_alignment_at(access->alignment, offset), access->is_volatile);
 }
 
 static LLVMValueRef move_members(struct access *access, LLVMTypeRef type, uint64_t offset,
@@ -84,7 +78,7 @@ static LLVMValueRef move(struct access *access, LLVMTypeRef type, uint64_t offse
 
   // An odd integer, or a vector of packed bits, is a run of the largest units that divide it.
   const uint64_t size = LLVMStoreSizeOfType(regularizer->target->layout, type);
-  const unsigned unit = (unsigned)((size | 8) & -(size | 8));
+  const unsigned unit = target_alignment_at(sizeof(uint64_t), size);
   LLVMTypeRef units = build_integer_type(regularizer, NULL, unit * 8);
   if (size == unit) {
     LLVMValueRef whole =
@@ -106,74 +100,4 @@ LLVMValueRef regularize_access(struct regularizer *regularizer, LLVMValueRef loa
   struct access access = {regularizer, LLVMGetOperand(load_or_store, stored != NULL),
                           LLVMGetAlignment(load_or_store), LLVMGetVolatile(load_or_store)};
   return move(&access, type, 0, stored);
-}
-
-// How many bytes `pointer` lies past the variable that it comes from.
-static LLVMValueRef distance(struct regularizer *regularizer, LLVMValueRef pointer) {
-  LLVMValueRef total = LLVMConstNull(build_integer_type(regularizer, NULL, 64));
-  for (; !LLVMIsAGlobalVariable(pointer); pointer = LLVMGetOperand(pointer, 0)) {
-    if (ir_opcode(pointer) != LLVMGetElementPtr)
-      continue;
-    LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
-    for (int i = 1; i < LLVMGetNumOperands(pointer); i++) {
-      type = i > 1 ? ir_member_type(type, 0) : type;
-      LLVMValueRef index = build_resize(regularizer, LLVMGetOperand(pointer, i), 64, true);
-      const uint64_t size = LLVMABISizeOfType(regularizer->target->layout, type);
-      total = build_binary(regularizer, LLVMAdd, total,
-                           build_with(regularizer, LLVMMul, index, (int64_t)size));
-    }
-  }
-  return total;
-}
-
-static void load_whole(struct regularizer *regularizer, LLVMValueRef variable, LLVMValueRef load) {
-  LLVMTypeRef held = LLVMGlobalGetValueType(variable), type = LLVMTypeOf(load);
-  if (LLVMGetOperand(load, 0) == variable && held == type)
-    return;
-  regularize_move_to(regularizer, load);
-  const unsigned bits = ir_integer_bits(held), size = bits / 8;
-  if (!size || !(ir_integer_bits(type) || ir_float_bits(type)))
-    regularize_refuse(regularizer, "%s cannot be loaded as that type", ir_name(variable));
-  LLVMValueRef value = LLVMBuildLoad2(regularizer->builder, held, variable, "");
-  LLVMValueRef offset = distance(regularizer, LLVMGetOperand(load, 0));
-  if (LLVMSizeOfTypeInBits(regularizer->target->layout, type) <= bits) {
-    if (ir_components(held))
-      value = LLVMBuildExtractElement(regularizer->builder, value,
-                                      build_with(regularizer, LLVMUDiv, offset, size), "");
-    if (LLVMTypeOf(value) != type) {
-      offset = build_with(regularizer, LLVMMul, build_with(regularizer, LLVMURem, offset, size), 8);
-      value = build_binary(regularizer, LLVMLShr, value,
-                           build_resize(regularizer, offset, bits, false));
-    }
-  } else if (!LLVMIsNull(offset)) {
-    regularize_refuse(regularizer, "%s cannot be loaded across its components", ir_name(variable));
-  }
-  regularize_replace(load,
-                     LLVMTypeOf(value) == type ? value : build_repack(regularizer, value, type));
-}
-
-static void rewrite_users(struct regularizer *regularizer, LLVMValueRef variable,
-                          LLVMValueRef pointer, unsigned depth) {
-  VECTOR(LLVMValueRef) users = {0};
-  IR_USES (use, pointer) {
-    VECTOR_PUSH(regularizer->arena, &users, LLVMGetUser(use));
-  }
-  VECTOR_FOR_EACH (user, &users) {
-    const LLVMOpcode opcode = ir_opcode(*user);
-    if (opcode == LLVMLoad)
-      load_whole(regularizer, variable, *user);
-    if ((opcode != LLVMGetElementPtr && opcode != LLVMBitCast && opcode != LLVMAddrSpaceCast) ||
-        depth > SPIRV_NESTING_LIMIT)
-      continue;
-    rewrite_users(regularizer, variable, *user, depth + 1);
-    if (LLVMIsAInstruction(*user) && !LLVMGetFirstUse(*user))
-      LLVMInstructionEraseFromParent(*user);
-  }
-}
-
-void regularize_builtin_variables(struct regularizer *regularizer) {
-  IR_GLOBALS (variable, regularizer->module) {
-    if (ir_starts_with(ir_name(variable), "__spirv_BuiltIn"))
-      rewrite_users(regularizer, variable, variable, 0);
-  }
 }

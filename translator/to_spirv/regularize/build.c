@@ -113,6 +113,40 @@ LLVMValueRef build_offset(struct regularizer *regularizer, LLVMValueRef pointer,
   return LLVMBuildPointerCast(builder, pointer, LLVMPointerType(type, space), "");
 }
 
+LLVMValueRef build_indexed(struct regularizer *regularizer, LLVMValueRef pointer,
+                           LLVMValueRef index, LLVMTypeRef type) {
+  const uint64_t size = LLVMABISizeOfType(regularizer->target->layout, type);
+  index = build_resize(regularizer, index, regularizer->target->address_bits, false);
+  return build_offset(regularizer, pointer,
+                      size == 1 ? index : build_with(regularizer, LLVMMul, index, (int64_t)size),
+                      type);
+}
+
+LLVMValueRef build_size(struct regularizer *regularizer, uint64_t size) {
+  return build_number(regularizer,
+                      build_integer_type(regularizer, NULL, regularizer->target->address_bits),
+                      (int64_t)size);
+}
+
+LLVMValueRef build_variable(struct regularizer *regularizer, LLVMTypeRef type) {
+  LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(regularizer->place));
+  LLVMPositionBuilderBefore(regularizer->builder,
+                            LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+  LLVMValueRef variable = LLVMBuildAlloca(regularizer->builder, type, "");
+
+  regularize_move_to(regularizer, regularizer->place);
+  return variable;
+}
+
+LLVMValueRef build_access(struct regularizer *regularizer, LLVMValueRef pointer, LLVMTypeRef type,
+                          LLVMValueRef stored, unsigned alignment, bool is_volatile) {
+  LLVMValueRef access = stored ? LLVMBuildStore(regularizer->builder, stored, pointer)
+                               : LLVMBuildLoad2(regularizer->builder, type, pointer, "");
+  LLVMSetAlignment(access, alignment);
+  LLVMSetVolatile(access, is_volatile);
+  return access;
+}
+
 // The function of that stem and type; a new one has no blocks. The name spells the type.
 static LLVMValueRef function_for(struct regularizer *regularizer, const char *stem,
                                  LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
@@ -155,7 +189,8 @@ LLVMValueRef build_opencl(struct regularizer *regularizer, const char *name, LLV
 LLVMValueRef build_helper(struct regularizer *regularizer, const char *name, helper_writer *write,
                           const void *context, LLVMTypeRef result, LLVMValueRef *arguments,
                           unsigned count) {
-  const char *stem = arena_format(regularizer->arena, "spirv.llvm_%s", name);
+  // llvm-spirv would read a function whose name starts with "spirv.llvm_" as an intrinsic.
+  const char *stem = arena_format(regularizer->arena, "lockstep.%s", name);
   LLVMValueRef helper = function_for(regularizer, stem, result, arguments, count);
   if (LLVMIsDeclaration(helper)) {
     LLVMSetLinkage(helper, LLVMInternalLinkage);

@@ -1,19 +1,21 @@
 // The IR that stands for each intrinsic, as LLVM's language reference defines it. An expansion
-// takes scalars of any width, and the vectors that SPIR-V has. It gives NULL to leave the call.
+// takes scalars of any width, and the vectors that its row of the table asks for. It gives NULL to
+// leave the call.
 #pragma once
 
 #include "translator/to_spirv/intrinsic_table.h"
 #include "translator/to_spirv/regularize/regularize.h"
 
-enum { EXPANSION_ARGUMENT_LIMIT = 4 };
+enum { EXPANSION_ARGUMENT_LIMIT = 8 };
 
 struct expansion {
   struct regularizer *regularizer;
   LLVMValueRef call;
   const struct intrinsic *intrinsic;
-  LLVMValueRef arguments[EXPANSION_ARGUMENT_LIMIT];
+  LLVMValueRef arguments[EXPANSION_ARGUMENT_LIMIT]; // NULL past the last
   LLVMTypeRef result;
   int variant;
+  bool is_signed;
 };
 
 typedef LLVMValueRef expander(const struct expansion *expansion);
@@ -22,26 +24,39 @@ typedef LLVMValueRef expander(const struct expansion *expansion);
 enum extreme { EXTREME_MAXIMUM = 1, EXTREME_KEEPS_NAN = 2, EXTREME_ORDERS_ZEROS = 4 };
 
 // The variants of fixed-point arithmetic.
-enum { FIXED_SIGNED = 1, FIXED_SATURATES = 2, FIXED_DIVIDES = 4 };
+enum { FIXED_SATURATES = 1, FIXED_DIVIDES = 2 };
 
-// In integer_intrinsics.c. Overflowing and saturating ones take an LLVMOpcode, negated if signed.
+// In integer_intrinsics.c. The variant of an overflowing or a saturating one is an LLVMOpcode.
 expander expand_extreme, expand_absolute, expand_count, expand_reverse_bytes, expand_reverse_bits,
     expand_funnel_shift, expand_with_overflow, expand_saturating, expand_three_way,
-    expand_fixed_point;
+    expand_fixed_point, expand_carryless_product;
 
 // In float_intrinsics.c.
 expander expand_float_extreme, expand_class_test, expand_saturating_conversion, expand_two_results,
-    expand_rounded_integer, expand_with_exponent, expand_canonicalize, expand_half_conversion;
+    expand_sine_and_cosine_pi, expand_rounded_integer, expand_with_exponent, expand_canonicalize,
+    expand_half_conversion;
 
-// In memory_intrinsics.c.
-expander expand_fill, expand_move, expand_masked, expand_pointer_mask;
+// In memory_intrinsics.c. The variant of a masked access says whether its elements lie packed.
+expander expand_fill, expand_pattern_fill, expand_move, expand_masked, expand_compress,
+    expand_pointer_mask;
 
-// In vector_intrinsics.c.
-enum { PLACES_REVERSED, PLACES_INTERLEAVED, PLACES_EXTRACTED, PLACES_INSERTED, PLACES_ACTIVE };
-expander expand_places;
+// In vector_intrinsics.c. The variant of a splice says whether it counts from the end.
+expander expand_reverse_elements, expand_extract, expand_insert, expand_splice, expand_interleave,
+    expand_deinterleave, expand_steps, expand_active_lanes, expand_first_active, expand_last_active,
+    expand_reduction, expand_partial_reduction, expand_extreme_element;
 
-// In intrinsics.c.
-expander expand_reduction, expand_is_constant, expand_object_size;
+// In matrix_intrinsics.c.
+expander expand_transpose, expand_matrix_product, expand_matrix_access;
+
+// In intrinsics.c. An answer is its variant.
+expander expand_answer, expand_is_constant, expand_object_size, expand_trap;
+
+// An argument that LLVM requires to be a constant.
+int64_t expansion_literal(const struct expansion *expansion, unsigned index);
+
+// The result as a vector, from a function that gives the element at each place.
+typedef LLVMValueRef element_builder(const struct expansion *expansion, unsigned place);
+LLVMValueRef build_vector(const struct expansion *expansion, element_builder *build);
 
 LLVMValueRef build_pair(const struct expansion *expansion, LLVMValueRef first, LLVMValueRef second);
 LLVMValueRef build_extreme(struct regularizer *regularizer, LLVMIntPredicate predicate,

@@ -49,9 +49,10 @@ LLVMValueRef expand_float_extreme(const struct expansion *expansion) {
 LLVMValueRef expand_class_test(const struct expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   enum { ZERO, SUBNORMAL, NORMAL, INFINITE, SIGNALLING, QUIET, CLASS_COUNT };
+  // The bit of the argument that asks for each class, of positive and of negative numbers.
   static const unsigned flags[2][CLASS_COUNT] = {{1 << 6, 1 << 7, 1 << 8, 1 << 9, 1 << 0, 1 << 1},
                                                  {1 << 5, 1 << 4, 1 << 3, 1 << 2, 1 << 0, 1 << 1}};
-  const uint64_t wanted = LLVMConstIntGetZExtValue(expansion->arguments[1]);
+  const int64_t wanted = expansion_literal(expansion, 1);
   LLVMValueRef value = as_bits(regularizer, expansion->arguments[0]);
   const unsigned bits = ir_integer_bits(LLVMTypeOf(value));
   const uint64_t sign = UINT64_C(1) << (bits - 1);
@@ -78,7 +79,7 @@ LLVMValueRef expand_class_test(const struct expansion *expansion) {
 // The bounds are powers of two, so they are exact, or infinite if the float cannot reach them.
 LLVMValueRef expand_saturating_conversion(const struct expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
-  const bool is_signed = expansion->variant;
+  const bool is_signed = expansion->is_signed;
   LLVMValueRef value = expansion->arguments[0];
   LLVMTypeRef type = LLVMTypeOf(value), result = expansion->result;
   const double limit = ldexp(1, (int)ir_integer_bits(result) - is_signed);
@@ -98,15 +99,6 @@ LLVMValueRef expand_saturating_conversion(const struct expansion *expansion) {
                       build_select(regularizer, below, minimum, converted));
 }
 
-static LLVMValueRef scratch_variable(struct regularizer *regularizer, LLVMTypeRef type) {
-  LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(regularizer->place));
-  LLVMPositionBuilderBefore(regularizer->builder,
-                            LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
-  LLVMValueRef variable = LLVMBuildAlloca(regularizer->builder, type, "");
-  regularize_move_to(regularizer, regularizer->place);
-  return variable;
-}
-
 // OpenCL.std gives the second result of frexp, modf and sincos through a pointer.
 LLVMValueRef expand_two_results(const struct expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
@@ -114,7 +106,7 @@ LLVMValueRef expand_two_results(const struct expansion *expansion) {
   const unsigned exponent_bits = ir_integer_bits(ir_member_type(expansion->result, 1));
   LLVMTypeRef type =
       exponent_bits ? build_integer_type(regularizer, LLVMTypeOf(value), 32) : LLVMTypeOf(value);
-  LLVMValueRef variable = scratch_variable(regularizer, type);
+  LLVMValueRef variable = build_variable(regularizer, type);
   LLVMValueRef first = build_opencl(regularizer, expansion->intrinsic->name, LLVMTypeOf(value),
                                     BUILD_VALUES(value, variable));
   LLVMValueRef second = LLVMBuildLoad2(regularizer->builder, type, variable, "");
@@ -123,11 +115,26 @@ LLVMValueRef expand_two_results(const struct expansion *expansion) {
                                   : second);
 }
 
-LLVMValueRef expand_rounded_integer(const struct expansion *expansion) {
+LLVMValueRef expand_sine_and_cosine_pi(const struct expansion *expansion) {
+  struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef value = expansion->arguments[0];
-  value = build_opencl(expansion->regularizer, expansion->variant ? "rint" : "round",
+  LLVMValueRef sine = build_opencl(regularizer, "sinpi", LLVMTypeOf(value), BUILD_VALUES(value));
+  return build_pair(expansion, sine,
+                    build_opencl(regularizer, "cospi", LLVMTypeOf(value), BUILD_VALUES(value)));
+}
+
+// Out of range the result may be any number, but not undefined, as a plain conversion's would be.
+LLVMValueRef expand_rounded_integer(const struct expansion *expansion) {
+  static const char saturated[] = "llvm.fptosi.sat";
+  struct regularizer *regularizer = expansion->regularizer;
+  LLVMValueRef value = expansion->arguments[0];
+  value = build_opencl(regularizer, spirv_extended_name(SPIRV_SET_OPENCL, expansion->variant),
                        LLVMTypeOf(value), BUILD_VALUES(value));
-  return LLVMBuildFPToSI(expansion->regularizer->builder, value, expansion->result, "");
+  LLVMTypeRef types[] = {expansion->result, LLVMTypeOf(value)};
+  LLVMValueRef convert = LLVMGetIntrinsicDeclaration(
+      regularizer->module, LLVMLookupIntrinsicID(saturated, sizeof saturated - 1), types, 2);
+  return LLVMBuildCall2(regularizer->builder, LLVMGlobalGetValueType(convert), convert, &value, 1,
+                        "");
 }
 
 // OpenCL.std takes an i32. A larger exponent is clamped, keeping whether it is odd.

@@ -1,7 +1,5 @@
 #include "translator/to_spirv/regularize/expansions.h"
 
-#include <stdlib.h>
-
 LLVMValueRef build_extreme(struct regularizer *regularizer, LLVMIntPredicate predicate,
                            LLVMValueRef left, LLVMValueRef right) {
   return build_select(regularizer, build_compare(regularizer, predicate, left, right), left, right);
@@ -36,9 +34,9 @@ LLVMValueRef expand_three_way(const struct expansion *expansion) {
   LLVMValueRef left = expansion->arguments[0], right = expansion->arguments[1];
   LLVMTypeRef type = expansion->result;
   LLVMValueRef at_most =
-      build_compare(regularizer, expansion->variant ? LLVMIntSLE : LLVMIntULE, left, right);
+      build_compare(regularizer, expansion->is_signed ? LLVMIntSLE : LLVMIntULE, left, right);
   LLVMValueRef less =
-      build_compare(regularizer, expansion->variant ? LLVMIntSLT : LLVMIntULT, left, right);
+      build_compare(regularizer, expansion->is_signed ? LLVMIntSLT : LLVMIntULT, left, right);
   LLVMValueRef not_above =
       build_select(regularizer, less, build_number(regularizer, type, -1), LLVMConstNull(type));
   return build_select(regularizer, at_most, not_above, build_number(regularizer, type, 1));
@@ -51,9 +49,7 @@ static LLVMValueRef reverse(const struct expansion *expansion, unsigned unit) {
   unsigned padded = 8;
   while (padded < bits)
     padded *= 2;
-  if (padded > IR_INTEGER_BITS_LIMIT)
-    regularize_refuse(regularizer, "i%u is wider than the limit of %d bits", bits,
-                      IR_INTEGER_BITS_LIMIT);
+  regularize_limit_bits(regularizer, padded);
   LLVMValueRef value = build_resize(regularizer, expansion->arguments[0], padded, false);
   LLVMTypeRef type = LLVMTypeOf(value);
   for (unsigned run = unit; run < padded; run *= 2) {
@@ -129,8 +125,8 @@ static LLVMValueRef product_overflows(const struct expansion *expansion, LLVMVal
 
 static LLVMValueRef overflows(const struct expansion *expansion, LLVMValueRef result) {
   struct regularizer *regularizer = expansion->regularizer;
-  const bool is_signed = expansion->variant < 0;
-  const LLVMOpcode opcode = abs(expansion->variant);
+  const bool is_signed = expansion->is_signed;
+  const LLVMOpcode opcode = expansion->variant;
   LLVMValueRef left = expansion->arguments[0], right = expansion->arguments[1];
   if (opcode == LLVMMul)
     return product_overflows(expansion, result, is_signed);
@@ -146,7 +142,7 @@ static LLVMValueRef overflows(const struct expansion *expansion, LLVMValueRef re
 }
 
 static LLVMValueRef wrapped(const struct expansion *expansion) {
-  return build_binary(expansion->regularizer, abs(expansion->variant), expansion->arguments[0],
+  return build_binary(expansion->regularizer, expansion->variant, expansion->arguments[0],
                       expansion->arguments[1]);
 }
 
@@ -158,9 +154,9 @@ LLVMValueRef expand_with_overflow(const struct expansion *expansion) {
 // A signed result overflows only towards the sign of its first operand.
 LLVMValueRef expand_saturating(const struct expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
-  const bool is_signed = expansion->variant < 0;
+  const bool is_signed = expansion->is_signed;
   LLVMValueRef result = wrapped(expansion);
-  LLVMValueRef bound = expansion->variant == LLVMSub
+  LLVMValueRef bound = expansion->variant == LLVMSub && !is_signed
                            ? LLVMConstNull(expansion->result)
                            : build_maximum(regularizer, expansion->result, is_signed);
   if (is_signed)
@@ -183,9 +179,9 @@ static LLVMValueRef doubled_quotient(const struct expansion *expansion, bool is_
 
 LLVMValueRef expand_fixed_point(const struct expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
-  const bool is_signed = expansion->variant & FIXED_SIGNED;
+  const bool is_signed = expansion->is_signed;
   const unsigned bits = ir_integer_bits(expansion->result);
-  const int64_t scale = (int64_t)LLVMConstIntGetZExtValue(expansion->arguments[2]);
+  const int64_t scale = expansion_literal(expansion, 2);
   LLVMValueRef exact = expansion->variant & FIXED_DIVIDES
                            ? doubled_quotient(expansion, is_signed, scale)
                            : build_with(regularizer, is_signed ? LLVMAShr : LLVMLShr,
@@ -199,4 +195,38 @@ LLVMValueRef expand_fixed_point(const struct expansion *expansion) {
                             build_with(regularizer, LLVMXor, maximum, -1));
   }
   return build_resize(regularizer, exact, bits, false);
+}
+
+// Long multiplication, which ends when no bits of the second factor are left.
+static void write_carryless_product(struct regularizer *regularizer, LLVMValueRef helper,
+                                    const void *context) {
+  (void)context;
+  LLVMBuilderRef builder = regularizer->builder;
+  LLVMBasicBlockRef entry = LLVMGetInsertBlock(builder), loop = build_block(regularizer, "loop");
+  LLVMBasicBlockRef done = build_block(regularizer, "done");
+  LLVMBuildBr(builder, loop);
+  LLVMPositionBuilderAtEnd(builder, loop);
+  LLVMValueRef left = build_phi(regularizer, LLVMGetParam(helper, 0), entry);
+  LLVMValueRef right = build_phi(regularizer, LLVMGetParam(helper, 1), entry);
+  LLVMValueRef sum = build_phi(regularizer, LLVMConstNull(LLVMTypeOf(left)), entry);
+
+  LLVMValueRef is_odd = build_resize(regularizer, right, 1, false);
+  LLVMValueRef next_sum =
+      build_select(regularizer, is_odd, build_binary(regularizer, LLVMXor, sum, left), sum);
+  LLVMValueRef next_left = build_with(regularizer, LLVMShl, left, 1);
+  LLVMValueRef next_right = build_with(regularizer, LLVMLShr, right, 1);
+  LLVMAddIncoming(left, &next_left, &loop, 1);
+  LLVMAddIncoming(right, &next_right, &loop, 1);
+  LLVMAddIncoming(sum, &next_sum, &loop, 1);
+  LLVMBuildCondBr(builder, build_test(regularizer, LLVMIntNE, next_right, 0), loop, done);
+  LLVMPositionBuilderAtEnd(builder, done);
+  LLVMBuildRet(builder, next_sum);
+}
+
+LLVMValueRef expand_carryless_product(const struct expansion *expansion) {
+  LLVMValueRef left = expansion->arguments[0], right = expansion->arguments[1];
+  if (ir_integer_bits(expansion->result) == 1) // which cannot be shifted by one
+    return build_binary(expansion->regularizer, LLVMAnd, left, right);
+  return build_helper(expansion->regularizer, "clmul", write_carryless_product, NULL,
+                      expansion->result, BUILD_VALUES(left, right));
 }

@@ -5,9 +5,7 @@ enum { BOOL_WORKING_BITS = 32 };
 
 static bool is_odd(struct regularizer *regularizer, LLVMTypeRef type) {
   const unsigned bits = ir_integer_bits(type);
-  if (bits > IR_INTEGER_BITS_LIMIT)
-    regularize_refuse(regularizer, "i%u is wider than the limit of %d bits", bits,
-                      IR_INTEGER_BITS_LIMIT);
+  regularize_limit_bits(regularizer, bits);
   return bits && !target_has_integer(regularizer->target, bits);
 }
 

@@ -1,4 +1,5 @@
-// Decides whether a call to an intrinsic is left for the writer or expanded.
+// Decides whether a call to an intrinsic is left for the writer or expanded, and has what the
+// expansions share.
 #include "translator/to_spirv/regularize/expansions.h"
 
 #include "spirv/grammar.h"
@@ -29,6 +30,8 @@ static bool has_direct_form(const struct expansion *expansion) {
   case INTRINSIC_IGNORED:
   case INTRINSIC_PASSED:
   case INTRINSIC_LIFETIME:
+  case INTRINSIC_VARIABLE:
+  case INTRINSIC_INSTRUCTION:
   case INTRINSIC_COPY: return true;
   case INTRINSIC_COMPARISON: return is_plain(regularizer, LLVMTypeOf(expansion->arguments[0]));
   default: break;
@@ -39,10 +42,9 @@ static bool has_direct_form(const struct expansion *expansion) {
   if (intrinsic->expand == expand_reverse_bits)
     return options_allow_extension(regularizer->options, "SPV_KHR_bit_instructions", false) &&
            is_plain(regularizer, expansion->result);
+  const bool has_start = intrinsic->form == INTRINSIC_REDUCTION && expansion->arguments[1];
   return is_plain(regularizer, expansion->result) &&
-         is_plain(regularizer,
-                  LLVMTypeOf(expansion->arguments[intrinsic->form == INTRINSIC_REDUCTION &&
-                                                  expansion->arguments[1]]));
+         is_plain(regularizer, LLVMTypeOf(expansion->arguments[has_start]));
 }
 
 // As a call to OpenCL.std, which the rule for vectors can take apart.
@@ -85,26 +87,48 @@ static LLVMValueRef expand_by_element(const struct expansion *whole) {
   return is_pair ? build_pair(whole, results[0], results[1]) : results[0];
 }
 
+static bool goes_by_element(const struct expansion *expansion) {
+  if (expansion->intrinsic->vectors == VECTORS_ALWAYS)
+    return false;
+  LLVMTypeRef first = LLVMTypeOf(expansion->arguments[0]);
+  return ir_components(first) && (expansion->intrinsic->vectors == VECTORS_NEVER ||
+                                  !target_has_type(expansion->regularizer->target, first));
+}
+
 LLVMValueRef regularize_intrinsic(struct regularizer *regularizer, LLVMValueRef call) {
   const struct intrinsic *intrinsic = intrinsic_of(regularizer, call);
   if (!intrinsic)
     return NULL;
-  struct expansion expansion = {regularizer, call, intrinsic, .result = LLVMTypeOf(call),
-                                .variant = intrinsic->variant};
+  struct expansion expansion = {regularizer,
+                                call,
+                                intrinsic,
+                                .result = LLVMTypeOf(call),
+                                .variant = intrinsic->variant,
+                                .is_signed = intrinsic->is_signed};
   for (unsigned i = 0; i < EXPANSION_ARGUMENT_LIMIT && i < LLVMGetNumArgOperands(call); i++)
     expansion.arguments[i] = LLVMGetOperand(call, i);
   if (has_direct_form(&expansion))
     return NULL;
+  regularize_limit_length(regularizer, expansion.result);
+  for (unsigned i = 0; i < EXPANSION_ARGUMENT_LIMIT && expansion.arguments[i]; i++)
+    regularize_limit_length(regularizer, LLVMTypeOf(expansion.arguments[i]));
   if (!intrinsic->expand)
     return expand_extended(&expansion);
-  LLVMTypeRef first = LLVMTypeOf(expansion.arguments[0]);
-  const bool is_whole = intrinsic->expand == expand_reduction ||
-                        intrinsic->expand == expand_masked || intrinsic->expand == expand_places ||
-                        intrinsic->expand == expand_is_constant;
-  const bool needs_scalars =
-      !target_has_type(regularizer->target, first) || intrinsic->expand == expand_count;
-  return ir_components(first) && needs_scalars && !is_whole ? expand_by_element(&expansion)
-                                                            : intrinsic->expand(&expansion);
+  return goes_by_element(&expansion) ? expand_by_element(&expansion)
+                                     : intrinsic->expand(&expansion);
+}
+
+int64_t expansion_literal(const struct expansion *expansion, unsigned index) {
+  if (!LLVMIsAConstantInt(expansion->arguments[index]))
+    regularize_refuse(expansion->regularizer, "argument %u must be a constant", index + 1);
+  return LLVMConstIntGetSExtValue(expansion->arguments[index]);
+}
+
+LLVMValueRef build_vector(const struct expansion *expansion, element_builder *build) {
+  LLVMValueRef result = LLVMGetUndef(expansion->result);
+  for (unsigned place = 0; place < ir_components(expansion->result); place++)
+    result = build_insert(expansion->regularizer, result, build(expansion, place), place);
+  return result;
 }
 
 LLVMValueRef build_pair(const struct expansion *expansion, LLVMValueRef first,
@@ -114,22 +138,8 @@ LLVMValueRef build_pair(const struct expansion *expansion, LLVMValueRef first,
   return LLVMBuildInsertValue(builder, half, second, 1, "");
 }
 
-// The variant is an opcode, a predicate negated, or for floats without a first value an extreme.
-LLVMValueRef expand_reduction(const struct expansion *expansion) {
-  struct regularizer *regularizer = expansion->regularizer;
-  const bool has_start = expansion->arguments[1];
-  const int variant = expansion->variant;
-  LLVMValueRef vector = expansion->arguments[has_start];
-  LLVMValueRef result = build_element(regularizer, expansion->arguments[0], 0);
-  for (unsigned i = !has_start; i < ir_components(LLVMTypeOf(vector)); i++) {
-    LLVMValueRef element = build_element(regularizer, vector, i);
-    if (!has_start && ir_float_bits(expansion->result))
-      result = build_float_extreme(regularizer, variant, result, element);
-    else
-      result = variant < 0 ? build_extreme(regularizer, -variant, result, element)
-                           : build_binary(regularizer, variant, result, element);
-  }
-  return result;
+LLVMValueRef expand_answer(const struct expansion *expansion) {
+  return build_number(expansion->regularizer, expansion->result, expansion->variant);
 }
 
 LLVMValueRef expand_is_constant(const struct expansion *expansion) {
@@ -143,4 +153,19 @@ LLVMValueRef expand_is_constant(const struct expansion *expansion) {
 LLVMValueRef expand_object_size(const struct expansion *expansion) {
   return build_number(expansion->regularizer, expansion->result,
                       LLVMIsNull(expansion->arguments[1]) ? -1 : 0);
+}
+
+static void write_dead_end(struct regularizer *regularizer, LLVMValueRef helper,
+                           const void *context) {
+  (void)helper, (void)context;
+  LLVMBuildUnreachable(regularizer->builder);
+}
+
+// SPIR-V cannot abort, and the nearest that it has is OpUnreachable. Where the block goes on, that
+// stands in a function of its own, so that no edge to a phi has to be taken away.
+LLVMValueRef expand_trap(const struct expansion *expansion) {
+  if (LLVMIsAUnreachableInst(LLVMGetNextInstruction(expansion->call)))
+    return LLVMGetNextInstruction(expansion->call);
+  return build_helper(expansion->regularizer, "trap", write_dead_end, NULL, expansion->result, NULL,
+                      0);
 }

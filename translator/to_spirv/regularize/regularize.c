@@ -6,10 +6,27 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+enum { ELEMENT_LIMIT = 4096 };
+
 void regularize_refuse(struct regularizer *regularizer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   ir_refuse(regularizer->arena, regularizer->place, format, arguments);
+}
+
+void regularize_limit_bits(struct regularizer *regularizer, unsigned bits) {
+  if (bits > IR_INTEGER_BITS_LIMIT)
+    regularize_refuse(regularizer, "i%u is wider than the limit of %d bits", bits,
+                      IR_INTEGER_BITS_LIMIT);
+}
+
+unsigned regularize_limit_length(struct regularizer *regularizer, LLVMTypeRef type) {
+  if (ir_type_is(type, LLVMScalableVectorTypeKind))
+    regularize_refuse(regularizer, "SPIR-V has no type for %s",
+                      ir_describe_type(regularizer->arena, type));
+  if (ir_components(type) > ELEMENT_LIMIT)
+    regularize_refuse(regularizer, "a vector is longer than the limit of %d", ELEMENT_LIMIT);
+  return ir_components(type);
 }
 
 void regularize_move_to(struct regularizer *regularizer, LLVMValueRef instruction) {
@@ -120,6 +137,7 @@ void regularize_module(struct regularizer *regularizer) {
   IR_FUNCTIONS (function, regularizer->module)
     empty_unreached_blocks(regularizer, function);
   regularize_builtin_variables(regularizer);
+  regularize_thread_locals(regularizer);
   IR_FUNCTIONS (function, regularizer->module) {
     IR_BLOCKS (block, function) {
       for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);

@@ -20,13 +20,17 @@ struct regularizer {
   LLVMContextRef context;
   LLVMBuilderRef builder; // just before `place`, with its source location
   LLVMValueRef place;
-  struct map intrinsics, split_types, reached;
+  struct map intrinsics, split_types, reached; // each private to a file
 };
 
 void regularize_module(struct regularizer *regularizer);
 
 _Noreturn void regularize_refuse(struct regularizer *regularizer, const char *format, ...)
     PRINTF_LIKE(2);
+// Each refuses what is past the limit. The second gives the length, or 0 for what is no vector.
+void regularize_limit_bits(struct regularizer *regularizer, unsigned bits);
+unsigned regularize_limit_length(struct regularizer *regularizer, LLVMTypeRef type);
+
 void regularize_move_to(struct regularizer *regularizer, LLVMValueRef instruction);
 void regularize_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 
@@ -43,6 +47,7 @@ LLVMValueRef regularize_atomic(struct regularizer *regularizer, LLVMValueRef upd
 // These come before the walk.
 void regularize_phi(struct regularizer *regularizer, LLVMValueRef phi);
 void regularize_builtin_variables(struct regularizer *regularizer);
+void regularize_thread_locals(struct regularizer *regularizer);
 
 // Building, for scalars and vectors alike. C does not order the arguments of a call, so a nested
 // call that builds goes in only one of them.
@@ -74,6 +79,18 @@ LLVMValueRef build_repack(struct regularizer *regularizer, LLVMValueRef value, L
 // A pointer to a `type` that lies `offset` bytes on.
 LLVMValueRef build_offset(struct regularizer *regularizer, LLVMValueRef pointer,
                           LLVMValueRef offset, LLVMTypeRef type);
+
+// The address of element `index` in an array of that type.
+LLVMValueRef build_indexed(struct regularizer *regularizer, LLVMValueRef pointer,
+                           LLVMValueRef index, LLVMTypeRef type);
+LLVMValueRef build_size(struct regularizer *regularizer, uint64_t size);
+
+// A variable of the current function, made at its start.
+LLVMValueRef build_variable(struct regularizer *regularizer, LLVMTypeRef type);
+
+// Loads a `type`, or stores `stored` if that is not NULL.
+LLVMValueRef build_access(struct regularizer *regularizer, LLVMValueRef pointer, LLVMTypeRef type,
+                          LLVMValueRef stored, unsigned alignment, bool is_volatile);
 
 #define BUILD_VALUES(...)                                                                          \
   (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)

@@ -12,9 +12,7 @@ static LLVMValueRef limb_number(struct regularizer *regularizer, int64_t number)
 static unsigned split(struct regularizer *regularizer, LLVMValueRef value,
                       LLVMValueRef limbs[IR_LIMB_LIMIT]) {
   const unsigned count = (ir_integer_bits(LLVMTypeOf(value)) + 63) / 64;
-  if (count > IR_LIMB_LIMIT)
-    regularize_refuse(regularizer, "an integer is wider than the limit of %d bits",
-                      IR_INTEGER_BITS_LIMIT);
+  regularize_limit_bits(regularizer, count * 64);
   value = build_resize(regularizer, value, count * 64, false);
   if (LLVMIsAConstantInt(value)) {
     uint64_t words[IR_LIMB_LIMIT];
@@ -131,25 +129,26 @@ static void write_division(struct regularizer *regularizer, LLVMValueRef helper,
   LLVMBasicBlockRef done = build_block(regularizer, "done");
   LLVMBuildBr(builder, loop);
   LLVMPositionBuilderAtEnd(builder, loop);
-  LLVMValueRef state[3], next[3];
-  state[0] = build_phi(regularizer, LLVMGetParam(helper, 0), entry);
-  state[1] = build_phi(regularizer, LLVMConstNull(LLVMTypeOf(divisor)), entry);
-  state[2] = build_phi(regularizer, limb_number(regularizer, bits), entry);
+  LLVMValueRef dividend = build_phi(regularizer, LLVMGetParam(helper, 0), entry);
+  LLVMValueRef rest = build_phi(regularizer, LLVMConstNull(LLVMTypeOf(divisor)), entry);
+  LLVMValueRef steps = build_phi(regularizer, limb_number(regularizer, bits), entry);
 
-  LLVMValueRef top = build_with(regularizer, LLVMLShr, state[0], bits - 1);
+  LLVMValueRef top = build_with(regularizer, LLVMLShr, dividend, bits - 1);
   LLVMValueRef partial =
-      build_binary(regularizer, LLVMOr, build_with(regularizer, LLVMShl, state[1], 1), top);
+      build_binary(regularizer, LLVMOr, build_with(regularizer, LLVMShl, rest, 1), top);
   LLVMValueRef fits = build_compare(regularizer, LLVMIntUGE, partial, divisor);
   LLVMValueRef digit = build_resize(regularizer, fits, bits, false);
-  next[0] = build_binary(regularizer, LLVMOr, build_with(regularizer, LLVMShl, state[0], 1), digit);
-  next[1] = build_select(regularizer, fits, build_binary(regularizer, LLVMSub, partial, divisor),
-                         partial);
-  next[2] = build_with(regularizer, LLVMSub, state[2], 1);
-  for (unsigned i = 0; i < 3; i++)
-    LLVMAddIncoming(state[i], &next[i], &loop, 1);
-  LLVMBuildCondBr(builder, build_test(regularizer, LLVMIntNE, next[2], 0), loop, done);
+  LLVMValueRef quotient =
+      build_binary(regularizer, LLVMOr, build_with(regularizer, LLVMShl, dividend, 1), digit);
+  LLVMValueRef remainder = build_select(
+      regularizer, fits, build_binary(regularizer, LLVMSub, partial, divisor), partial);
+  LLVMValueRef steps_left = build_with(regularizer, LLVMSub, steps, 1);
+  LLVMAddIncoming(dividend, &quotient, &loop, 1);
+  LLVMAddIncoming(rest, &remainder, &loop, 1);
+  LLVMAddIncoming(steps, &steps_left, &loop, 1);
+  LLVMBuildCondBr(builder, build_test(regularizer, LLVMIntNE, steps_left, 0), loop, done);
   LLVMPositionBuilderAtEnd(builder, done);
-  LLVMBuildRet(builder, next[*gives_remainder]);
+  LLVMBuildRet(builder, *gives_remainder ? remainder : quotient);
 }
 
 static LLVMValueRef divide(struct regularizer *regularizer, LLVMOpcode opcode, LLVMValueRef left,

@@ -1,44 +1,17 @@
-#include "tools/lockstep-spirv/reports.h"
+#include "tools/lockstep-spirv/specializations.h"
 
 #include "spirv/read.h"
 
 #include <errno.h>
 #include <llvm-c/Core.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void report_all(const struct spirv_module *module, SpvOp opcode, const char *plural,
-                       const char *singular, struct text *output) {
-  size_t count = 0;
-  SPIRV_FOR_EACH (instruction, module, module->globals)
-    count += instruction.opcode == opcode;
-  text_format(output, "Number of %s: %zu\n", plural, count);
-  SPIRV_FOR_EACH (instruction, module, module->globals)
-    if (instruction.opcode == opcode)
-      text_format(output, "\t%s: %s\n", singular,
-                  opcode == SpvOpCapability
-                      ? spirv_enumerant_name(SPIRV_KIND_CAPABILITY, instruction.operands[0])
-                      : spirv_string_at(instruction.operands));
-}
-
-void report_module(const struct spirv_module *module, struct text *output) {
-  text_format(output,
-              "SPIR-V module report:\nVersion: 1.%u\nMemory model: %s\nAddressing model: %s\n",
-              SPIRV_VERSION_MINOR(module->version),
-              spirv_enumerant_name(SPIRV_KIND_MEMORY_MODEL, module->memory_model),
-              spirv_enumerant_name(SPIRV_KIND_ADDRESSING_MODEL, module->addressing_model));
-  report_all(module, SpvOpCapability, "capabilities", "Capability", output);
-  report_all(module, SpvOpExtension, "extensions", "Extension", output);
-  report_all(module, SpvOpExtInstImport, "extended instruction sets", "Extended Instruction Set",
-             output);
-}
 
 static bool is_float(const struct spirv_module *module, spirv_id type) {
   return spirv_opcode_of(module, type) == SpvOpTypeFloat;
 }
 
-void report_specializations(const struct spirv_module *module, struct text *output) {
+void specializations_list(const struct spirv_module *module, struct text *output) {
   struct text lines = {0};
   size_t count = 0;
   SPIRV_FOR_EACH (instruction, module, module->globals) {
@@ -113,7 +86,7 @@ static bool parse_item(const struct spirv_module *module, const char *item, int 
          error_set(error, "--spec-const: '%.*s' has no value of its type", length, item);
 }
 
-struct spirv_module *apply_specializations(const struct spirv_module *module, const char *list,
+struct spirv_module *specializations_apply(const struct spirv_module *module, const char *list,
                                            struct error *error) {
   struct spirv_specialization *values = calloc(strlen(list) + 1, sizeof *values);
   size_t count = 0;
