@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/interruption.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -94,19 +96,41 @@ static bool write_and_close(int file, const struct file_part *parts, size_t coun
   return close(file) == 0 && written;
 }
 
+static bool give_name(int file, const char *path) {
+  char handle[sizeof "/proc/thread-self/fd/2147483647"];
+  snprintf(handle, sizeof handle, "/proc/thread-self/fd/%d", file);
+  return linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+// The file gets its name only once it is whole, so that not even SIGKILL leaves a part of it. Some
+// file systems, such as NFS, have no files without names.
+static bool write_new(const char *folder, const char *path, const struct stat *old,
+                      const struct file_part *parts, size_t count) {
+  const int unnamed = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  const int file =
+      unnamed >= 0 ? unnamed : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0)
+    return false;
+  if (old)
+    fchmod(file, old->st_mode & 0777);
+  const bool written = write_parts(file, parts, count) && (unnamed < 0 || give_name(file, path));
+  return close(file) == 0 && written;
+}
+
 static bool replace(const char *path, const struct stat *old, const struct file_part *parts,
                     size_t count, struct error *error) {
-  char resolved[PATH_MAX], temporary[PATH_MAX + 32];
+  char resolved[PATH_MAX], folder[PATH_MAX], temporary[PATH_MAX + 32];
   const char *target = realpath(path, resolved) ? resolved : path; // a link keeps pointing at it
   const char *slash = strrchr(target, '/');
-  snprintf(temporary, sizeof temporary, "%.*s.lockstep-%d", slash ? (int)(slash - target) + 1 : 0,
-           target, (int)gettid());
+  snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash - target) + 1 : 0, target);
+  snprintf(temporary, sizeof temporary, "%s/.lockstep-%d", folder, (int)gettid());
   unlink(temporary);
-  const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file >= 0 && old)
-    fchmod(file, old->st_mode & 0777);
-  if (write_and_close(file, parts, count) && rename(temporary, target) == 0)
-    return true;
+  if (write_new(folder, temporary, old, parts, count)) {
+    if (interruption_is_pending())
+      errno = EINTR;
+    else if (rename(temporary, target) == 0)
+      return true;
+  }
   fail(path, "write", error);
   unlink(temporary);
   return false;

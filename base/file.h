@@ -6,7 +6,7 @@
 // Appends the file to `contents`, refusing one larger than `limit` bytes.
 bool file_read(const char *path, size_t limit, struct text *contents, struct error *error);
 
-// Replaces the file in one step: after a full disk or a signal it is either old or new, and no
+// Replaces the file in one step: after a full disk or Ctrl-C the old one is untouched, and no
 // temporary is left behind. A device or a pipe is written in place.
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/file.h"
+#include "base/interruption.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -126,13 +127,6 @@ static bool read_some(int descriptor, struct text *text) {
   return count > 0 || (count < 0 && errno == EINTR);
 }
 
-static bool interrupted(void) {
-  sigset_t pending;
-  sigpending(&pending);
-  return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
-         sigismember(&pending, SIGHUP);
-}
-
 static enum process_ending collect(const struct process_request *request,
                                    const struct channels *channels, double deadline,
                                    struct process_result *result) {
@@ -140,7 +134,7 @@ static enum process_ending collect(const struct process_request *request,
   struct pollfd streams[] = {{channels->output[0], POLLIN, 0}, {channels->errors[0], POLLIN, 0}};
   struct text *const texts[] = {&result->output, &result->errors};
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
-    if (deadline && (now() > deadline || (request->interruptible && interrupted())))
+    if (deadline && (now() > deadline || (request->interruptible && interruption_is_pending())))
       return PROCESS_TIMED_OUT;
     if (poll(streams, 2, deadline ? 50 : -1) <= 0)
       continue;

@@ -1,6 +1,7 @@
 #include "frontend/tool.h"
 
 #include "base/file.h"
+#include "base/interruption.h"
 #include "base/process.h"
 #include "frontend/cache.h"
 
@@ -231,11 +232,8 @@ struct source tool_run(const struct build *build, const struct tool *tool,
                             .output = {output_format, tool->input.name}};
   sigset_t held, before; // until the folder is gone
   sigemptyset(&held);
-  if (tool->input_file) {
-    sigaddset(&held, SIGINT);
-    sigaddset(&held, SIGTERM);
-    sigaddset(&held, SIGHUP);
-  }
+  for (size_t i = 0; tool->input_file && i < INTERRUPTION_SIGNAL_COUNT; i++)
+    sigaddset(&held, interruption_signals[i]);
   pthread_sigmask(SIG_BLOCK, &held, &before);
   struct error error;
   const bool succeeded = arena_guard(build->arena, run, &attempt, &error);

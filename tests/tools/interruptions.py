@@ -59,6 +59,12 @@ class Interruptions(Case):
         self.assertEqual(process.wait(60), -signal.SIGINT)
         self.assertEqual((os.listdir(), Path("out.npy").read_text()), (["out.npy"], "old"))
 
+    def test_a_hangup_that_is_ignored_does_not_stop_a_translator(self):
+        Path("hangup").write_text('#!/bin/sh\nkill -HUP $PPID; sleep 0.2; lockstep-spirv "$@"\n')
+        Path("hangup").chmod(0o755)
+        self.lockstep("inspect", KERNELS, "--translator", "./hangup",
+                      preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+
     def test_ctrl_c_leaves_no_child_and_no_temporary_file(self):
         Path("slow").write_text('#!/bin/sh\n[ "$1" != --version ] || exit\n'
                                 'sleep 100 &\necho $! >new && mv new pid\nwait\n')

@@ -1,4 +1,5 @@
 // The lockstep program: finds the subcommand, and reports its failure.
+#include "base/interruption.h"
 #include "base/process.h"
 #include "tools/lockstep/cli.h"
 
@@ -99,13 +100,10 @@ static void end_with_children(int number) {
 }
 
 static void handle_signals(void) {
-  static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
   const struct sigaction ending = {.sa_handler = end_with_children, .sa_flags = (int)SA_RESETHAND};
-  for (size_t i = 0; i < COUNT_OF(endings); i++) {
-    struct sigaction before;
-    if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-      sigaction(endings[i], &ending, NULL);
-  }
+  for (size_t i = 0; i < INTERRUPTION_SIGNAL_COUNT; i++)
+    if (!interruption_is_ignored(interruption_signals[i]))
+      sigaction(interruption_signals[i], &ending, NULL);
   signal(SIGXFSZ, SIG_IGN); // a file-size limit is then an error, as a full disk is
 }
 
