@@ -4,10 +4,16 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+enum { PATTERN_CAPACITY = 1024 };
+
+static const char separators[] = ", "; // in a list
 
 enum variable_type { FLAG, SMALL_NUMBER, NUMBER, STRING, CHECKS };
 
@@ -27,6 +33,7 @@ static const struct variable {
     {"LOCKSTEP_QUICK", FLAG, AT(settings.quick), 1},
     {"LOCKSTEP_MAX_STEPS", NUMBER, AT(settings.step_limit), UINT64_MAX},
     {"LOCKSTEP_BUILD_OPTIONS", STRING, AT(build_options)},
+    {"LOCKSTEP_IGNORE_KERNELS", STRING, AT(ignored_kernels)},
     {"LOCKSTEP_LOG", STRING, AT(log)},
     {"LOCKSTEP_RECORD", STRING, AT(record)},
     {"LOCKSTEP_MAX_ERRORS", NUMBER, AT(max_errors), UINT64_MAX},
@@ -60,7 +67,6 @@ static unsigned checks_named(const char *name, size_t length) {
 }
 
 bool driver_options_parse_checks(const char *list, unsigned *checks, struct error *error) {
-  static const char separators[] = ", ";
   list += strspn(list, separators);
   do {
     const size_t length = strcspn(list, separators);
@@ -72,6 +78,19 @@ bool driver_options_parse_checks(const char *list, unsigned *checks, struct erro
     list += length + strspn(list + length, separators);
   } while (*list);
   return true;
+}
+
+bool driver_options_ignore_kernel(const struct driver_options *options, const char *name) {
+  for (const char *list = options->ignored_kernels; list && *list;
+       list += strspn(list, separators)) {
+    const size_t length = strcspn(list, separators);
+    char pattern[PATTERN_CAPACITY];
+    snprintf(pattern, sizeof pattern, "%.*s", (int)length, list);
+    if (fnmatch(pattern, name, 0) == 0)
+      return true;
+    list += length;
+  }
+  return false;
 }
 
 static bool parse_variable(const struct variable *variable, const char *value, void *member,

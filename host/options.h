@@ -8,9 +8,10 @@ enum { OPTIONS_MAX_THREADS = 1024, OPTIONS_DEFAULT_MAX_ERRORS = 1000 };
 
 struct driver_options {
   struct settings settings;
-  const char *build_options; // added to those of every build
-  const char *log;           // takes findings in place of stderr
-  const char *record;        // takes a line of JSON whenever there is more to tell
+  const char *build_options;   // added to those of every build
+  const char *ignored_kernels; // shell patterns between commas
+  const char *log;             // takes findings in place of stderr
+  const char *record;          // takes a line of JSON whenever there is more to tell
   const char *profile_html;
   uint64_t max_errors;
   uint64_t global_bytes, local_bytes; // the device's memory
@@ -26,3 +27,5 @@ bool driver_options_export(const struct driver_options *options, struct error *e
 
 // Adds to `checks` those in a list such as "races,uninit".
 bool driver_options_parse_checks(const char *list, unsigned *checks, struct error *error);
+
+bool driver_options_ignore_kernel(const struct driver_options *options, const char *name);

@@ -114,6 +114,8 @@ static struct launch launch_for(struct run *run, const struct lockstep_launch *g
   struct range *range = &launch.range;
   while (range->dimensions < 3 && given->global[range->dimensions])
     range->dimensions++;
+  if (!range->dimensions)
+    arena_fail(run->arena, "the launch of '%s' has no size: global[0] is 0", signature->name);
   memcpy(range->global, given->global, sizeof range->global);
   memcpy(range->local, given->local, sizeof range->local);
   memcpy(range->offset, given->offset, sizeof range->offset);

@@ -123,6 +123,10 @@ static cl_int run_kernel(struct work *work) {
                   ? run_with_shared(kernel, &self->launch, &error)
                   : device_run(driver->device, kernel->code, &self->launch, &error);
   arena_destroy(arena);
+  // The host has to be told why a kernel stopped, even if it is an ignored one.
+  if (outcome == LAUNCH_FINISHED &&
+      driver_options_ignore_kernel(&driver->options, kernel->signature->name))
+    findings_clear(self->launch.findings);
 
   struct text news = {0};
   reporter_end_launch(&driver->reporter, &self->launch, &kernel->program->built.binary.files,

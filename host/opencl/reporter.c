@@ -92,13 +92,18 @@ static void write_record(struct reporter *reporter, json_t *findings, bool is_fi
   json_decref(record);
 }
 
+static void record_counts(struct reporter *reporter) {
+  if (reporter->record >= 0)
+    write_record(reporter, json_array(), false, NULL);
+}
+
 void reporter_failure(struct reporter *reporter, const char *message) {
   struct text text = {0};
   text_format(&text, "lockstep: error: %s\n", message);
   pthread_mutex_lock(&reporter->lock);
   emit_counted(reporter, &text);
-  if (!reporter->failures++ && reporter->record >= 0)
-    write_record(reporter, json_array(), false, NULL);
+  if (!reporter->failures++)
+    record_counts(reporter);
   pthread_mutex_unlock(&reporter->lock);
 }
 
@@ -113,7 +118,11 @@ void reporter_api_error(struct reporter *reporter, const char *function, const c
 }
 
 bool reporter_begin_launch(struct reporter *reporter, struct launch *launch, struct error *error) {
-  reporter->launches++;
+  if (!reporter->launches++) {
+    pthread_mutex_lock(&reporter->lock);
+    record_counts(reporter);
+    pthread_mutex_unlock(&reporter->lock);
+  }
   reporter->running++;
   launch->cancelled = &reporter->exiting;
   launch->findings = findings_create();

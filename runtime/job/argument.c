@@ -92,6 +92,11 @@ static bool is_array_file(const char *text) {
   return is(file_suffix(text), ".npy");
 }
 
+static bool starts_as_number(const char *text) {
+  return !isalpha((unsigned char)*text) || strncasecmp(text, "inf", 3) == 0 ||
+         strncasecmp(text, "nan", 3) == 0;
+}
+
 static void fill_iota(const struct job_object *object) {
   const enum scalar_type type = object->element.scalar;
   for (size_t i = 0, count = job_object_scalar_count(object); i < count; i++)
@@ -165,6 +170,9 @@ static size_t fill(struct reader *reader, bool takes_fewer) {
     fill_random(object, reader->seed);
   } else if (is_array_file(contents)) {
     return fill_from_file(reader, takes_fewer);
+  } else if (!starts_as_number(contents)) {
+    arena_fail(reader->arena, "'%.64s' is none of iota, random,%s numbers or a .npy file", contents,
+               object->kind == PARAMETER_PIPE ? "" : " undefined,");
   } else {
     const size_t given = fill_from_list(reader);
     repeat(object, given);

@@ -52,21 +52,37 @@ static bool fits(const struct job_object *object, const struct parameter *parame
   }
 }
 
+static void warn_of_type(struct job *job, const struct job_object *object,
+                         enum scalar_type wanted) {
+  text_format(&job->warnings, "warning: %.200s holds %s, and the kernel takes its bytes as %s\n",
+              object->text, scalar_name(object->element.scalar), scalar_name(wanted));
+}
+
 // NumPy's defaults are 8 bytes wide, and it does not pad vectors of three.
 static void warn_of_array(struct job *job, const struct job_object *object,
                           const struct parameter *parameter) {
   const enum scalar_type given = object->element.scalar, wanted = parameter->element.scalar;
-  if (!object->shape || scalar_size(wanted) == 1 || scalar_size(given) == 1)
+  if (scalar_size(wanted) == 1 || scalar_size(given) == 1)
     return;
   const bool same_kind = scalar_is_float(given) == scalar_is_float(wanted) || wanted == SCALAR_F16;
   if (scalar_size(given) != scalar_size(wanted) || !same_kind)
-    text_format(&job->warnings, "warning: %s holds %s, and the kernel takes its bytes as %s\n",
-                object->text, scalar_name(given), scalar_name(wanted));
+    warn_of_type(job, object, wanted);
   else if (parameter->element.count == 3 && object->rank > 1 &&
            object->shape[object->rank - 1] == 3)
     text_format(&job->warnings,
                 "warning: a vector of three takes the room of four; use %sx3:%zu=%s\n",
                 scalar_name(given), job_object_scalar_count(object) / 3, object->text);
+}
+
+// Unsigned numbers are how bits are given, so they go with any pointer.
+static void warn_of_numbers(struct job *job, const struct job_object *object,
+                            const struct parameter *parameter) {
+  const enum scalar_type given = object->element.scalar, wanted = parameter->element.scalar;
+  if (object->kind != PARAMETER_BUFFER || !object->text || object->is_blank)
+    return;
+  if (scalar_is_float(wanted) ? scalar_is_signed(given)
+                              : scalar_is_float(given) && scalar_size(wanted) > 1)
+    warn_of_type(job, object, wanted);
 }
 
 static _Noreturn void fail_count(struct job *job, struct binder *binder,
@@ -99,8 +115,11 @@ static void bind_arguments(struct job *job, struct binder *binder,
                  signature->name, text_string(&binder->scratch));
     }
     uint64_t *uses = map_slot(job->arena, &binder->uses, launch->arguments.items[i]);
-    if (++*uses == 1)
+    const bool is_new = ++*uses == 1;
+    if (is_new && object->shape)
       warn_of_array(job, object, parameter);
+    else if (is_new)
+      warn_of_numbers(job, object, parameter);
     if (!object->name && *parameter->name)
       object->name = arena_string(job->arena, parameter->name);
   }

@@ -15,6 +15,7 @@ const struct job_name job_channel_orders[] = {
     {"argb", CL_ARGB, 4},
     {"abgr", CL_ABGR, 4},
     {"srgba", CL_sRGBA, 4},
+    {"sbgra", CL_sBGRA, 4},
     {"intensity", CL_INTENSITY, 1},
     {"luminance", CL_LUMINANCE, 1},
     {"depth", CL_DEPTH, 1},

@@ -22,6 +22,11 @@ class Arguments(Case):
         self.assertEqual(first, second)
         self.assertTrue(len(numbers) > 1000 and 0 <= min(numbers) and max(numbers) < 1)
 
+    def test_floats_for_an_integer_pointer_get_a_warning(self):
+        self.assertIn("f32:2=1 holds f32", self.kernel("add", "f32:2=1 i32=0").stderr)
+        for quiet in "f32:2", "u8:8=1":
+            self.assertEqual(self.kernel("add", f"{quiet} i32=0").stderr, "")
+
     def test_values_reach_the_kernel(self):
         self.prints("values", "f64:5 i8=-3 u64=4294967296 f32x3=1,2,3 f64=0.1 --print out",
                     "-3 4294967296 1 3 0.1")
@@ -86,6 +91,7 @@ class Arguments(Case):
             "--global 0": "cannot be 0", "--global 1,2,3,4": "one to three",
             "--local 1,1": "more sizes",
             "--check everything": "is not all, races", "--sub-group-size 65": "1 to 64",
+            "i32:1=rand i32=1": "'rand' is none of iota, random",
             "--llvm 15": "--llvm needs --translator", "--log no/a.txt i32:1 i32=1": "no folder",
             "--threads": "--threads needs a value", "i32:1 i32=1 --spec 9=1": "constant 9",
             "i32:1 i32=1 --kernel other": "no kernel named 'other'",

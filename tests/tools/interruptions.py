@@ -54,7 +54,7 @@ class Interruptions(Case):
         process = self.start(*SPIN, "--save", "0=out.npy", stderr=terminal,
                              env=os.environ | {"TERM": "xterm"})
         os.close(terminal)
-        self.assertIn(b"work-groups", os.read(screen, 4096))
+        self.assertIn(b"0 of 1 work-groups", os.read(screen, 4096))
         process.send_signal(signal.SIGINT)
         self.assertEqual(process.wait(60), -signal.SIGINT)
         self.assertEqual((os.listdir(), Path("out.npy").read_text()), (["out.npy"], "old"))

@@ -19,7 +19,7 @@ enum { SIGNAL_STATUS_BASE = 128, CAPTURE_LIMIT = 1 << 30 };
 
 struct execution {
   struct cli *cli;
-  struct words build_options;
+  struct words build_options, ignored_kernels;
   uint64_t global_bytes, local_bytes;
   int record, output; // files in memory; the program's output is kept only for --json
   int status, signal;
@@ -53,11 +53,21 @@ static bool select_driver(struct error *error) {
   return ok;
 }
 
+// NULL if there are no words.
+static const char *join(struct cli *cli, const struct words *words, const char *separator) {
+  const char *joined = NULL;
+  VECTOR_FOR_EACH (word, words)
+    joined = joined ? arena_format(cli->arena, "%s%s%s", joined, separator, *word) : *word;
+  return joined;
+}
+
 static bool prepare(struct execution *execution) {
   struct cli *cli = execution->cli;
   struct error *error = &cli->error;
   struct driver_options options = {
       .settings = cli->settings,
+      .build_options = join(cli, &execution->build_options, " "),
+      .ignored_kernels = join(cli, &execution->ignored_kernels, ","),
       .log = cli->log,
       .profile_html = cli->profile_page,
       .max_errors = cli->max_errors,
@@ -68,10 +78,6 @@ static bool prepare(struct execution *execution) {
       .profile = cli->profile,
       .any_device_type = true,
   };
-  VECTOR_FOR_EACH (more, &execution->build_options)
-    options.build_options = options.build_options
-                                ? arena_format(cli->arena, "%s %s", options.build_options, *more)
-                                : *more;
   execution->record = process_memory_file("", 0, error);
   execution->output = cli->json ? process_memory_file("", 0, error) : -1;
   if (execution->record < 0 || (cli->json && execution->output < 0) ||
@@ -176,12 +182,14 @@ static json_int_t total(json_t *records, const char *key) {
 static bool print_json(const struct execution *execution, json_t *records, json_t *findings,
                        json_t *profile) {
   struct cli *cli = execution->cli;
+  const char *status = json_array_size(findings)    ? "findings"
+                       : total(records, "failures") ? "failed"
+                                                    : "clean";
   struct text output = {0};
   const bool printed =
       file_read(path_of(cli, execution->output), CAPTURE_LIMIT, &output, &cli->error) &&
-      cli_print_json(cli, json_pack("{ss si so* sI sI sI sO sO* so}", "status",
-                                    json_array_size(findings) ? "findings" : "clean", "exit_status",
-                                    execution->status, "signal",
+      cli_print_json(cli, json_pack("{ss si so* sI sI sI sO sO* so}", "status", status,
+                                    "exit_status", execution->status, "signal",
                                     execution->signal ? json_integer(execution->signal) : NULL,
                                     "launches", total(records, "launches"), "failures",
                                     total(records, "failures"), "api_errors",
@@ -206,6 +214,8 @@ static bool conclude(struct execution *execution) {
     fprintf(stderr, "lockstep: %s: %s\n", cli->words.items[0], strsignal(execution->signal));
   if (!execution->status && (json_array_size(findings) || total(records, "failures")))
     execution->status = STATUS_FINDINGS;
+  if (!execution->status && !total(records, "launches")) // silence would pass for an all-clear
+    fputs("lockstep: note: no kernel was launched on Lockstep, so nothing was checked\n", stderr);
   json_decref(findings);
   json_decref(records);
   text_free(&record);
@@ -217,6 +227,8 @@ enum status exec_command(struct cli *cli) {
   const struct cli_option options[] = {
       {"build-options", "OPTIONS", "added to those of every build",
        .list = &execution.build_options},
+      {"ignore-kernel", "PATTERN", "report nothing in kernels with such a name, as in scan_*",
+       .list = &execution.ignored_kernels},
       {"global-mem-size", "BYTES", "the device's memory; by default up to 4 GiB",
        .number = &execution.global_bytes},
       {"local-mem-size", "BYTES", "a work-group's; by default 64 KiB",

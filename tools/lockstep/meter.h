@@ -8,11 +8,11 @@
 
 struct meter {
   atomic_uint_fast64_t groups_done; // for struct launch
-  uint64_t group_count;             // 0 if the runtime chooses a local size
+  uint64_t group_count;
   bool running;
   sem_t stop;
   pthread_t thread;
 };
 
-void meter_start(struct meter *meter, const struct job *job);
+void meter_start(struct meter *meter, const struct job *job, struct kernel *const *kernels);
 void meter_stop(struct meter *meter);

@@ -168,7 +168,7 @@ static bool execute(struct run *run) {
     return error_out_of_memory(&cli->error);
   struct meter meter = {0};
   run->model.groups_done = &meter.groups_done;
-  meter_start(&meter, run->job);
+  meter_start(&meter, run->job, run->kernels);
   const enum launch_outcome outcome =
       job_run(run->job, device, run->kernels, &run->model, &cli->error);
   meter_stop(&meter);

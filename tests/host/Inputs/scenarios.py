@@ -1,4 +1,5 @@
 """Small PyOpenCL programs, picked by name: scenarios.py NAME [ARG...]."""
+import contextlib
 import ctypes
 import os
 import sys
@@ -111,6 +112,11 @@ def bad_argument():
         kernel("kernel void k(float scale) {}").set_arg(0, np.float64(1))
     except cl.LogicError:
         print("refused")
+
+
+def recursion():
+    with contextlib.suppress(cl.Error):
+        kernel("int f(int n) { return n ? f(n - 1) : 0; } kernel void k(int n) { f(n); }")
 
 
 def describe():
