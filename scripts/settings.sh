@@ -1,5 +1,11 @@
 # shellcheck shell=bash
-# The settings that the scripts share. BUILD is the build folder, relative to the checkout.
+# What the scripts share, once they have changed to the root of the checkout: a --help that shows the
+# comment at their top, and their settings. BUILD is the build folder.
+if [[ ${1:-} == -h || ${1:-} == --help ]]; then
+  cd "$OLDPWD" && sed -n '2,/^[^#]/s/^# \?//p' "$0"
+  exit 0
+fi
+
 LLVM=${LLVM:-22}
 SANITIZE=${SANITIZE:-}
 if [[ -z ${BUILD:-} ]]; then
