@@ -5,8 +5,10 @@ install(TARGETS lockstep lockstep-spirv DESTINATION bin)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/lockstep-llc DESTINATION bin)
 install(TARGETS lockstep_driver lockstep_native DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/lib/lockstep-builtins.bc DESTINATION lib)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ ${PROJECT_SOURCE_DIR}/examples
-        DESTINATION share/doc/lockstep)
+
+# The manual keeps the checkout's layout, so that its links and commands hold.
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md DESTINATION share/doc/lockstep)
+install(DIRECTORY ../docs ../examples DESTINATION share/doc/lockstep USE_SOURCE_PERMISSIONS)
 
 # The library, for pkg-config and for find_package(Lockstep).
 include(CMakePackageConfigHelpers)
@@ -30,12 +32,13 @@ install(CODE [[
 ]])
 
 # Manual pages and completion both come from --help, so neither can fall behind.
-install(CODE "
-  execute_process(
-    COMMAND \"${Python3_EXECUTABLE}\" \"${CMAKE_CURRENT_SOURCE_DIR}/manual_pages.py\"
-            \"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\" \"${CMAKE_CURRENT_BINARY_DIR}/man1\"
-            ${PROJECT_VERSION}
-    COMMAND_ERROR_IS_FATAL ANY)")
+add_custom_command(
+  OUTPUT man1/lockstep.1.gz
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/manual_pages.py
+          ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} man1 ${PROJECT_VERSION}
+  DEPENDS manual_pages.py lockstep lockstep-spirv
+  VERBATIM)
+add_custom_target(manual_pages ALL DEPENDS man1/lockstep.1.gz)
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man1 DESTINATION share/man)
 foreach(program lockstep lockstep-spirv)
   install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})

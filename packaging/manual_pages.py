@@ -1,6 +1,9 @@
 """Writes a manual page for each program and subcommand, from its --help.
 
     manual_pages.py BIN_FOLDER OUTPUT_FOLDER VERSION
+
+In help, a paragraph that starts with "title:" opens a section, and an indented term stands two or
+more spaces from its meaning.
 """
 import gzip
 import re
@@ -13,53 +16,77 @@ PROGRAMS = {
     "lockstep-spirv": "translate between LLVM IR and SPIR-V",
 }
 
+TITLE = re.compile(r"([\w -]{1,24}):\s")
+ENTRY = re.compile(r" {2,6}(?P<term>\S.*\S|\S) {2,}(?P<meaning>\S.*)")
+LONE_OPTION = re.compile(r" {2,6}-.*")
+
 
 def escaped(line: str) -> str:
-    return "\\&" + line.replace("\\", "\\e").replace("-", "\\-")
+    return "\\&" + line.strip().replace("\\", "\\e").replace("-", "\\-")
 
 
-def help_of(*command: str) -> str:
-    return subprocess.check_output([*command, "--help"], text=True)
+def bold(line: str) -> str:
+    return f"\\fB{escaped(line)}\\fR"
 
 
-def block(title: str, lines: list[str]) -> list[str]:
-    """One paragraph of help. A term and its meaning are two or more spaces apart."""
-    if title in ("SYNOPSIS", "EXAMPLES"):
-        return [".nf", *(escaped(line.strip()) for line in lines), ".fi"]
+def help_of(program: Path, *subcommand: str) -> str:
+    return subprocess.check_output([str(program), *subcommand, "--help"], text=True)
+
+
+def verbatim(lines: list[str]) -> list[str]:
+    return [".PP", ".nf", *map(escaped, lines), ".fi"]
+
+
+def prose_and_terms(lines: list[str]) -> list[str]:
     roff = [".PP"]
     for line in lines:
-        entry = re.fullmatch(r" {2,6}(\S.*)(?<! ) {2,}(\S.*)| {2,6}(-.*)", line)
-        if entry:
-            roff += [".TP", f"\\fB{escaped(entry[1] or entry[3])}\\fR"]
-        if not entry or entry[2]:
-            roff.append(escaped(entry[2] if entry else line.strip()))
+        if entry := ENTRY.fullmatch(line):
+            roff += [".TP", bold(entry["term"]), escaped(entry["meaning"])]
+        elif LONE_OPTION.fullmatch(line):
+            roff += [".TP", bold(line)]
+        else:
+            roff.append(escaped(line))
     return roff
 
 
-def page(name: str, summary: str, text: str, version: str, others: list[str]) -> str:
-    roff = [f'.TH {name.upper()} 1 "" "Lockstep {version}"', ".SH NAME", f"{name} \\- {summary}"]
-    section = ""
+def sections(text: str) -> list[str]:
+    roff = []
+    current = ""
     for paragraph in text.strip().split("\n\n"):
-        lines = paragraph.splitlines()
-        title = "DESCRIPTION" if section == "SYNOPSIS" else section
-        if not section:
-            title, lines[0] = "SYNOPSIS", re.sub("^[Uu]sage:", "", lines[0])
-        elif re.fullmatch(r"[\w -]+:", lines[0]):
-            title = lines.pop(0).rstrip(":").upper()
-        if title != section:
-            roff.append(f".SH {title}")
-        section = title
-        roff += block(title, lines)
-    references = ",\n".join(f".BR {other} (1)" for other in others if other != name)
-    return "\n".join([*roff, ".SH SEE ALSO", references, ""])
+        section = "DESCRIPTION" if current == "SYNOPSIS" else current
+        if title := TITLE.match(paragraph):
+            section = title[1].upper().replace("USAGE", "SYNOPSIS")
+            paragraph = paragraph[title.end():]
+        if section != current:
+            roff.append(f".SH {section}")
+        current = section
+        layout = verbatim if section in ("SYNOPSIS", "EXAMPLES") else prose_and_terms
+        roff += layout(paragraph.splitlines())
+    return roff
+
+
+def page(name: str, summary: str, text: str, version: str, all_names: list[str]) -> str:
+    references = ",\n".join(f".BR {other} (1)" for other in all_names if other != name)
+    return "\n".join([
+        f'.TH {name.upper()} 1 "" "Lockstep {version}"',
+        ".nh",  # an option must not be broken at the end of a line
+        ".ad l",
+        ".SH NAME",
+        f"{name} \\- {summary}",
+        *sections(text),
+        ".SH SEE ALSO",
+        references,
+        ".PP",
+        "The whole manual starts at share/doc/lockstep/README.md, in the installed tree.",
+        ""])
 
 
 def main() -> None:
     programs, output, version = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]
-    pages = {name: (summary, help_of(str(programs / name))) for name, summary in PROGRAMS.items()}
-    commands = pages["lockstep"][1].split("commands:\n")[1].split("\n\n")[0]
+    pages = {name: (summary, help_of(programs / name)) for name, summary in PROGRAMS.items()}
+    commands = help_of(programs / "lockstep").split("commands:\n")[1].split("\n\n")[0]
     for command, summary in re.findall(r"^  (\w+) +(.*)", commands, re.MULTILINE):
-        pages[f"lockstep-{command}"] = (summary, help_of(str(programs / "lockstep"), command))
+        pages[f"lockstep-{command}"] = (summary, help_of(programs / "lockstep", command))
     output.mkdir(parents=True, exist_ok=True)
     for name, (summary, text) in pages.items():
         roff = page(name, summary, text, version, list(pages))
