@@ -13,9 +13,9 @@
 
 struct debug_writer;
 
-// The id of a constant, a global or a function, or of an argument or instruction that is already
-// translated. 0 if there is none.
-typedef spirv_id debug_id_of_value(void *context, LLVMValueRef value);
+// The id of a constant or a global, or of an argument or instruction that is already translated.
+// 0 if there is none. For a function it is its OpFunction, or else a constant with its address.
+typedef spirv_id debug_id_of_value(void *context, LLVMValueRef value, bool is_definition);
 
 // Call it after the last rewriting of the module. It takes the calls of llvm.dbg.* out.
 struct debug_writer *debug_writer_create(struct arena *arena, struct spirv_builder *builder,

@@ -1,5 +1,8 @@
 #include "translator/debug/node.h"
 
+#include "base/text.h"
+#include "translator/printed_string.h"
+
 #include <ctype.h>
 #include <llvm-c/Core.h>
 #include <stdlib.h>
@@ -88,21 +91,7 @@ const char *debug_field_string(struct debug_nodes *nodes, const struct debug_nod
                                const char *name) {
   const char *text = debug_field_text(node, name);
   text += *text == '!';
-  if (*text != '"')
-    return "";
-  char *string = arena_string(nodes->arena, text), *next = string;
-  for (text++; *text != '"'; text++) {
-    if (*text != '\\') {
-      *next++ = *text;
-    } else if (text[1] == '\\') {
-      *next++ = *text++;
-    } else {
-      *next++ = (char)strtol((char[]){text[1], text[2], 0}, NULL, 16);
-      text += 2;
-    }
-  }
-  *next = 0;
-  return string;
+  return *text == '"' ? printed_string(nodes->arena, &text) : "";
 }
 
 bool debug_field_is_number(const struct debug_node *node, const char *name) {
@@ -117,8 +106,7 @@ uint64_t debug_field_number(const struct debug_node *node, const char *name) {
 
 const char *debug_field_operations(const struct debug_node *node, const char *name) {
   const char *text = debug_field_text(node, name);
-  const size_t length = strlen(expression_start);
-  return strncmp(text, expression_start, length) == 0 ? text + length : NULL;
+  return text_skip(&text, expression_start) ? text : NULL;
 }
 
 // With no module to number them in, LLVM prints nodes as their addresses.

@@ -39,9 +39,8 @@ static const char *text_of(const struct debug_reader *reader, const struct debug
 }
 
 bool debug_has_text(const struct debug_reader *reader, const struct debug_entity *source) {
-  static const char checksum[] = DEBUG_CHECKSUM_PREFIX "CSK_";
   const char *text = text_of(reader, source);
-  return *text && strncmp(text, checksum, strlen(checksum)) != 0;
+  return *text && !text_skip(&text, DEBUG_CHECKSUM_PREFIX "CSK_");
 }
 
 static const char *whole_text(const struct debug_reader *reader,

@@ -386,18 +386,19 @@ static void print_parameter(struct debug_reader *reader, struct debug_entity *pa
     debug_print_constant(reader, "value: ", debug_id_at(parameter, 2));
 }
 
-static void print_template_parameter(struct debug_reader *reader, struct debug_entity *parameter) {
-  const char *name = debug_string_at(reader, parameter, 1);
-  debug_print(reader, "!DITemplateValueParameter(tag: DW_TAG_GNU_template_template_param,");
+// llvm-spirv 15 has the numbers of these two the wrong way round, so the operands tell them apart.
+static void print_template_or_pack(struct debug_reader *reader, struct debug_entity *parameter) {
+  enum { TEMPLATE_NAME = 1, FIRST_IN_PACK = 4 };
+  const char *template = spirv_string(reader->source, debug_id_at(parameter, TEMPLATE_NAME));
+  debug_print(reader, "!DITemplateValueParameter(tag: DW_TAG_GNU_template_%s,",
+              template ? "template_param" : "parameter_pack");
   print_name(reader, parameter);
-  debug_print_string(reader, "value: !", name, strlen(name));
-}
-
-static void print_pack(struct debug_reader *reader, struct debug_entity *pack) {
-  debug_print(reader, "!DITemplateValueParameter(tag: DW_TAG_GNU_template_parameter_pack,");
-  print_name(reader, pack);
-  debug_print(reader, "value: ");
-  print_parameters(reader, pack, 4);
+  if (template) {
+    debug_print_string(reader, "value: !", template, strlen(template));
+  } else {
+    debug_print(reader, "value: ");
+    print_parameters(reader, parameter, FIRST_IN_PACK);
+  }
 }
 
 const struct debug_printer debug_type_printers[] = {
@@ -414,8 +415,8 @@ const struct debug_printer debug_type_printers[] = {
     {DEBUG_OPENCL(DebugTypeInheritance), print_inheritance},
     {DEBUG_OPENCL(DebugTypePtrToMember), print_member_pointer},
     {DEBUG_OPENCL(DebugTypeTemplateParameter), print_parameter},
-    {DEBUG_OPENCL(DebugTypeTemplateTemplateParameter), print_template_parameter},
-    {DEBUG_OPENCL(DebugTypeTemplateParameterPack), print_pack},
+    {DEBUG_OPENCL(DebugTypeTemplateTemplateParameter), print_template_or_pack},
+    {DEBUG_OPENCL(DebugTypeTemplateParameterPack), print_template_or_pack},
     {DEBUG_TYPE_SUBRANGE, print_subrange},
     {DEBUG_TYPE_ARRAY_DYNAMIC, print_array},
     {DEBUG_TYPE_STRING, print_string_type},

@@ -7,20 +7,16 @@
 #include <string.h>
 
 static bool starts_with(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
+  return text_skip(&text, prefix);
 }
 
 // Records. Older LLVMs keep them as calls, which are taken out so that all versions look alike.
 
 static bool is_debug_call(LLVMValueRef instruction, const char **suffix) {
-  static const char prefix[] = "llvm.dbg.";
   if (!LLVMIsACallInst(instruction) || !LLVMIsAFunction(LLVMGetCalledValue(instruction)))
     return false;
-  const char *name = LLVMGetValueName2(LLVMGetCalledValue(instruction), &(size_t){0});
-  if (!starts_with(name, prefix))
-    return false;
-  *suffix = name + strlen(prefix);
-  return true;
+  *suffix = LLVMGetValueName2(LLVMGetCalledValue(instruction), &(size_t){0});
+  return text_skip(suffix, "llvm.dbg.");
 }
 
 static struct llvm_debug_record record_of_call(LLVMValueRef call, const char *suffix) {
@@ -284,7 +280,7 @@ void debug_write_block(struct debug_writer *writer, LLVMBasicBlockRef block) {
     return;
   const size_t mark = debug_begin(writer, DEBUG_SHADER(DebugFunctionDefinition));
   debug_push(writer, debug_entity(writer, subprogram));
-  debug_push(writer, writer->id_of(writer->context, function));
+  debug_push(writer, writer->id_of(writer->context, function, true));
   debug_end_in_code(writer, mark);
 }
 

@@ -199,7 +199,7 @@ void debug_write_entry_point(struct debug_writer *writer, LLVMValueRef definitio
 static void push_definition(struct debug_writer *writer, const struct debug_node *node) {
   debug_push_number(writer, debug_field_number(node, "scopeLine"));
   if (!writer->is_shader) {
-    const spirv_id function = node->global ? writer->id_of(writer->context, node->global) : 0;
+    const spirv_id function = node->global ? writer->id_of(writer->context, node->global, true) : 0;
     debug_push(writer, function ? function : debug_none(writer));
   }
   const bool has_target = writer->is_extended && *debug_field_text(node, "targetFuncName");

@@ -139,9 +139,10 @@ static bool is_plain_constant(LLVMValueRef value) {
 }
 
 spirv_id debug_value_id(struct debug_writer *writer, LLVMValueRef value) {
-  if (!value || (LLVMIsAConstant(value) && !is_plain_constant(value)))
-    return 0;
-  return writer->id_of(writer->context, value);
+  const bool has_id = LLVMIsAFunction(value)
+                          ? spirv_allows_extension(writer->builder, "SPV_INTEL_function_pointers")
+                          : value && (!LLVMIsAConstant(value) || is_plain_constant(value));
+  return has_id ? writer->id_of(writer->context, value, false) : 0;
 }
 
 static uint32_t flags_in(const struct debug_writer *writer, enum debug_vocabulary vocabulary,

@@ -68,12 +68,6 @@ static void spell_group(struct text *text, const struct group *group,
   text_append_string(text, "}");
 }
 
-static const struct spirv_decoration *find(struct reader *reader, spirv_id id, uint32_t member,
-                                           uint32_t kind) {
-  return member == SPIRV_NO_MEMBER ? spirv_decoration(reader->module, id, kind)
-                                   : spirv_member_decoration(reader->module, id, member, kind);
-}
-
 static bool is_annotation(uint32_t kind) {
   return kind == SpvDecorationUserSemantic ||
          (kind >= SpvDecorationRegisterINTEL && kind <= SpvDecorationBufferLocationINTEL);
@@ -93,16 +87,20 @@ static struct strings strings_of(struct reader *reader, spirv_id id, uint32_t me
   struct text *text = &reader->text;
   text_clear(text);
   for (size_t i = 0; i < COUNT_OF(groups); i++) {
-    const struct spirv_decoration *found = find(reader, id, member, groups[i].decoration);
+    const struct spirv_decoration *found =
+        spirv_member_decoration(reader->module, id, member, groups[i].decoration);
     if (found)
       spell_group(text, &groups[i], found);
   }
   unsigned parameters = 0;
   for (size_t bit = 0; bit < COUNT_OF(access_bits); bit++)
-    parameters |= (unsigned)(find(reader, id, member, access_bits[bit]) != NULL) << bit;
+    parameters |=
+        (unsigned)(spirv_member_decoration(reader->module, id, member, access_bits[bit]) != NULL)
+        << bit;
   if (parameters)
     text_format(text, "{params:%u}", parameters);
-  const struct spirv_decoration *cache = find(reader, id, member, SpvDecorationCacheSizeINTEL);
+  const struct spirv_decoration *cache =
+      spirv_member_decoration(reader->module, id, member, SpvDecorationCacheSizeINTEL);
   if (cache)
     text_format(text, "{cache-size:%u}", cache->operands[0]);
   if (text->size)
@@ -161,12 +159,17 @@ static LLVMValueRef annotate(struct reader *reader, LLVMValueRef subject, const 
 }
 
 static void annotate_members(struct reader *reader, spirv_id type, LLVMValueRef variable) {
-  enum { MEMBER_LIMIT = 1024 };
   LLVMTypeRef contents = LLVMGetAllocatedType(variable);
-  for (uint32_t i = 0; i < type_member_count(contents) && i < MEMBER_LIMIT; i++) {
-    const struct strings strings = strings_of(reader, type, i);
+  const struct spirv_decorations all = spirv_decorations(reader->module, type);
+  struct map seen = {0};
+  for (const struct spirv_decoration *item = all.items; item < all.items + all.count; item++) {
+    if (item->member >= type_member_count(contents) || !is_annotation(item->kind) ||
+        (*map_slot(reader->arena, &seen, item->member))++)
+      continue;
+    const struct strings strings = strings_of(reader, type, item->member);
     VECTOR_FOR_EACH (string, &strings.list)
-      annotate(reader, LLVMBuildStructGEP2(reader->builder, contents, variable, i, ""), *string);
+      annotate(reader, LLVMBuildStructGEP2(reader->builder, contents, variable, item->member, ""),
+               *string);
   }
 }
 
@@ -175,8 +178,7 @@ static LLVMValueRef read_decorations(struct reader *reader, spirv_id id, LLVMVal
     return value;
   if (reader->at.opcode == SpvOpVariable) {
     const spirv_id type = reader_pointee(reader, reader->at.type);
-    if (spirv_opcode_of(reader->module, type) == SpvOpTypeStruct &&
-        spirv_decorations(reader->module, type).count)
+    if (spirv_opcode_of(reader->module, type) == SpvOpTypeStruct)
       annotate_members(reader, type, value);
   }
   // Nothing may come between phis.

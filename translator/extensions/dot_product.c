@@ -46,11 +46,5 @@ static LLVMValueRef read_product(struct reader *reader, int detail) {
 }
 
 const struct extension extension_dot_product = {
-    .rules = (const struct reader_rule[]){{SpvOpSDot, read_product},
-                                          {SpvOpUDot, read_product},
-                                          {SpvOpSUDot, read_product},
-                                          {SpvOpSDotAccSat, read_product},
-                                          {SpvOpUDotAccSat, read_product},
-                                          {SpvOpSUDotAccSat, read_product},
-                                          {0}},
+    .rules = (const struct reader_rule[]){{SpvOpSDot, read_product, .last = SpvOpSUDotAccSat}, {0}},
 };

@@ -30,6 +30,9 @@ static LLVMValueRef read_call(struct reader *reader, int detail) {
   LLVMTypeRef type = reader_pointee_type(reader, reader_operand_type(reader, 0));
   if (LLVMGetTypeKind(type) != LLVMFunctionTypeKind)
     reader_fail(reader, "the pointer is not to a function");
+  // An opaque pointer needs no cast to be called as any type.
+  if (LLVMIsABitCastInst(callee) && LLVMTypeOf(LLVMGetOperand(callee, 0)) == LLVMTypeOf(callee))
+    callee = LLVMGetOperand(callee, 0);
   LLVMValueRef call = reader_call(reader, type, callee, 1);
   LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
   read_argument_attributes(reader, call);

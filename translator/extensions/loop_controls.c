@@ -89,16 +89,11 @@ static int by_distance(const void *left, const void *right) {
   return first->position < second->position ? -1 : 1;
 }
 
-static bool is_access_chain(SpvOp opcode) {
-  return (opcode >= SpvOpAccessChain && opcode <= SpvOpPtrAccessChain) ||
-         opcode == SpvOpInBoundsPtrAccessChain;
-}
-
 // The array is named by its variable, or by the variable that holds its address.
 static void mark_accesses(struct reader *reader, struct spirv_range body,
                           const struct map *groups) {
   SPIRV_FOR_EACH (instruction, reader->module, body) {
-    if (!is_access_chain(instruction.opcode))
+    if (!reader_is_access_chain(instruction.opcode))
       continue;
     struct spirv_instruction base = spirv_definition(reader->module, instruction.operands[0]);
     if (base.opcode == SpvOpBitcast && !map_get(groups, base.result))
@@ -115,7 +110,7 @@ static void mark_accesses(struct reader *reader, struct spirv_range body,
 // A member of a closure has a new address at each use, and all of them are one array.
 static uint64_t *group_slot(struct reader *reader, struct bytes_map *groups, spirv_id array) {
   const struct spirv_instruction definition = spirv_definition(reader->module, array);
-  if (is_access_chain(definition.opcode))
+  if (reader_is_access_chain(definition.opcode))
     return bytes_map_slot(reader->arena, groups, definition.operands,
                           definition.operand_count * sizeof(uint32_t));
   return bytes_map_slot(reader->arena, groups, &array, sizeof array);

@@ -1,6 +1,7 @@
 #include "translator/extensions/printed.h"
 
 #include "base/text.h"
+#include "translator/printed_string.h"
 
 #include <ctype.h>
 #include <llvm-c/Core.h>
@@ -17,32 +18,14 @@ static const char *keep_message(struct arena *arena, char *message) {
   return kept;
 }
 
-// Reads the string that opens at the cursor. A backslash comes before two hex digits or itself.
-static const char *read_string(struct arena *arena, const char **cursor) {
-  const char *from = *cursor + 1;
-  const char *end = from + strcspn(from, "\"");
-  char *string = arena_allocate(arena, end - from + 1, 1);
-  for (char *to = string; from < end; to++) {
-    if (from[0] == '\\' && from[1] != '\\') {
-      *to = (char)strtol((char[]){from[1], from[2], 0}, NULL, 16);
-      from += 3;
-    } else {
-      *to = *from;
-      from += *from == '\\' ? 2 : 1;
-    }
-  }
-  *cursor = end + (*end != 0);
-  return string;
-}
-
 // From `ptr asm sideeffect "text", "constraints"`.
 struct printed_assembly printed_assembly(struct arena *arena, LLVMValueRef assembly) {
   const char *cursor = strstr(keep_message(arena, LLVMPrintValueToString(assembly)), " asm ");
-  struct printed_assembly result = {.has_effects = strncmp(cursor, " asm sideeffect", 15) == 0};
+  struct printed_assembly result = {.has_effects = text_skip(&cursor, " asm sideeffect")};
   cursor = strchr(cursor, '"');
-  result.text = read_string(arena, &cursor);
+  result.text = printed_string(arena, &cursor);
   cursor = strchr(cursor, '"');
-  result.constraints = read_string(arena, &cursor);
+  result.constraints = printed_string(arena, &cursor);
   return result;
 }
 
@@ -58,10 +41,10 @@ static struct printed_attributes *read_group(struct arena *arena, struct printed
   while (*cursor && *cursor != '\n') {
     const size_t length = strspn(cursor, printed_name_characters);
     if (*cursor == '"') {
-      struct printed_attribute attribute = {read_string(arena, &cursor), ""};
+      struct printed_attribute attribute = {printed_string(arena, &cursor), ""};
       if (*cursor == '=') {
         cursor++;
-        attribute.value = read_string(arena, &cursor);
+        attribute.value = printed_string(arena, &cursor);
       }
       VECTOR_PUSH(arena, &attributes->list, attribute);
     } else if (length && cursor[-1] == ' ' && cursor[length] == ' ') {
@@ -96,14 +79,14 @@ static uint64_t group_of(const char *line, const char *end) {
 
 // Variables are printed in order, one on each line that starts with @, before any alias.
 struct printed_module printed_module(struct arena *arena, LLVMModuleRef module) {
-  static const char group_start[] = "attributes #";
   struct printed_module printed = {0};
   const char *text = keep_message(arena, LLVMPrintModuleToString(module));
   struct map groups = {0};
   for (const char *line = text; *line; line = next_line(line)) {
-    if (strncmp(line, group_start, strlen(group_start)) == 0) {
+    const char *digits = line;
+    if (text_skip(&digits, "attributes #")) {
       char *rest = NULL;
-      const uint64_t number = strtoul(line + strlen(group_start), &rest, 10);
+      const uint64_t number = strtoul(digits, &rest, 10);
       const struct printed_attributes *group = read_group(arena, &printed, rest);
       *map_slot(arena, &groups, number + 1) = (uintptr_t)group;
     } else if (*line == '@' || *line == 'd') {

@@ -17,10 +17,6 @@ struct position {
   LLVMValueRef component; // further on by that many, or NULL
 };
 
-static uint64_t size_of(struct reader *reader, LLVMTypeRef type) {
-  return LLVMABISizeOfType(LLVMGetModuleDataLayout(reader->output), type);
-}
-
 static LLVMValueRef get_part(struct reader *reader, const struct variable *variable,
                              LLVMValueRef index) {
   struct builtin_call call = {
@@ -44,7 +40,7 @@ static LLVMValueRef load_at(struct reader *reader, const struct variable *variab
   LLVMBuilderRef builder = reader->builder;
   LLVMTargetDataRef layout = LLVMGetModuleDataLayout(reader->output);
   LLVMTypeRef scalar = type_scalar(variable->type);
-  const int64_t stride = size_of(reader, scalar);
+  const int64_t stride = reader_size_of(reader, scalar);
   if (type == scalar && type != variable->type && position.bytes % stride == 0) {
     LLVMValueRef index = reader_i32(reader, position.bytes / stride);
     if (position.component) {
@@ -56,7 +52,7 @@ static LLVMValueRef load_at(struct reader *reader, const struct variable *variab
                : LLVMBuildExtractElement(builder, get_whole(reader, variable), index, "");
   }
   if (position.component || position.bytes < 0 ||
-      position.bytes + LLVMStoreSizeOfType(layout, type) > size_of(reader, variable->type))
+      position.bytes + LLVMStoreSizeOfType(layout, type) > reader_size_of(reader, variable->type))
     reader_fail(reader, "a load does not lie within the builtin variable");
   LLVMValueRef whole = get_whole(reader, variable);
   if (position.bytes == 0 && type_scalar_bits(type) &&
@@ -98,7 +94,7 @@ static bool advance(struct reader *reader, const struct variable *variable, LLVM
     if (LLVMIsAConstantInt(index) && type_scalar_bits(LLVMTypeOf(index)) <= 64)
       position->bytes =
           (int64_t)((uint64_t)position->bytes +
-                    (uint64_t)LLVMConstIntGetSExtValue(index) * size_of(reader, type));
+                    (uint64_t)LLVMConstIntGetSExtValue(index) * reader_size_of(reader, type));
     else if (!position->component && type == type_scalar(variable->type))
       position->component = index;
     else
@@ -163,7 +159,7 @@ void reader_replace_builtin_variables(struct reader *reader) {
     const struct spirv_decoration *builtin =
         spirv_decoration(reader->module, instruction.result, SpvDecorationBuiltIn);
     reader->at = instruction;
-    if (instruction.opcode == SpvOpVariable && builtin)
+    if (instruction.opcode == SpvOpVariable && builtin && reader->values[instruction.result])
       replace_variable(reader, reader->values[instruction.result], builtin->operands[0]);
   }
   LLVMSetCurrentDebugLocation2(reader->builder, NULL);

@@ -77,9 +77,8 @@ static const char *mangle_struct(struct reader *reader, spirv_id type) {
   const char *name = LLVMGetStructName(reader_type(reader, type));
   if (!name)
     return "v";
-  const char *dot = strchr(name, '.');
-  return mangle_name(reader,
-                     dot && strncmp(name, "struct.", strlen("struct.")) == 0 ? dot + 1 : name);
+  text_skip(&name, "struct.");
+  return mangle_name(reader, name);
 }
 
 static const char *mangled_type(struct reader *reader, spirv_id type, unsigned mangling);

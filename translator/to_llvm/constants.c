@@ -64,11 +64,15 @@ static LLVMValueRef read_composite(struct reader *reader, int continuation) {
 // As clang does, with the bits of OpenCL C's CLK_ constants.
 static LLVMValueRef read_sampler(struct reader *reader, int detail) {
   (void)detail;
+  enum { ADDRESSING, IS_NORMALIZED, FILTER };
   const uint32_t *modes = reader->at.operands;
   struct builtin_call call = {.name = "__translate_sampler_initializer",
                               .result = reader_result_type(reader),
                               .traits = CALL_UNMANGLED | CALL_C_CONVENTION};
-  call_add(reader, &call, reader_i32(reader, modes[0] << 1 | modes[1] | (modes[2] + 1) << 4), NULL);
+  call_add(
+      reader, &call,
+      reader_i32(reader, modes[IS_NORMALIZED] | modes[ADDRESSING] << 1 | (modes[FILTER] + 1) << 4),
+      NULL);
   return call_emit(reader, &call);
 }
 
@@ -94,8 +98,7 @@ static LLVMValueRef read_pipe_storage(struct reader *reader, int detail) {
 }
 
 static bool may_be_specialized(SpvOp opcode) {
-  return (opcode >= SpvOpAccessChain && opcode <= SpvOpPtrAccessChain) ||
-         opcode == SpvOpInBoundsPtrAccessChain ||
+  return reader_is_access_chain(opcode) ||
          (opcode >= SpvOpVectorExtractDynamic && opcode <= SpvOpCompositeInsert) ||
          (opcode >= SpvOpConvertFToU && opcode <= SpvOpFMod) ||
          (opcode >= SpvOpLogicalEqual && opcode <= SpvOpNot) ||
@@ -105,12 +108,10 @@ static bool may_be_specialized(SpvOp opcode) {
 static LLVMValueRef read_operation(struct reader *reader, int detail) {
   (void)detail;
   const struct spirv_instruction whole = reader->at;
-  const SpvOp opcode = reader_word(reader, 0);
-  if (!may_be_specialized(opcode))
-    reader_fail(reader, "%s cannot make a constant", spirv_opcode_name(opcode));
-  reader->at.opcode = opcode;
-  reader->at.operands++;
-  reader->at.operand_count--;
+  const struct spirv_instruction operation = spirv_constant_operation(whole);
+  if (!may_be_specialized(operation.opcode))
+    reader_fail(reader, "%s cannot make a constant", spirv_opcode_name(operation.opcode));
+  reader->at = operation;
   LLVMValueRef value = reader_apply_rule(reader);
   reader->at = whole;
   return value;
@@ -122,9 +123,10 @@ static LLVMValueRef read_size(struct reader *reader, int detail) {
   const spirv_id pointer = reader->at.operands[0];
   const bool is_type = spirv_is_type(spirv_opcode_of(reader->module, pointer));
   const spirv_id type = reader_pointee(reader, is_type ? pointer : reader_operand_type(reader, 0));
-  reader_sized_type(reader, type);
-  return LLVMConstInt(reader_result_of(reader, SORT_INTEGER | SORT_SCALAR),
-                      spirv_layout_of(reader->module, type).size, false);
+  const struct spirv_layout layout = spirv_layout_of(reader->module, type);
+  if (!layout.alignment)
+    reader_fail(reader, "the size of the type %%%u is not known", type);
+  return LLVMConstInt(reader_result_of(reader, SORT_INTEGER | SORT_SCALAR), layout.size, false);
 }
 
 const struct reader_rule reader_constant_rules[] = {

@@ -36,6 +36,12 @@ static LLVMValueRef read_conditional_branch(struct reader *reader, int detail) {
   LLVMValueRef condition = reader_operand_as(reader, 0, reader->i1);
   LLVMValueRef branch = LLVMBuildCondBr(reader->builder, condition, block_of(reader, targets[0]),
                                         block_of(reader, targets[1]));
+  enum { WEIGHTS = 3 };
+  if (reader->at.operand_count == WEIGHTS + 2)
+    reader_attach(reader, branch, "prof",
+                  READER_NODE(reader, reader_metadata_string(reader, "branch_weights"),
+                              reader_metadata_i32(reader, reader->at.operands[WEIGHTS]),
+                              reader_metadata_i32(reader, reader->at.operands[WEIGHTS + 1])));
   note_back_edge(reader, branch, targets[0]);
   note_back_edge(reader, branch, targets[1]);
   if (targets[0] == targets[1])

@@ -57,8 +57,8 @@ static LLVMValueRef call_conversion(struct reader *reader, int kind, LLVMValueRe
       reader_writes_opencl(reader) && type_is_opencl(LLVMTypeOf(value)) && type_is_opencl(to);
   const bool says_saturated =
       reader->at.opcode == SpvOpSatConvertSToU || reader->at.opcode == SpvOpSatConvertUToS;
-  if (rounding && rounding->operands[0] >= COUNT_OF(builtin_rounding_names))
-    reader_fail(reader, "the rounding mode %u is unknown", rounding->operands[0]);
+  const char *mode =
+      rounding ? builtin_rounding_names[reader_rounding_mode(reader, rounding->operands[0])] : "";
   const char *type_name = reader_type_name(reader, to, kind & TO_UNSIGNED);
   char stem[CALL_NAME_CAPACITY / 2];
   if (is_opencl)
@@ -68,7 +68,7 @@ static LLVMValueRef call_conversion(struct reader *reader, int kind, LLVMValueRe
   char name[CALL_NAME_CAPACITY];
   snprintf(name, sizeof name, "%s%s%s%s", stem,
            kind & SATURATES && (is_opencl || !says_saturated) ? "_sat" : "", rounding ? "_" : "",
-           rounding ? builtin_rounding_names[rounding->operands[0]] : "");
+           mode);
   struct builtin_call call = {.name = name, .result = to};
   call_add_operand(reader, &call, 0, kind & FROM_UNSIGNED ? MANGLE_UNSIGNED : 0);
   return call_emit(reader, &call);

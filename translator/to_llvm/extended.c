@@ -59,12 +59,12 @@ static void spell_memory_name(struct reader *reader, const struct builtin *row, 
   const char *stem = row->name;
   if (!type_lanes(data) && row->code != OpenCLstd_Vloadn && row->code != OpenCLstd_Vstoren)
     stem = is_load(row->code) ? "vload_half" : "vstore_half";
+  // A precision of 0 prints nothing for a scalar.
   const int length = snprintf(name, CALL_NAME_CAPACITY, "%s%.0u", stem, type_lanes(data));
   if (!has_rounding(row->code))
     return;
-  const uint32_t mode = reader_word(reader, FIRST_ARGUMENT + 3);
-  if (mode >= COUNT_OF(builtin_rounding_names))
-    reader_fail(reader, "the rounding mode %u is unknown", mode);
+  const SpvFPRoundingMode mode =
+      reader_rounding_mode(reader, reader_word(reader, FIRST_ARGUMENT + 3));
   snprintf(name + length, CALL_NAME_CAPACITY - length, "_%s", builtin_rounding_names[mode]);
 }
 
@@ -93,7 +93,8 @@ static LLVMValueRef read_extended(struct reader *reader, int detail) {
   const spirv_id import = reader->at.operands[0];
   const enum spirv_set set = spirv_set_of(reader->module, import);
   if (set == SPIRV_SET_UNKNOWN)
-    reader_fail(reader, "the instruction set %%%u is not supported", import);
+    reader_fail(reader, "the instruction set %s is not supported",
+                spirv_string_at(spirv_definition(reader->module, import).operands));
   if (set != SPIRV_SET_OPENCL) // the others do not change what a module means
     return reader->at.type && reader_result_type(reader) != reader->void_type
                ? LLVMGetUndef(reader_sized_type(reader, reader->at.type))

@@ -26,7 +26,9 @@ void reader_collect_rules(struct reader *reader) {
 LLVMValueRef reader_apply_rule(struct reader *reader) {
   const struct reader_rule *rule =
       (const struct reader_rule *)(uintptr_t)map_get(&reader->rules, reader->at.opcode);
-  LLVMValueRef value = rule ? rule->read(reader, rule->detail) : reader_other_builtin(reader);
+  LLVMValueRef value = reader_read_rounded(reader);
+  if (!value)
+    value = rule ? rule->read(reader, rule->detail) : reader_other_builtin(reader);
   LLVMTypeRef type = reader_result_type(reader);
   if (type == reader->void_type)
     return value && LLVMTypeOf(value) == type ? value : NULL;
@@ -61,6 +63,7 @@ static LLVMValueRef decorate(struct reader *reader, LLVMValueRef value) {
       spirv_decoration(reader->module, id, SpvDecorationFPFastMathMode);
   if (mode && LLVMIsAInstruction(value))
     llvm_add_fast_math_flags(value, fast_math_flags(mode->operands[0]));
+  reader_keep_unknown_decorations(reader, id, value);
   return extensions_read_decorations(reader, id, value);
 }
 

@@ -44,12 +44,11 @@ static LLVMMetadataRef access_of(struct reader *reader, spirv_id parameter) {
 }
 
 static void spell_struct(struct text *name, const char *llvm_name) {
-  const size_t keyword = strcspn(llvm_name, ".");
-  if (llvm_name[keyword] && (strncmp(llvm_name, "struct.", keyword + 1) == 0 ||
-                             strncmp(llvm_name, "union.", keyword + 1) == 0))
-    text_format(name, "%.*s %s", (int)keyword, llvm_name, llvm_name + keyword + 1);
-  else
-    text_append_string(name, llvm_name);
+  if (text_skip(&llvm_name, "struct."))
+    text_append_string(name, "struct ");
+  else if (text_skip(&llvm_name, "union."))
+    text_append_string(name, "union ");
+  text_append_string(name, llvm_name);
 }
 
 static LLVMMetadataRef type_of(struct reader *reader, spirv_id parameter) {
@@ -211,9 +210,13 @@ static void describe_mode(struct reader *reader, const struct kernel *kernel,
                      LLVMMDNodeInContext2(reader->context, parts, mode->operand_count + 2));
 }
 
-static void describe_decorations(struct reader *reader, const struct spirv_function *source) {
+static void describe_decorations(struct reader *reader, const struct kernel *kernel) {
+  const struct spirv_function *source = kernel->source;
+  const bool keeps_all = kernel->entry && !reader_writes_opencl(reader);
+  reader_keep_unknown_decorations(reader, source->id, kernel->function);
   for (uint32_t i = 0; i < source->parameter_count; i++) {
-    if (spirv_decorations(reader->module, source->parameters[i]).count) {
+    if (keeps_all ? spirv_decorations(reader->module, source->parameters[i]).count
+                  : reader_has_unknown_decoration(reader, source->parameters[i])) {
       reader_attach_per_parameter(reader, source, "spirv.ParameterDecorations",
                                   reader_metadata_decorations);
       return;
@@ -246,11 +249,9 @@ void reader_write_kernel_metadata(struct reader *reader) {
     if (!kernel.function)
       continue;
     reader->at = spirv_at(module, source->range.begin);
-    if (kernel.entry) {
+    if (kernel.entry)
       describe_arguments(reader, &kernel, &strings);
-      if (!reader_writes_opencl(reader))
-        describe_decorations(reader, kernel.source);
-    }
+    describe_decorations(reader, &kernel);
     extensions_read_function(reader, source, kernel.function);
     const struct spirv_decorations modes = spirv_execution_modes(module, source->id);
     for (size_t j = 0; j < modes.count; j++)

@@ -4,6 +4,10 @@
 
 #include <llvm-c/Target.h>
 
+uint64_t reader_size_of(const struct reader *reader, LLVMTypeRef type) {
+  return LLVMABISizeOfType(LLVMGetModuleDataLayout(reader->output), type);
+}
+
 LLVMValueRef reader_temporary(struct reader *reader, LLVMTypeRef type) {
   if (!LLVMTypeIsSized(type))
     reader_fail(reader, "a value's type has no size");
@@ -57,9 +61,20 @@ static struct access access_at(struct reader *reader, size_t index) {
   return access;
 }
 
+bool reader_is_access_chain(SpvOp opcode) {
+  return (opcode >= SpvOpAccessChain && opcode <= SpvOpPtrAccessChain) ||
+         opcode == SpvOpInBoundsPtrAccessChain;
+}
+
+// Every part of a Volatile variable is volatile, whatever the access says.
 static bool is_volatile(struct reader *reader, struct access access, size_t pointer) {
-  const struct spirv_instruction source =
-      spirv_definition(reader->module, reader->at.operands[pointer]);
+  enum { CHAIN_LIMIT = 16 };
+  struct spirv_instruction source = spirv_definition(reader->module, reader->at.operands[pointer]);
+  for (int step = 0; step < CHAIN_LIMIT &&
+                     (reader_is_access_chain(source.opcode) || source.opcode == SpvOpBitcast ||
+                      source.opcode == SpvOpPtrCastToGeneric);
+       step++)
+    source = spirv_definition(reader->module, source.operands[0]);
   return access.mask & SpvMemoryAccessVolatileMask ||
          (source.opcode == SpvOpVariable &&
           spirv_decoration(reader->module, source.result, SpvDecorationVolatile));
@@ -95,6 +110,9 @@ static LLVMValueRef pointer_to(struct reader *reader, LLVMTypeRef pointee) {
 
 static LLVMValueRef read_load(struct reader *reader, int detail) {
   (void)detail;
+  const spirv_id sampler = reader_sampler_in(reader, reader->at.operands[0]);
+  if (sampler)
+    return reader_value(reader, sampler);
   LLVMTypeRef type = reader_result_type(reader);
   LLVMValueRef pointer = pointer_to(reader, type);
   return apply_access(reader, LLVMBuildLoad2(reader->builder, type, pointer, ""), 1);
@@ -138,17 +156,16 @@ static LLVMValueRef read_copy(struct reader *reader, int is_sized) {
       size = reader_resize(reader, size, reader->i64);
   } else {
     const spirv_id type = reader_pointee(reader, reader_operand_type(reader, 0));
-    size = LLVMConstInt(
-        reader->i64,
-        LLVMABISizeOfType(LLVMGetModuleDataLayout(reader->output), reader_sized_type(reader, type)),
-        false);
+    size =
+        LLVMConstInt(reader->i64, reader_size_of(reader, reader_sized_type(reader, type)), false);
   }
   const struct access to = access_at(reader, is_sized ? 3 : 2);
   const struct access from = to.end < reader->at.operand_count ? access_at(reader, to.end) : to;
   LLVMValueRef copy =
       LLVMBuildMemCpy(reader->builder, target, to.alignment, source, from.alignment, size);
+  enum { IS_VOLATILE = 3 }; // among the intrinsic's arguments
   if (is_volatile(reader, to, 0) || is_volatile(reader, from, 1))
-    LLVMSetOperand(copy, 3, LLVMConstInt(reader->i1, true, false));
+    LLVMSetOperand(copy, IS_VOLATILE, LLVMConstInt(reader->i1, true, false));
   return NULL;
 }
 
@@ -200,7 +217,7 @@ static LLVMValueRef read_pointer_difference(struct reader *reader, int detail) {
   LLVMBuilderRef builder = reader->builder;
   left = LLVMBuildPtrToInt(builder, left, reader->size_type, "");
   right = LLVMBuildPtrToInt(builder, right, reader->size_type, "");
-  const uint64_t stride = LLVMABISizeOfType(LLVMGetModuleDataLayout(reader->output), element);
+  const uint64_t stride = reader_size_of(reader, element);
   LLVMValueRef elements = LLVMBuildSDiv(builder, LLVMBuildSub(builder, left, right, ""),
                                         LLVMConstInt(reader->size_type, stride, false), "");
   return LLVMBuildIntCast2(builder, elements, result, true, "");
@@ -209,15 +226,13 @@ static LLVMValueRef read_pointer_difference(struct reader *reader, int detail) {
 // LLVM marks the lifetimes of variables only, so a mark on anything else is left out.
 static LLVMValueRef read_lifetime(struct reader *reader, int starts) {
   LLVMValueRef pointer = pointer_operand(reader, 0);
-  for (int depth = 0; depth < SPIRV_NESTING_LIMIT; depth++)
-    if (LLVMIsABitCastInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
-      pointer = LLVMGetOperand(pointer, 0);
-    else
-      break;
+  for (int depth = 0; depth < SPIRV_NESTING_LIMIT &&
+                      (LLVMIsABitCastInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer));
+       depth++)
+    pointer = LLVMGetOperand(pointer, 0);
   if (!LLVMIsAAllocaInst(pointer))
     return NULL;
-  const uint64_t whole =
-      LLVMABISizeOfType(LLVMGetModuleDataLayout(reader->output), LLVMGetAllocatedType(pointer));
+  const uint64_t whole = reader_size_of(reader, LLVMGetAllocatedType(pointer));
   const uint32_t size = reader->at.operands[1];
   if (size && size < whole)
     return NULL;

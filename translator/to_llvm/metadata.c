@@ -54,6 +54,19 @@ LLVMMetadataRef reader_metadata_decorations(struct reader *reader, spirv_id id) 
   return LLVMMDNodeInContext2(reader->context, nodes, count);
 }
 
+bool reader_has_unknown_decoration(struct reader *reader, spirv_id id) {
+  const struct spirv_decorations decorations = spirv_decorations(reader->module, id);
+  for (size_t i = 0; i < decorations.count; i++)
+    if (!spirv_enumerant(SPIRV_KIND_DECORATION, decorations.items[i].kind))
+      return true;
+  return false;
+}
+
+void reader_keep_unknown_decorations(struct reader *reader, spirv_id id, LLVMValueRef value) {
+  if (reader_has_unknown_decoration(reader, id))
+    reader_attach(reader, value, "spirv.Decorations", reader_metadata_decorations(reader, id));
+}
+
 void reader_attach(struct reader *reader, LLVMValueRef value, const char *kind,
                    LLVMMetadataRef node) {
   const unsigned id = LLVMGetMDKindIDInContext(reader->context, kind, strlen(kind));

@@ -65,16 +65,16 @@ struct reader {
   LLVMValueRef *values; // functions too
   LLVMBasicBlockRef *blocks;
 
-  struct map rules;          // opcode to struct reader_rule
-  struct map function_uses;  // function to struct function_use
-  struct map parallel_edges; // two labels to how many cases of a switch join them
-  struct map loops;          // a header's label to its place in body.loops, plus one
-  struct map nodes;          // id to the metadata that an extension made of it
-  struct map mangled_types;
-  struct map stand_ins; // type to a value of that type that is not a constant
-  struct map variable_attributes;
-  struct bytes_map builtins;
-  struct bytes_map strings; // of annotations
+  struct map rules;               // opcode to struct reader_rule
+  struct map function_uses;       // function to struct function_use
+  struct map parallel_edges;      // two labels to how many cases of a switch join them
+  struct map loops;               // a header's label to its place in body.loops, plus one
+  struct map nodes;               // id to the metadata that an extension made of it
+  struct map mangled_types;       // enum mangling and a type to its spelling
+  struct map stand_ins;           // type to a value of that type that is not a constant
+  struct map variable_attributes; // variable to struct printed_attributes
+  struct bytes_map builtins;      // a symbol and its type to the function
+  struct bytes_map strings;       // of annotations
   VECTOR(LLVMValueRef) builtin_declarations;
 
   struct debug_reader *debug;
@@ -85,7 +85,10 @@ struct reader {
   struct text text;          // for any one step that spells a name
 };
 
+// translate.c
+
 _Noreturn void reader_fail(struct reader *reader, const char *format, ...) PRINTF_LIKE(2);
+void reader_set_layout(struct reader *reader, unsigned program_space);
 
 // types.c
 
@@ -136,7 +139,7 @@ LLVMTypeRef reader_result_of(struct reader *reader, enum sort sort);
 uint64_t reader_known_integer(struct reader *reader, spirv_id id);
 uint32_t reader_alignment(struct reader *reader, uint64_t bytes);
 
-// A decoration's or an execution mode's operand, through the constant if it is given by id.
+// A decoration's operand, through the constant if it is given by id.
 bool reader_decoration_number(struct reader *reader, spirv_id id, SpvDecoration as_literal,
                               SpvDecoration as_id, uint64_t *number);
 
@@ -168,6 +171,12 @@ extern const struct reader_rule reader_arithmetic_rules[], reader_conversion_rul
 LLVMValueRef reader_float_operation(struct reader *reader, LLVMOpcode opcode, LLVMValueRef left,
                                     LLVMValueRef right, const char *name);
 
+// rounding.c
+
+SpvFPRoundingMode reader_rounding_mode(struct reader *reader, uint32_t word); // if it is one
+// The current instruction, if it is not a conversion and rounds other than to nearest; else NULL.
+LLVMValueRef reader_read_rounded(struct reader *reader);
+
 // constants.c
 
 LLVMValueRef reader_integer(struct reader *reader, LLVMTypeRef type, const uint32_t *words,
@@ -190,6 +199,8 @@ LLVMValueRef reader_rebuild(struct reader *reader, LLVMValueRef value, LLVMTypeR
 
 // memory.c
 
+bool reader_is_access_chain(SpvOp opcode);
+uint64_t reader_size_of(const struct reader *reader, LLVMTypeRef type);
 LLVMValueRef reader_align_variable(struct reader *reader, LLVMValueRef variable);
 LLVMValueRef reader_temporary(struct reader *reader, LLVMTypeRef type);
 LLVMValueRef reader_spill(struct reader *reader, LLVMValueRef value);
@@ -221,6 +232,9 @@ LLVMLinkage reader_linkage(struct reader *reader, spirv_id id);
 const char *reader_symbol_name(struct reader *reader, spirv_id id);
 void reader_name_symbol(struct reader *reader, LLVMValueRef symbol, const char *name);
 void reader_read_variables(struct reader *reader);
+// LLVM has no constant sampler. As in clang's output, a global that starts as one does not exist,
+// and each load of it makes the sampler. This gives that constant, or 0 for any other pointer.
+spirv_id reader_sampler_in(struct reader *reader, spirv_id pointer);
 
 // functions.c
 
@@ -232,9 +246,8 @@ const struct spirv_function *reader_unwrapped(struct reader *reader,
                                               const struct spirv_function *function);
 LLVMValueRef reader_call(struct reader *reader, LLVMTypeRef type, LLVMValueRef callee,
                          size_t first_argument);
-void reader_set_layout(struct reader *reader, unsigned program_space);
 
-// attributes.c. `index` is an LLVMAttributeIndex.
+// attributes.c
 
 LLVMAttributeRef reader_attribute(struct reader *reader, const char *name, uint64_t value);
 LLVMAttributeRef reader_type_attribute(struct reader *reader, const char *name, LLVMTypeRef type);
@@ -255,6 +268,9 @@ LLVMMetadataRef reader_metadata_string(struct reader *reader, const char *string
 LLVMMetadataRef reader_metadata_words(struct reader *reader, const uint32_t *words, size_t count);
 LLVMMetadataRef *reader_metadata_list(struct reader *reader, size_t count);
 LLVMMetadataRef reader_metadata_decorations(struct reader *reader, spirv_id id);
+// One that is newer than the grammar may mean something, so it is passed on as metadata.
+bool reader_has_unknown_decoration(struct reader *reader, spirv_id id);
+void reader_keep_unknown_decorations(struct reader *reader, spirv_id id, LLVMValueRef value);
 void reader_attach(struct reader *reader, LLVMValueRef value, const char *kind,
                    LLVMMetadataRef node);
 void reader_add_named(struct reader *reader, const char *name, LLVMMetadataRef node);

@@ -1,6 +1,6 @@
 // The names and linkage of what a module defines, and its variables.
 #include "translator/extensions/extensions.h"
-#include "translator/to_llvm/reader.h"
+#include "translator/to_llvm/calls.h"
 
 #include <string.h>
 
@@ -62,6 +62,8 @@ static void declare_variable(struct reader *reader) {
 
   const char *name = reader_symbol_name(reader, id);
   const struct spirv_decoration *builtin = spirv_decoration(module, id, SpvDecorationBuiltIn);
+  if (builtin && !spirv_enumerant(SPIRV_KIND_BUILT_IN, builtin->operands[0]))
+    reader_fail(reader, "the builtin variable %u is unknown", builtin->operands[0]);
   if (builtin)
     name = arena_format(reader->arena, "__spirv_BuiltIn%s",
                         spirv_enumerant_name(SPIRV_KIND_BUILT_IN, builtin->operands[0]));
@@ -80,10 +82,7 @@ static void declare_variable(struct reader *reader) {
   if (is_constant && LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
       type_member(type, 0) == reader->i8)
     LLVMSetUnnamedAddress(variable, LLVMGlobalUnnamedAddr);
-  uint64_t alignment = 0;
-  if (reader_decoration_number(reader, id, SpvDecorationAlignment, SpvDecorationAlignmentId,
-                               &alignment))
-    LLVMSetAlignment(variable, reader_alignment(reader, alignment));
+  reader_align_variable(reader, variable);
 }
 
 // OpenCL starts global memory at zero, and local memory at nothing in particular.
@@ -110,15 +109,25 @@ static void define_variable(struct reader *reader) {
     give_default_contents(variable);
   if (!spirv_decorations(reader->module, id).count)
     return;
-  if (reader->options->environment == ENVIRONMENT_SPV_IR)
+  if (!reader_writes_opencl(reader))
     reader_attach(reader, variable, "spirv.Decorations", reader_metadata_decorations(reader, id));
+  else
+    reader_keep_unknown_decorations(reader, id, variable);
   extensions_read_decorations(reader, id, variable);
+}
+
+spirv_id reader_sampler_in(struct reader *reader, spirv_id pointer) {
+  const struct spirv_instruction variable = spirv_definition(reader->module, pointer);
+  if (variable.opcode != SpvOpVariable || variable.offset >= reader->module->globals.end)
+    return 0;
+  const spirv_id contents = spirv_operand_or(variable, 1, 0);
+  return spirv_opcode_of(reader->module, contents) == SpvOpConstantSampler ? contents : 0;
 }
 
 static void for_each_variable(struct reader *reader, void (*step)(struct reader *)) {
   SPIRV_FOR_EACH (instruction, reader->module, reader->module->globals) {
     reader->at = instruction;
-    if (instruction.opcode == SpvOpVariable)
+    if (instruction.opcode == SpvOpVariable && !reader_sampler_in(reader, instruction.result))
       step(reader);
   }
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { INTEGER_BITS_LIMIT = 1 << 16, VECTOR_LANES_LIMIT = 1 << 12, PARAMETER_LIMIT = 1024 };
+enum { VECTOR_LANES_LIMIT = 1 << 12, PARAMETER_LIMIT = 1024 };
 
 LLVMTypeRef type_scalar(LLVMTypeRef type) {
   return type_lanes(type) ? LLVMGetElementType(type) : type;
@@ -160,6 +160,8 @@ static unsigned address_space(struct reader *reader, struct spirv_instruction po
     return reader->options->function_pointer_address_space ? SPACE_CODE : SPACE_PRIVATE;
   if (storage == SpvStorageClassPrivate)
     return SPACE_PRIVATE;
+  if (storage == SpvStorageClassImage) // of a texel
+    return SPACE_GLOBAL;
   for (unsigned space = 0; space < SPACE_COUNT; space++)
     if (address_space_storage[space] == storage)
       return space;
@@ -168,12 +170,10 @@ static unsigned address_space(struct reader *reader, struct spirv_instruction po
 }
 
 static LLVMTypeRef float_type(struct reader *reader, uint32_t bits) {
-  switch (bits) {
-  case 16: return LLVMHalfTypeInContext(reader->context);
-  case 32: return LLVMFloatTypeInContext(reader->context);
-  case 64: return LLVMDoubleTypeInContext(reader->context);
-  default: reader_fail(reader, "floats of %u bits are not supported", bits);
-  }
+  if (bits == 16)
+    return LLVMHalfTypeInContext(reader->context);
+  return bits == 32 ? LLVMFloatTypeInContext(reader->context)
+                    : LLVMDoubleTypeInContext(reader->context);
 }
 
 static uint32_t within(struct reader *reader, const char *what, uint64_t number, uint32_t least,
@@ -213,9 +213,7 @@ static LLVMTypeRef make_type(struct reader *reader, struct spirv_instruction typ
   switch (type.opcode) {
   case SpvOpTypeVoid: return reader->void_type;
   case SpvOpTypeBool: return reader->i1;
-  case SpvOpTypeInt:
-    return LLVMIntTypeInContext(
-        reader->context, within(reader, "the width", type.operands[0], 1, INTEGER_BITS_LIMIT));
+  case SpvOpTypeInt: return LLVMIntTypeInContext(reader->context, type.operands[0]);
   case SpvOpTypeFloat: return float_type(reader, type.operands[0]);
   case SpvOpTypeVector: return vector_type(reader, type);
   case SpvOpTypeMatrix: return array_type(reader, type.operands[0], type.operands[1]);
@@ -263,12 +261,36 @@ static void set_members(struct reader *reader) {
                     spirv_decoration(reader->module, id, SpvDecorationCPacked) != NULL);
 }
 
+// These decorations are for shaders, and LLVM's types have only OpenCL's layout.
+static void check_layout(struct reader *reader) {
+  const struct spirv_module *module = reader->module;
+  const struct spirv_instruction type = reader->at;
+  const spirv_id element = type.opcode == SpvOpTypePointer ? type.operands[1] : type.operands[0];
+  const struct spirv_decorations all = spirv_decorations(module, type.result);
+  for (const struct spirv_decoration *item = all.items; item < all.items + all.count; item++) {
+    uint64_t natural = 0;
+    if (item->kind == SpvDecorationOffset)
+      natural = spirv_member_offset(module, type.result, item->member);
+    else if (item->kind == SpvDecorationArrayStride)
+      natural = spirv_layout_of(module, element).size;
+    else
+      continue;
+    if (item->operands[0] != natural)
+      reader_fail(reader, "an %s of %u is not supported, since OpenCL's layout has %llu",
+                  spirv_enumerant_name(SPIRV_KIND_DECORATION, item->kind), item->operands[0],
+                  (unsigned long long)natural);
+  }
+}
+
 void reader_read_types(struct reader *reader) {
   SPIRV_FOR_EACH (instruction, reader->module, reader->module->globals) {
     reader->at = instruction;
+    if (!instruction.result || !spirv_is_type(instruction.opcode))
+      continue;
+    check_layout(reader);
     if (instruction.opcode == SpvOpTypeStruct)
       set_members(reader);
-    else if (instruction.result && spirv_is_type(instruction.opcode))
+    else
       reader_type(reader, instruction.result);
   }
 }

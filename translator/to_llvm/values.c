@@ -114,6 +114,8 @@ LLVMValueRef reader_value(struct reader *reader, spirv_id id) {
   if (!definition.type || type == SpvOpTypeVoid || type == SpvOpTypeFunction)
     reader_fail(reader, "%%%u (%s) is not a value", id, spirv_opcode_name(definition.opcode));
   if (definition.offset < module->globals.end) {
+    if (reader_sampler_in(reader, id))
+      reader_fail(reader, "%%%u holds a constant sampler, so it can only be loaded", id);
     if (!spirv_is_constant(definition.opcode) && definition.opcode != SpvOpUndef)
       reader_fail(reader, "%%%u (%s) is not a constant", id, spirv_opcode_name(definition.opcode));
     return read_constant(reader, definition);
@@ -186,9 +188,15 @@ LLVMTypeRef reader_result_of(struct reader *reader, enum sort sort) {
 
 uint64_t reader_known_integer(struct reader *reader, spirv_id id) {
   uint64_t number = 0;
-  if (!spirv_integer_constant(reader->module, id, &number))
+  if (spirv_integer_constant(reader->module, id, &number))
+    return number;
+  // LLVM also folds what passes through floats.
+  LLVMValueRef value = spirv_opcode_of(reader->module, id) == SpvOpSpecConstantOp
+                           ? LLVMIsAConstantInt(reader_value(reader, id))
+                           : NULL;
+  if (!value || type_scalar_bits(LLVMTypeOf(value)) > 64)
     reader_fail(reader, "%%%u is not an integer constant", id);
-  return number;
+  return LLVMConstIntGetZExtValue(value);
 }
 
 // llc writes 128 sign-extended from a byte. What is aligned to a number is to its lowest bit too.

@@ -10,9 +10,9 @@ struct translation {
   struct text *binary; // NULL to stop once the IR is regular
 };
 
-static spirv_id debug_id(void *context, LLVMValueRef value) {
+static spirv_id debug_id(void *context, LLVMValueRef value, bool is_definition) {
   struct writer *writer = context;
-  if (LLVMIsAFunction(value))
+  if (is_definition)
     return writer_function(writer, value)->id;
   if (LLVMIsAGlobalVariable(value))
     return map_get(&writer->constants, (uintptr_t)value);

@@ -7,7 +7,7 @@
 
 target triple = "spir64"
 
-define spir_func void @f(i32 %a, i32 %b) !dbg !3 {
+define spir_func void @f(i32 %a, i32 %b, ptr %p) !dbg !3 {
 ; CHECK: #dbg_value(i32 %a, {{.*}} !DIExpression(DW_OP_plus_uconst, 4, DW_OP_stack_value)
     #dbg_value(i32 %a, !5, !DIExpression(DW_OP_plus_uconst, 4, DW_OP_stack_value), !7)
 ; PLAIN-NEXT: #dbg_value(i32 undef, {{.*}} !DIExpression(DW_OP_LLVM_fragment, 32, 32)
@@ -23,6 +23,11 @@ define spir_func void @f(i32 %a, i32 %b) !dbg !3 {
     #dbg_value(!DIArgList(), !5, !DIExpression(DW_OP_constu, 1, DW_OP_stack_value), !7)
 ; CHECK-NEXT: #dbg_value(i32 undef,
     #dbg_value(!{}, !5, !DIExpression(), !7)
+; An address that is not a variable's comes back as an address.
+; CHECK-NEXT: %member = getelementptr
+  %member = getelementptr i32, ptr %p, i64 1
+; CHECK-NEXT: #dbg_declare(ptr %member, {{.*}} !DIExpression(DW_OP_LLVM_fragment, 0, 32)
+    #dbg_declare(ptr %member, !5, !DIExpression(DW_OP_LLVM_fragment, 0, 32), !7)
 ; CHECK-NEXT: ret void, !dbg ![[PLACE:[0-9]+]]
   ret void, !dbg !8
 }
