@@ -48,6 +48,9 @@ static enum spirv_form output_form(const struct command_line *command) {
 static bool from_llvm(struct job *job) {
   const struct command_line *command = &job->command;
   LLVMModuleRef module = llvm_files_read(job->context, &job->input, &job->error);
+  if (!module && strcmp(file_suffix(job->name), ".cl") == 0)
+    error_set(&job->error, "this is OpenCL C, not LLVM IR; compile it first, with clang "
+                           "--target=spir64 -c -emit-llvm");
   if (!module)
     return in_input(job);
   text_free(&job->input);

@@ -103,6 +103,10 @@ spirv_id writer_pointer_cast(struct writer *writer, LLVMValueRef cast) {
   const SpvStorageClass from = writer_storage(writer, writer_type_of(writer, value));
   const SpvStorageClass to =
       ir_opcode(cast) == LLVMBitCast ? from : writer_storage(writer, guessed);
+  // A table of virtual functions keeps their addresses as global pointers, which SPIR-V cannot cast
+  // to.
+  if (from != to && to == SpvStorageClassCrossWorkgroup && LLVMIsAFunction(source))
+    return writer_cast(writer, writer_cast(writer, value, writer_size_type(writer)), guessed);
   if (from != to)
     value = writer_emit_1(writer, storage_cast(writer, from, to),
                           spirv_type_pointer(writer->builder, to, pointee), value);

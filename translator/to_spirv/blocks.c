@@ -2,30 +2,26 @@
 // way to the file that writes it.
 #include "translator/to_spirv/writer.h"
 
-#include <stdlib.h>
-
 // A value that a block hands to a phi. Only when all blocks are written are they all known.
-struct phi_operand {
-  LLVMValueRef phi;
-  unsigned index; // among the phi's incoming values
-  spirv_id value, block;
+struct handover {
+  LLVMValueRef phi, value;
+  unsigned pair; // which of the OpPhi's pairs of a value and a block it fills
+  spirv_id id;
 };
 
-// LLVM counts an edge for each case of a switch, and SPIR-V one for each block, so each walk over
-// the edges remembers the last block that it came from.
+// LLVM counts an edge for each case of a switch, and SPIR-V one for each block.
 struct block {
-  LLVMBasicBlockRef counted_from, handed_from;
+  LLVMBasicBlockRef last_predecessor;
   unsigned predecessor_count;
-  unsigned last_incoming; // where its phis list `handed_from`
-  bool was_passed;        // in LLVM's order, before any predecessor
+  bool was_passed; // in LLVM's order, before any predecessor
+  VECTOR(struct handover) handovers;
 };
 
 struct body {
   struct writer *writer;
   struct map blocks;        // to a struct block
-  struct map phi_positions; // in the code, of each phi's next operand
+  struct map phi_positions; // in the code, of each phi's first operand
   VECTOR(LLVMBasicBlockRef) order;
-  VECTOR(struct phi_operand) phi_operands;
   struct loops *loops;
   spirv_id newest; // a result up to this one is another value's, passed on as it is
 };
@@ -45,9 +41,9 @@ static void visit_successors(struct body *body, LLVMBasicBlockRef block) {
   LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
     struct block *successor = about(body, LLVMGetSuccessor(terminator, i));
-    if (successor->counted_from == block)
+    if (successor->last_predecessor == block)
       continue;
-    successor->counted_from = block;
+    successor->last_predecessor = block;
     if (++successor->predecessor_count == 1 && successor->was_passed)
       VECTOR_PUSH(body->writer->arena, &body->order, LLVMGetSuccessor(terminator, i));
   }
@@ -90,48 +86,37 @@ static spirv_id write_phi(struct body *body, LLVMValueRef phi) {
   return id;
 }
 
-// Phis list their blocks in much the same order, so the search starts where the last one ended.
-static LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef block, unsigned *index) {
-  const unsigned count = LLVMCountIncoming(phi);
-  while (LLVMGetIncomingBlock(phi, *index % count) != block)
-    ++*index;
-  return LLVMGetIncomingValue(phi, *index %= count);
+static void plan_handovers(struct body *body, LLVMValueRef phi) {
+  unsigned pair = 0;
+  for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+    if (!writer_label(body->writer, LLVMGetIncomingBlock(phi, i)))
+      continue;
+    struct block *from = about(body, LLVMGetIncomingBlock(phi, i));
+    if (!from->handovers.count || from->handovers.items[from->handovers.count - 1].phi != phi)
+      VECTOR_PUSH(body->writer->arena, &from->handovers,
+                  (struct handover){phi, LLVMGetIncomingValue(phi, i), pair++});
+  }
 }
 
 // Any cast or constant expression that a phi needs is computed on the way out of the predecessor.
 static void hand_over(struct body *body, LLVMBasicBlockRef block, LLVMValueRef terminator) {
   struct writer *writer = body->writer;
-  for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-    struct block *successor = about(body, LLVMGetSuccessor(terminator, i));
-    if (successor->handed_from == block)
-      continue;
-    successor->handed_from = block;
-    LLVMValueRef phi = LLVMGetFirstInstruction(LLVMGetSuccessor(terminator, i));
-    for (; LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi)) {
-      writer->place = phi;
-      LLVMValueRef incoming = incoming_value(phi, block, &successor->last_incoming);
-      const spirv_id value = writer_value_as(writer, incoming, writer_value_type(writer, phi));
-      VECTOR_PUSH(
-          writer->arena, &body->phi_operands,
-          (struct phi_operand){phi, successor->last_incoming, value, writer_label(writer, block)});
-    }
+  struct block *from = about(body, block);
+  VECTOR_FOR_EACH (handover, &from->handovers) {
+    writer->place = handover->phi;
+    handover->id =
+        writer_value_as(writer, handover->value, writer_value_type(writer, handover->phi));
   }
   writer->place = terminator;
 }
 
-static int by_index(const void *first, const void *second) {
-  const struct phi_operand *left = first, *right = second;
-  return (left->index > right->index) - (left->index < right->index);
-}
-
-static void complete_phis(struct body *body) {
-  if (body->phi_operands.count)
-    qsort(body->phi_operands.items, body->phi_operands.count, sizeof(struct phi_operand), by_index);
-  VECTOR_FOR_EACH (operand, &body->phi_operands) {
-    uint64_t *position =
-        map_slot(body->writer->arena, &body->phi_positions, (uintptr_t)operand->phi);
-    spirv_patch_code(body->writer->builder, (*position)++, operand->value);
-    spirv_patch_code(body->writer->builder, (*position)++, operand->block);
+static void complete_phis(struct body *body, LLVMBasicBlockRef block) {
+  const struct block *from = about(body, block);
+  VECTOR_FOR_EACH (handover, &from->handovers) {
+    const size_t position =
+        map_get(&body->phi_positions, (uintptr_t)handover->phi) + 2 * (size_t)handover->pair;
+    spirv_patch_code(body->writer->builder, position, handover->id);
+    spirv_patch_code(body->writer->builder, position + 1, writer_label(body->writer, block));
   }
 }
 
@@ -230,8 +215,13 @@ void writer_write_body(struct writer *writer, LLVMValueRef function) {
   struct body body = {writer};
   order_blocks(&body, function);
   body.loops = writer_find_loops(writer, function);
+  VECTOR_FOR_EACH (block, &body.order) {
+    IR_PHIS (phi, *block)
+      plan_handovers(&body, phi);
+  }
   VECTOR_FOR_EACH (block, &body.order)
     write_block(&body, *block);
-  complete_phis(&body);
+  VECTOR_FOR_EACH (block, &body.order)
+    complete_phis(&body, *block);
   writer_complete_loops(writer, body.loops);
 }

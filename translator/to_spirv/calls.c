@@ -174,10 +174,11 @@ spirv_id writer_call(struct writer *writer, LLVMValueRef instruction) {
 
   struct call call = {
       writer, instruction, callee, 0, LLVMGetNumArgOperands(instruction), LLVMTypeOf(instruction)};
-  if (callee->kind != CALLEE_INTRINSIC) { // LLVM's verifier has checked an intrinsic's types
+  if (callee->kind != CALLEE_INTRINSIC)
     require_standard_types(&call);
+  // LLVM's verifier has checked an intrinsic, and spirv-val has no rules for the extensions' calls.
+  if (callee->kind != CALLEE_INTRINSIC && callee->kind != CALLEE_EXTENSION)
     call_sample(&call);
-  }
   if (!callee->stored_result || !call.count)
     return write_builtin(&call);
   call.first = 1;

@@ -139,22 +139,38 @@ static spirv_id *open_function(struct writer *writer, LLVMValueRef function, spi
   return parameters;
 }
 
-// SPIR-V does not let an entry point be called, so a kernel that is gets one that calls it.
-spirv_id writer_entry_wrapper(struct writer *writer, LLVMValueRef kernel) {
-  const struct written_function *written = writer_function(writer, kernel);
-  if (ir_is_kernel(kernel) && !ir_is_called(kernel))
-    return written->id;
+// A new function that only calls this one.
+static spirv_id write_forwarder(struct writer *writer, LLVMValueRef function) {
   struct spirv_builder *builder = writer->builder;
-  const spirv_id id = spirv_new_id(builder);
-  const spirv_id *parameters = open_function(writer, kernel, id);
+  const struct written_function *written = writer_function(writer, function);
+  const spirv_id id = spirv_new_id(builder), type = writer_word(writer, written->type, 0);
+  const spirv_id *parameters = open_function(writer, function, id);
   spirv_emit(builder, SpvOpLabel, 0, SPIRV_NO_WORDS);
   const size_t mark = spirv_mark(builder);
   spirv_push(builder, written->id);
-  spirv_push_words(builder, parameters, LLVMCountParams(kernel));
-  spirv_emit_pushed(builder, SpvOpFunctionCall, writer_word(writer, written->type, 0), mark);
-  spirv_emit(builder, SpvOpReturn, 0, SPIRV_NO_WORDS);
+  spirv_push_words(builder, parameters, LLVMCountParams(function));
+  const spirv_id result = spirv_emit_pushed(builder, SpvOpFunctionCall, type, mark);
+  if (writer_kind(writer, type) == SpvOpTypeVoid)
+    spirv_emit(builder, SpvOpReturn, 0, SPIRV_NO_WORDS);
+  else
+    spirv_emit(builder, SpvOpReturnValue, 0, SPIRV_WORDS(result));
   spirv_emit(builder, SpvOpFunctionEnd, 0, SPIRV_NO_WORDS);
   return id;
+}
+
+// SPIR-V does not let an entry point be called, so a kernel that is gets one that calls it.
+spirv_id writer_entry_wrapper(struct writer *writer, LLVMValueRef kernel) {
+  return ir_is_kernel(kernel) && !ir_is_called(kernel) ? writer_function(writer, kernel)->id
+                                                       : write_forwarder(writer, kernel);
+}
+
+// A function is exported under one name, so each further name needs a function of its own.
+void writer_export_aliases(struct writer *writer) {
+  IR_EACH(alias, LLVMGetFirstGlobalAlias(writer->module), LLVMGetNextGlobalAlias) {
+    LLVMValueRef function = LLVMIsAFunction(ir_strip_casts(alias));
+    if (function && !ir_is_internal(alias) && !ir_is_kernel(function))
+      writer_link(writer, write_forwarder(writer, function), alias);
+  }
 }
 
 static void write_function(struct writer *writer, LLVMValueRef function) {

@@ -12,7 +12,8 @@
 #define PASSED(name) {name, INTRINSIC_PASSED}
 #define MATH(name, code) {#name, INTRINSIC_EXTENDED, OpenCLstd_##code}
 #define NATIVE(name, code) {#name, INTRINSIC_NATIVE, OpenCLstd_##code}
-#define CONSTRAINED(name, code) {#name, INTRINSIC_OPCODE, SpvOp##code}
+#define CONSTRAINED(name, code, plain) \
+  {#name, INTRINSIC_OPCODE, SpvOp##code, 0, expand_unconstrained, LLVM##plain}
 #define EXPANDED(name, expander, ...) \
   {name, INTRINSIC_EXPANDED, 0, 0, expand_##expander, __VA_ARGS__}
 #define WHOLE(name, expander, variant) EXPANDED(name, expander, variant, .vectors = VECTORS_ALWAYS)
@@ -89,10 +90,11 @@ static const struct intrinsic intrinsics[] = {
      .is_signed = true},
     {"fptoui.sat", INTRINSIC_SATURATED, SpvOpConvertFToU, 0, expand_saturating_conversion},
 
-    CONSTRAINED(fadd, FAdd), CONSTRAINED(fsub, FSub), CONSTRAINED(fmul, FMul),
-    CONSTRAINED(fdiv, FDiv), CONSTRAINED(frem, FRem), CONSTRAINED(fptoui, ConvertFToU),
-    CONSTRAINED(fptosi, ConvertFToS), CONSTRAINED(uitofp, ConvertUToF),
-    CONSTRAINED(sitofp, ConvertSToF), CONSTRAINED(fptrunc, FConvert), CONSTRAINED(fpext, FConvert),
+    CONSTRAINED(fadd, FAdd, FAdd), CONSTRAINED(fsub, FSub, FSub), CONSTRAINED(fmul, FMul, FMul),
+    CONSTRAINED(fdiv, FDiv, FDiv), CONSTRAINED(frem, FRem, FRem),
+    CONSTRAINED(fptoui, ConvertFToU, FPToUI), CONSTRAINED(fptosi, ConvertFToS, FPToSI),
+    CONSTRAINED(uitofp, ConvertUToF, UIToFP), CONSTRAINED(sitofp, ConvertSToF, SIToFP),
+    CONSTRAINED(fptrunc, FConvert, FPTrunc), CONSTRAINED(fpext, FConvert, FPExt),
     {"fcmp", INTRINSIC_COMPARISON}, {"fcmps", INTRINSIC_COMPARISON},
 
     EXPANDED("smax", extreme, LLVMIntSGT), EXPANDED("smin", extreme, LLVMIntSLT),
@@ -165,4 +167,10 @@ const struct intrinsic *intrinsic_named(const char *name) {
       return row;
   }
   return NULL;
+}
+
+int intrinsic_rounding(LLVMValueRef call) {
+  static const char *const names[] = {"round.tonearest", "round.towardzero", "round.upward",
+                                      "round.downward", "round.tonearestaway"};
+  return ir_metadata_choice(call, names, COUNT_OF(names));
 }

@@ -45,3 +45,6 @@ struct intrinsic {
 // By the declaration's name; NULL if it is unknown. A constrained intrinsic without a row of its
 // own has that of the plain one.
 const struct intrinsic *intrinsic_named(const char *name);
+
+// The SpvFPRoundingMode that a call names, one past them for ties away from zero, or -1.
+int intrinsic_rounding(LLVMValueRef call);

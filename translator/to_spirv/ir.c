@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DESCRIPTION_LIMIT = 160 };
+enum { DESCRIPTION_LIMIT = 160, CAST_CHAIN_LIMIT = 64 };
 
 const char *ir_name(LLVMValueRef value) {
   size_t length;
@@ -125,13 +125,14 @@ static bool adds_nothing(LLVMValueRef address) {
 }
 
 LLVMValueRef ir_strip_casts(LLVMValueRef pointer) {
-  for (;;) {
+  for (unsigned step = 0; step < CAST_CHAIN_LIMIT; step++) {
     const LLVMOpcode opcode = ir_opcode(pointer);
     if (opcode != LLVMBitCast && opcode != LLVMAddrSpaceCast && !LLVMIsAGlobalAlias(pointer) &&
         (opcode != LLVMGetElementPtr || !adds_nothing(pointer)))
-      return pointer;
+      break;
     pointer = LLVMGetOperand(pointer, 0);
   }
+  return pointer;
 }
 
 LLVMValueRef ir_called_function(LLVMValueRef call) {
@@ -174,6 +175,17 @@ unsigned ir_argument_alignment(LLVMValueRef call, unsigned index) {
   LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(
       call, index + 1, LLVMGetEnumAttributeKindForName(name, strlen(name)));
   return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 0;
+}
+
+int ir_metadata_choice(LLVMValueRef call, const char *const *names, size_t count) {
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    unsigned length = 0;
+    const char *string = LLVMGetMDString(LLVMGetOperand(call, i), &length);
+    for (size_t choice = 0; string && choice < count; choice++)
+      if (strlen(names[choice]) == length && memcmp(string, names[choice], length) == 0)
+        return (int)choice;
+  }
+  return -1;
 }
 
 static const char *keep_line(struct arena *arena, char *printed) {

@@ -17,6 +17,9 @@ enum { IR_INTEGER_BITS_LIMIT = 4096, IR_LIMB_LIMIT = IR_INTEGER_BITS_LIMIT / 64 
   IR_EACH(block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
 #define IR_INSTRUCTIONS(instruction, block)                                                        \
   IR_EACH(instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
+#define IR_PHIS(phi, block)                                                                        \
+  for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);                     \
+       phi = LLVMGetNextInstruction(phi))
 #define IR_USES(use, value) IR_EACH(use, LLVMGetFirstUse(value), LLVMGetNextUse)
 
 static inline bool ir_type_is(LLVMTypeRef type, LLVMTypeKind kind) {
@@ -58,7 +61,8 @@ bool ir_number_bits(LLVMValueRef value, uint64_t *bits);
 // An integer constant of any width up to the limit, zero-extended, low limb first.
 void ir_integer_limbs(LLVMValueRef constant, uint64_t limbs[IR_LIMB_LIMIT]);
 
-// Looks through aliases, pointer casts and address computations that add nothing.
+// Looks through aliases, pointer casts and address computations that add nothing. It gives up
+// on a very long chain, so that asking at each link takes no quadratic time.
 LLVMValueRef ir_strip_casts(LLVMValueRef pointer);
 
 // The function that a call names, or NULL if it is indirect.
@@ -74,6 +78,9 @@ LLVMTypeRef ir_passed_type(LLVMValueRef function, unsigned index);
 
 // From the `align` attribute of a call's argument, or 0.
 unsigned ir_argument_alignment(LLVMValueRef call, unsigned index);
+
+// The place in `names` of any metadata argument's string, or -1.
+int ir_metadata_choice(LLVMValueRef call, const char *const *names, size_t count);
 
 // The value or type as LLVM prints it, cut to a line's length, for messages.
 const char *ir_describe(struct arena *arena, LLVMValueRef value);

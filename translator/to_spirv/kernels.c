@@ -28,8 +28,8 @@ struct ir_list writer_kernel_list(struct writer *writer, LLVMValueRef function, 
   return (struct ir_list){0};
 }
 
-// Pushes the variables of all that the kernel reaches. Returns whether any forbids contraction.
-static bool push_interface(struct writer *writer, LLVMValueRef kernel) {
+// Lists the functions that the kernel reaches. Returns whether any forbids contraction.
+static bool walk_calls(struct writer *writer, LLVMValueRef kernel) {
   struct written_function *last = writer_function(writer, kernel);
   bool forbids_contraction = false;
   last->reached_by = kernel;
@@ -42,12 +42,6 @@ static bool push_interface(struct writer *writer, LLVMValueRef kernel) {
       (*callee)->reached_by = kernel;
       (*callee)->next_reached = NULL;
       last = last->next_reached = *callee;
-    }
-    VECTOR_FOR_EACH (variable, &function->variables) {
-      uint64_t *user = map_slot(writer->arena, &writer->last_user, *variable);
-      if (*user != (uintptr_t)kernel)
-        spirv_push(writer->builder, *variable);
-      *user = (uintptr_t)kernel;
     }
   }
   return forbids_contraction;
@@ -120,7 +114,8 @@ static spirv_id write_entry_point(struct writer *writer, LLVMValueRef kernel) {
   const size_t mark = spirv_mark(builder);
   spirv_push_words(builder, SPIRV_WORDS(SpvExecutionModelKernel, id));
   spirv_push_string(builder, ir_name(kernel), strlen(ir_name(kernel)));
-  const bool forbids_contraction = push_interface(writer, kernel);
+  const bool forbids_contraction = walk_calls(writer, kernel);
+  writer_push_interface(writer, writer_function(writer, kernel));
   spirv_emit_pushed(builder, SpvOpEntryPoint, 0, mark);
 
   write_sizes(writer, kernel, id, "reqd_work_group_size", SpvExecutionModeLocalSize);

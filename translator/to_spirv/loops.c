@@ -13,6 +13,9 @@ struct loop {
 struct loops {
   struct map by_header;
   struct map merges;
+  // The blocks of the loop that is being looked at, which are those mapped to its header.
+  VECTOR(LLVMBasicBlockRef) members;
+  struct map headers;
 };
 
 static void add_control(struct writer *writer, struct loop_controls *controls, unsigned bit,
@@ -65,42 +68,48 @@ static LLVMBasicBlockRef header_of(struct writer *writer, LLVMBasicBlockRef latc
   return header;
 }
 
-static LLVMBasicBlockRef exit_from(const struct loops *loops, const struct map *inside,
-                                   LLVMBasicBlockRef block) {
-  LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
-  for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-    LLVMBasicBlockRef target = LLVMGetSuccessor(terminator, i);
-    if (!map_get(inside, (uintptr_t)target) && !map_get(&loops->merges, (uintptr_t)target))
-      return target;
-  }
-  return NULL;
+static bool is_inside(const struct loops *loops, LLVMBasicBlockRef block,
+                      LLVMBasicBlockRef header) {
+  return map_get(&loops->headers, (uintptr_t)block) == (uintptr_t)header;
 }
 
-// The loop is what reaches the latch without passing the header. Its own test's exit comes first.
-static LLVMBasicBlockRef find_merge(struct writer *writer, const struct loops *loops,
-                                    LLVMBasicBlockRef header, LLVMBasicBlockRef latch) {
-  struct map inside = {0};
-  VECTOR(LLVMBasicBlockRef) members = {0};
-  VECTOR_PUSH(writer->arena, &members, latch);
-  VECTOR_PUSH(writer->arena, &members, header);
-  writer_remember(writer, &inside, header, true);
-  writer_remember(writer, &inside, latch, true);
-  for (size_t i = 0; i < members.count; i++) {
-    if (members.items[i] == header)
+static void add_member(struct writer *writer, struct loops *loops, LLVMBasicBlockRef block,
+                       LLVMBasicBlockRef header) {
+  if (is_inside(loops, block, header) || !writer_label(writer, block))
+    return;
+  writer_remember(writer, &loops->headers, block, (uintptr_t)header);
+  VECTOR_PUSH(writer->arena, &loops->members, block);
+}
+
+// The loop is what reaches the latch without passing the header.
+static void find_members(struct writer *writer, struct loops *loops, LLVMBasicBlockRef header,
+                         LLVMBasicBlockRef latch) {
+  loops->members.count = 0;
+  add_member(writer, loops, latch, header);
+  add_member(writer, loops, header, header);
+  for (size_t i = 0; i < loops->members.count; i++) {
+    if (loops->members.items[i] == header)
       continue;
-    IR_USES (use, LLVMBasicBlockAsValue(members.items[i])) {
-      LLVMValueRef user = LLVMIsAInstruction(LLVMGetUser(use));
-      LLVMBasicBlockRef from = user ? LLVMGetInstructionParent(user) : header;
-      if (!map_get(&inside, (uintptr_t)from) && writer_label(writer, from)) {
-        writer_remember(writer, &inside, from, true);
-        VECTOR_PUSH(writer->arena, &members, from);
-      }
+    IR_USES (use, LLVMBasicBlockAsValue(loops->members.items[i])) {
+      if (LLVMIsAInstruction(LLVMGetUser(use)))
+        add_member(writer, loops, LLVMGetInstructionParent(LLVMGetUser(use)), header);
     }
   }
-  LLVMBasicBlockRef merge = NULL;
-  for (size_t i = 0; i < members.count && !merge; i++)
-    merge = exit_from(loops, &inside, members.items[i]);
-  return merge;
+}
+
+// An exit that no other loop has taken. That of the loop's own test comes first.
+static LLVMBasicBlockRef find_merge(struct writer *writer, struct loops *loops,
+                                    LLVMBasicBlockRef header, LLVMBasicBlockRef latch) {
+  find_members(writer, loops, header, latch);
+  VECTOR_FOR_EACH (member, &loops->members) {
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(*member);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
+      LLVMBasicBlockRef target = LLVMGetSuccessor(terminator, i);
+      if (!is_inside(loops, target, header) && !map_get(&loops->merges, (uintptr_t)target))
+        return target;
+    }
+  }
+  return NULL;
 }
 
 // As for, while and do loops do. Any other has no natural merge block.

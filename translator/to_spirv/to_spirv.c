@@ -41,6 +41,7 @@ static const struct {
     {"declare functions", writer_declare_functions},
     {"write functions", writer_write_functions},
     {"end debug information", end_debug_information},
+    {"export aliases", writer_export_aliases},
     {"write entry points", writer_write_entry_points},
     {"write extensions", extensions_write_module},
 };

@@ -3,32 +3,49 @@
 
 #include <string.h>
 
-// Of an OpSpecConstantOp, whose first operand is an opcode and whose last may be literals.
-static uint32_t end_of_ids(struct spirv_instruction operation) {
-  switch (operation.operands[0]) {
-  case SpvOpCompositeExtract: return 2;
-  case SpvOpCompositeInsert:
-  case SpvOpVectorShuffle: return 3;
-  default: return operation.operand_count;
-  }
+// Whether it is a variable, or a constant that may be made from one, that is new to `user`.
+static bool is_first_use(struct writer *writer, spirv_id id, const void *user) {
+  const SpvOp kind = writer_kind(writer, id);
+  if (kind != SpvOpVariable && kind != SpvOpSpecConstantComposite && kind != SpvOpSpecConstantOp)
+    return false;
+  uint64_t *last = map_slot(writer->arena, &writer->last_user, id);
+  const bool is_first = *last != (uintptr_t)user;
+  *last = (uintptr_t)user;
+  return is_first;
 }
 
 void writer_use_variables(struct writer *writer, spirv_id id) {
-  const struct spirv_instruction constant = spirv_built_definition(writer->builder, id);
-  const bool is_operation = constant.opcode == SpvOpSpecConstantOp;
-  if (constant.opcode != SpvOpVariable && constant.opcode != SpvOpSpecConstantComposite &&
-      !is_operation)
-    return;
-  uint64_t *user = map_slot(writer->arena, &writer->last_user, id);
-  if (*user == (uintptr_t)writer->current)
-    return;
-  *user = (uintptr_t)writer->current;
-  if (constant.opcode == SpvOpVariable)
-    VECTOR_PUSH(writer->arena, &writer->current->variables, id);
-  // An initializer follows a storage class, and an operation's operands follow its opcode.
-  const uint32_t end = is_operation ? end_of_ids(constant) : constant.operand_count;
-  for (uint32_t i = constant.opcode != SpvOpSpecConstantComposite; i < end; i++)
-    writer_use_variables(writer, constant.operands[i]);
+  if (is_first_use(writer, id, writer->current))
+    VECTOR_PUSH(writer->arena, &writer->current->globals, id);
+}
+
+// An OpSpecConstantOp may end in literals.
+static uint32_t end_of_ids(struct spirv_instruction global) {
+  switch (global.opcode == SpvOpSpecConstantOp ? global.operands[0] : SpvOpNop) {
+  case SpvOpCompositeExtract: return 2;
+  case SpvOpCompositeInsert:
+  case SpvOpVectorShuffle: return 3;
+  default: return global.operand_count;
+  }
+}
+
+void writer_push_interface(struct writer *writer, const struct written_function *kernel) {
+  VECTOR(spirv_id) used = {0};
+  for (const struct written_function *function = kernel; function;
+       function = function->next_reached)
+    VECTOR_FOR_EACH (global, &function->globals)
+      if (is_first_use(writer, *global, kernel->function))
+        VECTOR_PUSH(writer->arena, &used, *global);
+  for (size_t next = 0; next < used.count; next++) {
+    const struct spirv_instruction global =
+        spirv_built_definition(writer->builder, used.items[next]);
+    if (global.opcode == SpvOpVariable)
+      spirv_push(writer->builder, global.result);
+    // An initializer follows a storage class, and an operation's operands follow its opcode.
+    for (uint32_t i = global.opcode != SpvOpSpecConstantComposite; i < end_of_ids(global); i++)
+      if (is_first_use(writer, global.operands[i], kernel->function))
+        VECTOR_PUSH(writer->arena, &used, global.operands[i]);
+  }
 }
 
 spirv_id writer_builtin_variable(struct writer *writer, SpvBuiltIn builtin, spirv_id type) {
@@ -99,6 +116,8 @@ spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable) {
 // Any other private variable is one object for all work-items, as it is in LLVM.
 static spirv_id variable_type(struct writer *writer, LLVMValueRef variable, spirv_id contents) {
   const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(variable));
+  if (space == SPACE_CODE || (space == SPACE_INPUT && !writer_is_import(variable)))
+    writer_refuse(writer, "SPIR-V cannot define a variable in address space %u", space);
   if (space == SPACE_PRIVATE && writer->target.any_vector_length)
     return spirv_type_pointer(writer->builder, SpvStorageClassPrivate, contents);
   return writer_pointer_type(

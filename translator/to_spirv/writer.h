@@ -22,7 +22,7 @@ struct written_function {
   LLVMValueRef function;
   spirv_id id, type;
   VECTOR(struct written_function *) callees;
-  VECTOR(spirv_id) variables;
+  VECTOR(spirv_id) globals; // variables, and constants that may be made from them
   bool forbids_contraction;
   LLVMValueRef reached_by;               // the last kernel whose walk came here
   struct written_function *next_reached; // in that walk
@@ -155,6 +155,9 @@ spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable);
 // Notes that the current function uses the variables that the constant `id` is made from.
 void writer_use_variables(struct writer *writer, spirv_id id);
 
+// Pushes the variables that are used by a kernel or by the functions in its `next_reached` list.
+void writer_push_interface(struct writer *writer, const struct written_function *kernel);
+
 // decorations.c
 
 bool writer_is_import(LLVMValueRef global);
@@ -189,6 +192,7 @@ struct written_function *writer_function(struct writer *writer, LLVMValueRef fun
 spirv_id writer_use_function(struct writer *writer, LLVMValueRef function);
 void writer_declare_functions(struct writer *writer);
 void writer_write_functions(struct writer *writer);
+void writer_export_aliases(struct writer *writer);
 spirv_id writer_entry_wrapper(struct writer *writer, LLVMValueRef kernel);
 void writer_write_entry_points(struct writer *writer);
 

@@ -12,6 +12,11 @@
 ; Text with a byte-order mark and CRLF gives the same module.
 ; RUN: (printf '\357\273\277'; sed 's/$/\r/' %s) | lockstep-spirv | cmp k.spv -
 
+; A write that fails leaves the old output as it was, and nothing beside it.
+; RUN: mkdir full && echo old > full/k.spv
+; RUN: (trap '' XFSZ; ulimit -f 0; %exits 2 lockstep-spirv k.bc -o full/k.spv 2> /dev/null)
+; RUN: test "$(cat full/*)" = old && test "$(ls -A full)" = k.spv
+
 ; RUN: lockstep-spirv -spec-const-info k.spv | FileCheck %s --check-prefix=INFO
 ; RUN: lockstep-spirv -r -S --spec-const "3:i32:-7 4:f32:0.5" k.spv -o - | FileCheck %s --check-prefix=SET
 ; RUN: %exits 2 lockstep-spirv -r --spec-const 3:i8:1 k.spv 2>&1 | FileCheck %s --check-prefix=WIDTH
@@ -34,10 +39,12 @@
 
 ; RUN: %exits 2 lockstep-spirv --spirv-ext=+nonsense k.bc 2>&1 | FileCheck %s --check-prefix=EXTENSION
 ; RUN: %exits 2 lockstep-spirv k.spv 2>&1 | FileCheck %s --check-prefix=DIRECTION
+; RUN: %exits 2 lockstep-spirv %S/kernels.cl 2>&1 | FileCheck %s --check-prefix=SOURCE
 ; RUN: %exits 2 lockstep-spirv -r -to-text k.spv
 ; RUN: %exits 2 lockstep-spirv --frobnicate k.bc
 ; EXTENSION: Unknown extension 'nonsense'
 ; DIRECTION: translate it with -r
+; SOURCE: compile it first
 target triple = "spir64"
 
 define spir_kernel void @k(ptr addrspace(1) %out, i32 %x) {

@@ -1,4 +1,4 @@
-"""Damages a file in many seeded ways. lockstep-spirv must end each with status 0 or 2.
+"""Damages a file in many seeded ways. lockstep-spirv must refuse each, or write valid SPIR-V.
 
     damage.py FILE COUNT [SEED]       FILE is bitcode, or text in which words are exchanged
 """
@@ -30,7 +30,11 @@ def main():
         done = subprocess.run(["lockstep-spirv", "--spirv-ext=+all"][:1 + number % 2], input=given,
                               capture_output=True, timeout=60)
         errors = done.stderr.decode(errors="replace")
-        if done.returncode and (done.returncode != 2 or "error: " not in errors):
+        is_sound = done.returncode == 2 and "error: " in errors and "internal error" not in errors
+        if done.returncode == 0:  # spirv-val 2023.1 rejects some debug information wrongly
+            is_sound = data.startswith(b"BC") or not subprocess.run(
+                ["spirv-val", "-"], input=done.stdout).returncode
+        if not is_sound:
             Path(f"{path}.{number}").write_bytes(given)
             sys.exit(f"{path}.{number}: status {done.returncode}\n{errors}")
 

@@ -1,13 +1,16 @@
-; What another module defines is not exported, and helpers have no names that llvm-spirv would read
-; as intrinsics. Fills that are alike share their source.
+; An alias is exported, and what another module defines is not. Helpers have no names that llvm-spirv
+; would read as intrinsics. Fills that are alike share their source.
 ; RUN: lockstep-spirv %s -o %t.spv && spirv-val %t.spv
 ; RUN: spirv-dis %t.spv | FileCheck %s --implicit-check-not=LinkageAttributes --implicit-check-not='"spirv.'
 target triple = "spir64"
 
 ; CHECK: LinkageAttributes "changing" Import
 ; CHECK: LinkageAttributes "clear" Export
+; CHECK: LinkageAttributes "wipe" Export
 @changing = available_externally addrspace(1) global i32 1
 @fixed = available_externally addrspace(1) constant i32 2
+
+@wipe = alias void (ptr, ptr, i64), ptr @clear
 
 define available_externally spir_func i32 @inline() {
   ret i32 3

@@ -330,6 +330,11 @@ def float_intrinsics():
                    lambda a, b: require(math.isfinite(a) and b) and math.fmod(a, b))
         yield Case(like(kind, "i1"), [kind] * 2, f"%r = fcmp ult {kind} %a, %b",
                    lambda a, b: not a >= b)
+        nearest, quiet = 'metadata !"round.tonearest"', 'metadata !"fpexcept.ignore"'
+        yield call("experimental.constrained.fmul", kind, [kind] * 2, float.__mul__,
+                   [nearest, quiet])
+        yield call("experimental.constrained.fptosi", like(kind, "i24"), [kind],
+                   lambda a: to_integer(a, 24, True), [quiet], overloads=[like(kind, "i24"), kind])
         yield call("floor", kind, [kind], lambda a: float(numpy.floor(a)))
         yield call("roundeven", kind, [kind], lambda a: float(numpy.rint(a)))
         for name, f in ("max", max), ("min", min):

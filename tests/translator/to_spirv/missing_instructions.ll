@@ -26,6 +26,13 @@ define spir_func i1 @exchange(ptr addrspace(1) %first, ptr addrspace(1) %second)
   ret i1 %same
 }
 
+; A failed exchange releases nothing: AcquireRelease (8) becomes Acquire (2), on global memory (512).
+; CHECK: OpAtomicCompareExchange %uint {{%.*}} %uint_1 %uint_520 %uint_514
+define spir_func i1 @fail_without_release(ptr addrspace(1) %object, ptr %expected) {
+  %done = call spir_func i1 @_Z39atomic_compare_exchange_strong_explicitPU3AS1VU7_AtomiciPii12memory_orderS4_(ptr addrspace(1) %object, ptr %expected, i32 1, i32 4, i32 4)
+  ret i1 %done
+}
+
 ; CHECK: OpReturnValue %kept
 define spir_func i32 @convert(i32 %kept) {
   %converted = call spir_func i32 @_Z21__spirv_SConvert_Rinti(i32 %kept)
@@ -35,3 +42,4 @@ define spir_func i32 @convert(i32 %kept) {
 declare spir_func i32 @_Z21__spirv_SConvert_Rinti(i32)
 declare spir_func ptr @_Z17get_default_queuev()
 declare spir_func i32 @_Z33__spirv_AtomicCompareExchangeWeakPU3AS1iiiiii(ptr addrspace(1), i32, i32, i32, i32, i32)
+declare spir_func i1 @_Z39atomic_compare_exchange_strong_explicitPU3AS1VU7_AtomiciPii12memory_orderS4_(ptr addrspace(1), ptr, i32, i32, i32)

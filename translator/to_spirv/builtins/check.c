@@ -85,12 +85,15 @@ static void write_trial(void *context) {
   spirv_builder_finish(builder, &trial->binary);
 }
 
-// SPIRV-Tools 2023.1 has many of Intel's extensions wrong, and forbids writing to a mipmap level.
+// SPIRV-Tools 2023.1 has many of Intel's extensions wrong, lacks the one for printf, and forbids
+// writing to a mipmap level.
 static bool is_false_alarm(const struct spirv_module *module, const struct error *complaint) {
-  SPIRV_FOR_EACH (instruction, module, module->globals)
-    if (instruction.opcode == SpvOpExtension &&
-        ir_starts_with(spirv_string_at(instruction.operands), "SPV_INTEL_"))
+  SPIRV_FOR_EACH (instruction, module, module->globals) {
+    const char *name =
+        instruction.opcode == SpvOpExtension ? spirv_string_at(instruction.operands) : "";
+    if (ir_starts_with(name, "SPV_INTEL_") || ir_starts_with(name, "SPV_EXT_relaxed_printf"))
       return true;
+  }
   return strstr(complaint->message, "Image Operand Lod can only be used") != NULL;
 }
 

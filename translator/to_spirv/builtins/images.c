@@ -69,6 +69,9 @@ spirv_id call_write_image_read(const struct call *call) {
   struct writer *writer = call->writer;
   struct spirv_builder *builder = writer->builder;
   const uint32_t extension = extension_mask(writer, call->callee->builtin->numbers);
+  if (call->count > (has_sampler(call) ? 5 : 3)) // the most is a sampler, a place and two gradients
+    writer_refuse(writer, "InvalidFunctionCall: %s is given too many arguments",
+                  call->callee->name);
   const size_t mark = spirv_mark(builder);
   if (has_sampler(call)) {
     spirv_push(builder, sampled_image(call));
@@ -103,6 +106,18 @@ spirv_id call_write_image_write(const struct call *call) {
   return spirv_emit_pushed(builder, SpvOpImageWrite, 0, mark);
 }
 
+static unsigned count_image_operands(struct writer *writer, uint32_t mask) {
+  unsigned count = 0;
+  for (; mask; mask &= mask - 1) {
+    const uint32_t bit = 1U << __builtin_ctz(mask);
+    const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_IMAGE_OPERANDS, bit);
+    if (!entry)
+      writer_refuse(writer, "InvalidFunctionCall: %#x is no image operand", bit);
+    count += entry->operand_count;
+  }
+  return count;
+}
+
 spirv_id call_write_image_instruction(const struct call *call) {
   struct writer *writer = call->writer;
   const SpvOp opcode = call->callee->code;
@@ -113,7 +128,11 @@ spirv_id call_write_image_instruction(const struct call *call) {
   enum number_kind texel = writes ? call_number_kind(call, 2) : call->callee->result;
   if (!texel)
     texel = callee_number_kind(&call->callee->signature->result, call->result);
-  uint32_t mask = call->count > fixed ? call_literal(call, fixed) : 0;
+  const bool has_mask = call->count > fixed || opcode == SpvOpImageSampleExplicitLod;
+  uint32_t mask = has_mask ? call_literal(call, fixed) : 0;
+  if (has_mask && call->count != fixed + 1 + count_image_operands(writer, mask))
+    writer_refuse(writer, "InvalidFunctionCall: the arguments of %s do not match its mask, %#x",
+                  call->callee->name, mask);
   if (!(mask & (SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask)))
     mask |= extension_mask(writer, texel);
 

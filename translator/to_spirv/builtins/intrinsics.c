@@ -5,9 +5,7 @@
 #include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
 
-// In the order of SpvFPRoundingMode, which lacks the last, and of LLVMRealPredicate.
-static const char *const roundings[] = {"round.tonearest", "round.towardzero", "round.upward",
-                                        "round.downward", "round.tonearestaway"};
+// In the order of LLVMRealPredicate.
 static const char *const predicates[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
                                          "uno",   "ueq", "ugt", "uge", "ult", "ule", "une"};
 
@@ -15,22 +13,10 @@ static bool is_metadata(LLVMValueRef value) {
   return ir_type_is(LLVMTypeOf(value), LLVMMetadataTypeKind);
 }
 
-// The place in `names` of any metadata argument's string, or -1.
-static int metadata_choice(LLVMValueRef call, const char *const *names, size_t count) {
-  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-    unsigned length = 0;
-    const char *string = LLVMGetMDString(LLVMGetOperand(call, i), &length);
-    for (size_t choice = 0; string && choice < count; choice++)
-      if (strlen(names[choice]) == length && memcmp(string, names[choice], length) == 0)
-        return (int)choice;
-  }
-  return -1;
-}
-
 static spirv_id write_opcode(const struct call *call, const struct intrinsic *intrinsic) {
   struct writer *writer = call->writer;
   const spirv_id id = call_write_instruction(call, intrinsic->code, spirv_mark(writer->builder));
-  const int rounding = metadata_choice(call->instruction, roundings, COUNT_OF(roundings));
+  const int rounding = intrinsic_rounding(call->instruction);
   if (rounding > SpvFPRoundingModeRTN)
     writer_refuse(writer, "SPIR-V cannot round ties away from zero");
   if (rounding >= 0 && intrinsic->code != SpvOpFRem) // a remainder is exact
@@ -125,7 +111,7 @@ static spirv_id write_known(const struct call *call, const struct intrinsic *int
   case INTRINSIC_OPCODE:
   case INTRINSIC_SATURATED: return write_opcode(call, intrinsic);
   case INTRINSIC_COMPARISON: {
-    const int predicate = metadata_choice(call->instruction, predicates, COUNT_OF(predicates));
+    const int predicate = ir_metadata_choice(call->instruction, predicates, COUNT_OF(predicates));
     return writer_float_comparison(call->writer, predicate < 0 ? 0 : predicate, call->instruction);
   }
   case INTRINSIC_MULTIPLY_ADD: return multiply_add(call);

@@ -61,6 +61,16 @@ static struct bits order_argument(const struct call *call, unsigned index, uint3
   return translated(call, index, builtin_orders, BUILTIN_ORDER_COUNT, absent);
 }
 
+// A failed exchange has nothing to release, and clearing a flag nothing to acquire. SPIR-V does not
+// let them ask for that half of an ordering.
+static struct bits without(struct bits order, uint32_t half) {
+  const uint32_t both = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask;
+  if (order.known == SpvMemorySemanticsAcquireReleaseMask)
+    order.known = both;
+  order.known &= ~half;
+  return order;
+}
+
 static struct bits fence_flags(const struct call *call) {
   struct writer *writer = call->writer;
   struct bits result = {0};
@@ -157,7 +167,8 @@ static spirv_id compare_exchange(const struct call *call) {
   const spirv_id type = bits_type(writer, writer_type(writer, LLVMTypeOf(call_argument(call, 2))));
   const spirv_id scope = scope_argument(call, 5, SpvScopeDevice);
   const spirv_id success = atomic_semantics(call, order_argument(call, 3, strongest));
-  const spirv_id failure = atomic_semantics(call, order_argument(call, 4, strongest));
+  const spirv_id failure = atomic_semantics(
+      call, without(order_argument(call, 4, strongest), SpvMemorySemanticsReleaseMask));
   const spirv_id desired = writer_value_as(writer, call_argument(call, 2), type);
   const spirv_id place = writer_pointer_to(writer, call_argument(call, 1), type);
   const spirv_id expected = writer_emit_1(writer, SpvOpLoad, type, place);
@@ -188,8 +199,10 @@ spirv_id call_write_atomic(const struct call *call) {
     value = writer_resize(writer, value, type, true);
   if (call->callee->builtin->variant)
     value = writer_emit_1(writer, SpvOpFNegate, type, value);
-  const struct bits order =
+  struct bits order =
       order_argument(call, 1 + has_value, SpvMemorySemanticsSequentiallyConsistentMask);
+  if (opcode == SpvOpAtomicFlagClear)
+    order = without(order, SpvMemorySemanticsAcquireMask);
   const spirv_id scope = scope_argument(call, 2 + has_value, SpvScopeDevice);
   const uint32_t operands[] = {scope, atomic_semantics(call, order), value};
   const spirv_id result =

@@ -34,7 +34,7 @@ expander expand_extreme, expand_absolute, expand_count, expand_reverse_bytes, ex
 // In float_intrinsics.c.
 expander expand_float_extreme, expand_class_test, expand_saturating_conversion, expand_two_results,
     expand_sine_and_cosine_pi, expand_rounded_integer, expand_with_exponent, expand_canonicalize,
-    expand_half_conversion;
+    expand_half_conversion, expand_unconstrained;
 
 // In memory_intrinsics.c. The variant of a masked access says whether its elements lie packed.
 expander expand_fill, expand_pattern_fill, expand_move, expand_masked, expand_compress,

@@ -140,8 +140,7 @@ void regularize_module(struct regularizer *regularizer) {
   regularize_thread_locals(regularizer);
   IR_FUNCTIONS (function, regularizer->module) {
     IR_BLOCKS (block, function) {
-      for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);
-           phi = LLVMGetNextInstruction(phi))
+      IR_PHIS (phi, block)
         regularize_phi(regularizer, phi);
     }
     IR_BLOCKS (block, function) {
