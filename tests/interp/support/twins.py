@@ -8,17 +8,19 @@ Comments direct it. The first two hold until they are given again, and the rest 
     // SAYS: text                       which its first report contains
     // PRINTS: N: numbers               argument N after the repaired twin
 """
+import contextlib
 import itertools
 import json
 import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 
 def run(path, kernel, options):
-    command = ["lockstep", "run", path, "-I", str(Path(__file__).parent), "--kernel", kernel]
+    command = ["lockstep", "run", path, "--kernel", kernel]
     result = subprocess.run(command + shlex.split(options), capture_output=True, text=True,
                             timeout=60)
     return result, f"{kernel} {options}: status {result.returncode}\n{result.stdout}{result.stderr}"
@@ -46,9 +48,19 @@ def problems(path, kernel, directions):
             yield f"it should print {numbers}: {shown}"
 
 
-def main(path):
+def with_header(path):
+    """A copy that includes nothing, so that each twin is compiled once and then cached."""
+    header = Path(__file__).with_suffix(".h").read_text()
+    copy = Path(Path(path).name)
+    copy.write_text(f'{header}#line 1 "{path}"\n'
+                    + Path(path).read_text().replace('#include "twins.h"', ""))
+    return copy.name
+
+
+def main(source):
     directions, found, pairs = {}, [], 0
-    for line in Path(path).read_text().splitlines():
+    path = with_header(source)
+    for line in Path(source).read_text().splitlines():
         if match := re.match(r"// (LAUNCH|UNDER|FINDS|SAYS|PRINTS): ?(.*)", line):
             directions.setdefault(match[1], []).append(match[2])
         elif match := re.match(r"kernel void (\w+)", line):
@@ -60,4 +72,6 @@ def main(path):
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    SOURCE = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        sys.exit(main(SOURCE))
