@@ -130,6 +130,9 @@ static void add_language(const struct build *build, const struct source *source,
 static void add_output(const struct build *build, struct words *command) {
   WORDS_ADD(build->arena, command, build->options->optimize ? "-O2" : "-O0", "-disable-O0-optnone",
             "-disable-llvm-verifier", "-cl-kernel-arg-info", "-emit-llvm-bc", "-o", "-");
+  // Without the sanitizer itself, this only makes clang mark lifetimes at -O0 too.
+  if (build->options->marks_lifetimes)
+    words_add(build->arena, command, "-fsanitize-address-use-after-scope");
   if (!build->options->without_lines)
     WORDS_ADD(build->arena, command, "-debug-info-kind=line-tables-only", "-dwarf-version=5",
               "-fdebug-compilation-dir=.");

@@ -80,7 +80,8 @@ static bool fill_program(struct lockstep_program *program, const struct source *
   for (size_t i = 0; i < count; i++)
     values[i] =
         (struct spirv_specialization){build->specializations[i].id, build->specializations[i].bits};
-  const struct frontend_options options = options_for(build);
+  struct frontend_options options = options_for(build);
+  options.marks_lifetimes = true; // any run may ask for the check of uninitialised values
   return executable_load(&program->executable, source, &options, values, count, error) &&
          arena_guard(program->arena, describe_kernels, program, error);
 }

@@ -68,8 +68,10 @@ static bool begin(struct call *call, struct build *build, cl_program program, co
   // Without -cl-std, the specification asks for the highest version 1.x.
   text_format(&build->all_options, "-cl-std=CL1.2 %s %s", options, extra ? extra : "");
   // Unless they ask for -O2, clang keeps every access, so that no fault is optimised away.
-  build->frontend = (struct frontend_options){.build_options = text_string(&build->all_options),
-                                              .log = &build->results.log};
+  build->frontend = (struct frontend_options){
+      .build_options = text_string(&build->all_options),
+      .marks_lifetimes = driver_get()->options.settings.checks & CHECK_UNINITIALIZED,
+      .log = &build->results.log};
   return true;
 }
 

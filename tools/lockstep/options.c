@@ -241,6 +241,7 @@ static void make_frontend_options(struct cli *cli, const struct typed *typed) {
   if (typed->address_bits && typed->address_bits != 32 && typed->address_bits != 64)
     arena_fail(cli->arena, "--address-bits takes 32 or 64, not %" PRIu64, typed->address_bits);
   frontend->address_32 = typed->address_bits == 32;
+  frontend->marks_lifetimes = cli->settings.checks & CHECK_UNINITIALIZED;
 
   struct text options = {0};
   add_build_words(&options, "-D", &typed->defines);
