@@ -1,5 +1,6 @@
 // Loads and stores. Scalars of one size that lie side by side make one access.
 #include "interp/lower/tables.h"
+#include "interp/passes/passes.h"
 
 enum { COMPONENT_LIMIT = 16, ALIGNMENT_LIMIT = 128 };
 
@@ -112,6 +113,27 @@ struct location lower_memory_operand(struct lowering *lowering, size_t pointer, 
   return end;
 }
 
+// Clang writes `(*v)[i] = a` as a load of the whole vector and a store of it with one component
+// replaced. Other work-items may own the rest, so in shared memory only that one is stored.
+static bool store_one_component(struct lowering *lowering, struct location to) {
+  const struct spirv_module *module = lowering->module;
+  const struct spirv_instruction insert = spirv_definition(module, lower_operand_id(lowering, 1));
+  const struct ir_variable *variable = ir_pointer_variable(to.pointer);
+  if (insert.opcode != SpvOpVectorInsertDynamic || to.is_volatile ||
+      (variable ? variable->space : to.space) == SPACE_PRIVATE ||
+      spirv_opcode_of(module, insert.operands[0]) != SpvOpLoad ||
+      !components_still_hold(lower_value(lowering, insert.operands[0]).items[0], to.pointer,
+                             lowering->function->block->last))
+    return false;
+  const spirv_id type = spirv_scalar_type(module, insert.type), index = insert.operands[2];
+  struct ir_value *pointer = lower_element(
+      lowering, to.pointer, lower_value(lowering, index).items[0],
+      spirv_scalar_bits(module, spirv_type_of(module, index)), lower_size_of(lowering, type));
+  lower_store(lowering, type, to.space, pointer, lower_value(lowering, insert.operands[1]), 1,
+              false);
+  return true;
+}
+
 bool lower_memory(struct lowering *lowering) {
   const SpvOp opcode = lowering->instruction.opcode;
   if (opcode != SpvOpLoad && opcode != SpvOpStore)
@@ -121,7 +143,7 @@ bool lower_memory(struct lowering *lowering) {
   if (opcode == SpvOpLoad)
     lower_define(lowering, lower_load(lowering, lowering->instruction.type, end.space, end.pointer,
                                       end.alignment, end.is_volatile));
-  else
+  else if (!store_one_component(lowering, end))
     lower_store(lowering, lower_operand_type(lowering, 1), end.space, end.pointer,
                 lower_operand(lowering, 1), end.alignment, end.is_volatile);
   return true;

@@ -2,7 +2,7 @@
 // replaced. The kernel neither reads the others nor writes them, so only that one is stored.
 #include "interp/passes/passes.h"
 
-enum { SEARCH_LIMIT = 64 };
+enum { SEARCH_LIMIT = 256 };
 
 static uint32_t *count_uses(struct ir_function *function) {
   uint32_t *uses = IR_VALUE_TABLE(function, uint32_t);
@@ -13,17 +13,22 @@ static uint32_t *count_uses(struct ir_function *function) {
   return uses;
 }
 
-static bool is_written_back(const struct ir_value *store, size_t component) {
-  const struct ir_value *load = ir_operand(store, 1 + component), *between = store->previous;
-  if (load->op != IR_LOAD || load->constant != component || load->access->is_volatile ||
-      load->access->size != store->access->size || ir_operand(load, 0) != ir_operand(store, 0))
+bool components_still_hold(const struct ir_value *load, const struct ir_value *pointer,
+                           const struct ir_value *latest) {
+  if (load->op != IR_LOAD || load->access->is_volatile || ir_operand(load, 0) != pointer)
     return false;
-  for (int steps = 0; between && between != load && steps < SEARCH_LIMIT; steps++) {
-    if (ir_has_flag(between->op, IR_EFFECT) && !(between->op == IR_CALL && between->call->is_check))
+  for (int steps = 0; latest && latest != load && steps < SEARCH_LIMIT; steps++) {
+    if (ir_has_flag(latest->op, IR_EFFECT) && !(latest->op == IR_CALL && latest->call->is_check))
       return false;
-    between = between->previous;
+    latest = latest->previous;
   }
-  return between == load;
+  return latest == load;
+}
+
+static bool is_written_back(const struct ir_value *store, size_t component) {
+  const struct ir_value *load = ir_operand(store, 1 + component);
+  return components_still_hold(load, ir_operand(store, 0), store->previous) &&
+         load->constant == component && load->access->size == store->access->size;
 }
 
 static bool is_padding(const struct ir_value *store, size_t component) {

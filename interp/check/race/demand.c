@@ -10,7 +10,12 @@
 // A check never moves past anything that could change its verdict.
 #include "interp/check/race/races.h"
 
-enum { MOST_VISITS = 48, MOST_GUARDS = 4, MOST_STEPS = 2048 };
+enum {
+  MOST_VISITS = 48,
+  MOST_GUARDS = 20, // a run-time index into a vector of 16 is a chain of 15 selects
+  MOST_STEPS = 2048,
+  LOAD_SEARCH_DEPTH = 4,
+};
 
 struct use {
   struct ir_value *user;
@@ -142,7 +147,7 @@ static struct guard guard_of(const struct use *use) {
 
   // As in `i < n && a[i] > 0`. Of two loads only the first excuses the second, or each would.
   struct ir_value *other = ir_operand(user, 1 - use->index);
-  if (other->op == IR_CONSTANT || (use->index == 0 && comes_from_a_load(other, MOST_GUARDS)))
+  if (other->op == IR_CONSTANT || (use->index == 0 && comes_from_a_load(other, LOAD_SEARCH_DEPTH)))
     return (struct guard){0};
   return (struct guard){other, user->op == IR_AND ? 0 : ir_ones(ir_bits(user->type))};
 }

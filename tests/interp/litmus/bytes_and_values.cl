@@ -48,6 +48,18 @@ kernel void components_of_one_vector(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// PRINTS: out: 100 101 102 103 104 105 106 107
+kernel void components_chosen_at_run_time(ARGUMENTS) {
+  (*(global int8 *)out)[TWIN(LOCAL_ID, ID)] = 100 + ID;
+}
+
+// FINDS: data-race
+// PRINTS: data: 1 2 3 4 5 6 7 8 8 9 10 11 12 13 14 15
+kernel void component_updated_at_run_time(ARGUMENTS) {
+  (*(global int16 *)data)[TWIN(ID / 2, ID)] += 1;
+}
+
+// FINDS: data-race
 kernel void writes_of_different_values(ARGUMENTS) {
   data[0] = TWIN(100 + (ID == 2), 100);
 }
