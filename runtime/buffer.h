@@ -6,6 +6,12 @@
 
 enum { BUFFER_ALIGNMENT = 128 }; // of long16, the largest type
 
+enum buffer_byte {
+  BUFFER_BYTE_WRITTEN = 0,
+  BUFFER_BYTE_PADDING = 1, // never written, and a kernel has shown that it need not be
+  BUFFER_BYTE_UNWRITTEN = UINT8_MAX,
+};
+
 struct buffer {
   uint8_t *data;
   size_t size;
@@ -15,9 +21,8 @@ struct buffer {
   // A sub-buffer's `data` and `undefined` point into those of its parent.
   const struct buffer *parent;
 
-  // For the uninitialised-value check: one byte for each of `data`, with a bit set for each bit
-  // that was never written. NULL means that all of it is defined. Whoever writes `data` from the
-  // host clears the same range here.
+  // For the uninitialised-value check: an enum buffer_byte for each byte of `data`. NULL means that
+  // all of it is written. Whoever writes `data` from the host clears the same range here.
   uint8_t *undefined;
 
   // What the host has mapped while the launch runs.

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 
+struct footprint;
 struct image;
 struct pipe;
 struct print_buffer;
@@ -110,6 +111,7 @@ struct launch {
   struct print_buffer *prints; // NULL drops what printf writes
   struct profile *profile;     // or NULL
   const struct trace *trace;   // or NULL
+  struct footprint *footprint; // or NULL; filled only under CHECK_RACES
 
   // Optional, and only with `canonical`. `work_item` is the global linear id.
   void (*observe_sync)(void *observer, uint64_t work_item, const struct sync_event *event);
@@ -138,8 +140,7 @@ size_t range_groups_in(const struct range *range, unsigned dimension);
 uint64_t range_group_count(const struct range *range);
 struct group range_group(const struct range *range, uint64_t linear_id);
 
-// A work-item's global linear id, as get_global_linear_id gives it, and the site of a finding in
-// it.
+// A work-item's global linear id, as get_global_linear_id gives it, and a finding's site there.
 uint64_t range_work_item(const struct range *range, const struct group *group,
                          size_t local_linear_id);
 struct finding_site range_site(const struct range *range, uint64_t work_item,

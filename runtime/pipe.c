@@ -9,11 +9,18 @@
 #include <string.h>
 
 // A reservation id is  0 1 END SERIAL(29 bits).
-enum { ID_VALID = 1 << 30, ID_END_SHIFT = 29, SERIAL_MASK = (1 << ID_END_SHIFT) - 1 };
+enum {
+  ID_VALID = 1 << PIPE_VALID_SHIFT,
+  ID_END_SHIFT = PIPE_VALID_SHIFT - 1,
+  SERIAL_MASK = (1 << ID_END_SHIFT) - 1
+};
+
+enum { FIRST_RING_SIZE = 16, MESSAGE_CAPACITY = 160 };
 
 struct reservation {
   uint64_t start; // counted in packets since the pipe was made
   uint32_t count;
+  uint64_t moves; // reads or writes so far
   bool is_committed;
   struct pipe_user user; // no launch once that has ended
 };
@@ -157,16 +164,10 @@ static const char *name_for(const struct pipe *pipe, const struct pipe_user *use
   return NULL;
 }
 
-PRINTF_LIKE(4)
-static void report(const struct pipe *pipe, const struct pipe_user *user, const char *advice,
-                   const char *format, ...) {
-  char message[160];
-  va_list arguments;
-  va_start(arguments, format);
-  (void)vsnprintf(message, sizeof message, format, arguments);
-  va_end(arguments);
+static void add_finding(const struct pipe *pipe, const struct pipe_user *user,
+                        enum finding_kind kind, const char *message, const char *advice) {
   const struct finding finding = {
-      .kind = FINDING_PIPE_MISUSE,
+      .kind = kind,
       .kernel = user->signature->name,
       .object = name_for(pipe, user),
       .advice = advice,
@@ -174,6 +175,17 @@ static void report(const struct pipe *pipe, const struct pipe_user *user, const 
       .site_count = 1,
   };
   findings_add(user->launch->findings, &finding);
+}
+
+PRINTF_LIKE(4)
+static void report(const struct pipe *pipe, const struct pipe_user *user, const char *advice,
+                   const char *format, ...) {
+  char message[MESSAGE_CAPACITY];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  add_finding(pipe, user, FINDING_PIPE_MISUSE, message, advice);
 }
 
 static bool check_packet_size(const struct pipe *pipe, enum pipe_end end, size_t packet_size,
@@ -195,7 +207,7 @@ static bool make_room_in_ring(struct end *end) {
   if (end->next_serial - end->oldest < end->ring_size)
     return true;
   struct end grown = *end;
-  grown.ring_size = end->ring_size ? 2 * end->ring_size : 16;
+  grown.ring_size = end->ring_size ? 2 * end->ring_size : FIRST_RING_SIZE;
   grown.ring = grown.ring_size <= SERIAL_MASK ? calloc(grown.ring_size, sizeof *grown.ring) : NULL;
   if (!grown.ring)
     return false;
@@ -252,12 +264,13 @@ enum pipe_result pipe_move_reserved(struct pipe *pipe, enum pipe_end end, uint32
     return PIPE_MISUSED;
   enum pipe_result result = PIPE_MISUSED;
   pthread_mutex_lock(&pipe->lock);
-  const struct reservation *open = find_open(pipe, end, reservation, end_names[end], user);
+  struct reservation *open = find_open(pipe, end, reservation, end_names[end], user);
   if (open && index >= open->count) {
     report(pipe, user, NULL, "%s at index %" PRIu32 " of a reservation of %" PRIu32 " packet%s",
            end_names[end], index, open->count, open->count == 1 ? "" : "s");
   } else if (open) {
     copy_packets(pipe, end, open->start + index, 1, packet);
+    open->moves++;
     result = PIPE_MOVED;
   }
   pthread_mutex_unlock(&pipe->lock);
@@ -271,6 +284,10 @@ void pipe_commit(struct pipe *pipe, enum pipe_end end, uint32_t reservation,
   struct reservation *open = find_open(pipe, end, reservation, "commit", user);
   if (open)
     open->is_committed = true;
+  if (open && end == PIPE_WRITE && open->moves < open->count &&
+      (user->launch->settings.checks & CHECK_UNINITIALIZED))
+    add_finding(pipe, user, FINDING_UNINITIALIZED, "this commits a packet that nothing has written",
+                "write every packet of the reservation, or reserve fewer");
   while (side->oldest < side->next_serial && reservation_at(side, side->oldest)->is_committed)
     side->oldest++;
   pthread_mutex_unlock(&pipe->lock);

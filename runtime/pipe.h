@@ -16,6 +16,8 @@ enum pipe_end { PIPE_READ, PIPE_WRITE };
 
 // CLK_NULL_RESERVE_ID. A valid id is below 2^31 and is never 0, so any widening keeps it.
 #define PIPE_NO_RESERVATION UINT32_MAX
+enum { PIPE_VALID_SHIFT = 30 }; // of the highest bit that is set in a valid id
+
 #define PIPE_MAX_BYTES ((size_t)1 << 31)
 
 struct pipe *pipe_create(size_t packet_size, size_t capacity, struct error *error);
@@ -59,7 +61,7 @@ void pipe_commit(struct pipe *pipe, enum pipe_end end, uint32_t reservation,
 
 // is_valid_reserve_id
 static inline bool pipe_reservation_is_valid(uint32_t reservation) {
-  return reservation >> 30 == 1;
+  return reservation >> PIPE_VALID_SHIFT == 1;
 }
 
 // Disowns the launch's open reservations, and reports them if it ran to its end. The scheduler

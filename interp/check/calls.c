@@ -106,8 +106,6 @@ void check_image_access(struct batch *batch, uint32_t lane, const struct place *
     count_access(batch->worker, place, SPACE_GLOBAL, written != NULL, size);
   if (!coordinates || !image_locate(image, coordinates, &offset))
     return;
-  if (checks->undefined && written && image->buffer->undefined)
-    memset(image->buffer->undefined + offset, 0, size);
   const struct watched *watched =
       checks->races ? &checks->run->races->images[argument - batch->worker->run->launch->arguments]
                     : NULL;

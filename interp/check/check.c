@@ -52,7 +52,7 @@ const char *check_instruction_name(const struct lowering *lowering) {
 void check_instruction_lowered(struct lowering *lowering) {
   const unsigned instruments = lowering->variant->instruments;
   if (instruments & INSTRUMENT_UNINITIALIZED)
-    undefined_mark_padding(lowering);
+    undefined_note_types(lowering);
   if (instruments & INSTRUMENT_PROFILE)
     count_instruction(lowering);
   if (instruments & INSTRUMENT_TRACE)
@@ -108,8 +108,11 @@ bool check_begin_run(struct run *run, struct run_plan *plan, struct error *error
 
 void check_end_run(struct run *run) {
   const struct run_checks *checks = run->checker;
-  if (checks && checks->races)
-    race_end_run(checks->races);
+  if (!checks || !checks->races)
+    return;
+  if (run->launch->footprint)
+    race_summarize(checks->races, checks->plan->sync);
+  race_end_run(checks->races);
 }
 
 bool check_begin_worker(struct worker *worker, struct error *error) {

@@ -47,14 +47,15 @@ static void find_region(const struct race_run *races, struct watched *watched) {
     watched->region = region;
 }
 
-static bool may_be_written(const struct run *run, const struct race_plan *plan, uint32_t object) {
+// Another command may write what this one only reads.
+static bool needs_shadow(const struct run *run, const struct race_plan *plan, uint32_t object) {
   if (run->objects[object].space != SPACE_GLOBAL)
     return false;
   VECTOR_FOR_EACH (root, &plan->written)
     if ((root->variable ? root->variable->object : pointer_object(run->inputs[root->input])) ==
         object)
       return true;
-  return plan->writes_anywhere;
+  return plan->writes_anywhere || run->launch->footprint;
 }
 
 static bool watch_objects(struct race_run *races, const struct race_plan *plan) {
@@ -69,7 +70,7 @@ static bool watch_objects(struct race_run *races, const struct race_plan *plan) 
                                       .name = object->name,
                                       .domain = object->space == SPACE_LOCAL ? DOMAIN_LOCAL
                                                                              : DOMAIN_GLOBAL};
-    if (may_be_written(run, plan, i) && !add_region(races, watched, object->buffer))
+    if (needs_shadow(run, plan, i) && !add_region(races, watched, object->buffer))
       return false;
   }
   return true;
@@ -84,7 +85,7 @@ static bool watch_images(struct race_run *races) {
     const struct buffer *buffer = launch->arguments[i].image->buffer;
     races->images[i] =
         watch_buffer(buffer, launch_argument_name(launch, signature, i), DOMAIN_IMAGE);
-    if ((signature->parameters[i].access & ACCESS_WRITE) &&
+    if (((signature->parameters[i].access & ACCESS_WRITE) || launch->footprint) &&
         !add_region(races, &races->images[i], buffer))
       return false;
   }

@@ -100,5 +100,8 @@ void race_check_pointer(const struct worker *worker, uint64_t pointer, struct ra
 void race_check(const struct race_access *access);
 bool race_prepare_page(const struct race_access *access, uint64_t offset);
 
+// summary.c
+void race_summarize(const struct race_run *races, struct sync_usage usage);
+
 // explain.c. `offset` is in the region.
 void race_report(const struct race_access *access, stamp earlier, uint64_t offset);

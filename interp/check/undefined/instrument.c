@@ -92,6 +92,8 @@ static void instrument_store(const struct pass *pass, const struct ir_value *sto
   struct ir_value **operands =
       ARENA_ARRAY(pass->function->scratch, struct ir_value *, 1 + 2 * access.count);
   operands[0] = ir_operand(store, 0);
+  access.enclosure = (const struct enclosure *)(uintptr_t)map_get(&pass->plan->enclosures,
+                                                                  (uintptr_t)store->access);
   access.is_move = true;
   for (size_t i = 0; i < access.count; i++) {
     const struct ir_value *component = ir_operand(store, 1 + i);
@@ -184,11 +186,11 @@ static void instrument_pure(const struct pass *pass, const struct ir_value *valu
 }
 
 static void instrument_undefined(const struct pass *pass, const struct ir_value *value) {
-  const bool is_gap = value->variable == &pass->plan->gap;
-  const struct ir_variable *variable = is_gap ? NULL : value->variable;
+  const struct ir_variable *variable = value->variable;
   const struct place *place = variable && variable->place ? variable->place : value->place;
-  const uint32_t origin =
-      add_source(pass, (struct undefined_source){place, variable, .is_gap = is_gap});
+  const enum byte_role role = map_get(&pass->plan->roles, (uintptr_t)variable);
+  const uint32_t origin = origin_with_role(
+      add_source(pass, (struct undefined_source){place, variable}), role ? role : BYTE_SPARE);
   const uint64_t bits = ir_ones(value->constant ? (unsigned)value->constant : 64);
   pass->shadows[value->id] = (struct shadow){ir_constant(pass->function, value->type, bits),
                                              ir_constant(pass->function, IR_32, origin)};

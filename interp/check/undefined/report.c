@@ -4,9 +4,9 @@
 
 enum { MESSAGE_CAPACITY = 320 };
 
-static const struct undefined_source *source_of(const struct worker *worker, uint32_t origin) {
+const struct undefined_source *undefined_source_of(const struct worker *worker, uint32_t origin) {
   const struct undefined_plan *plan = checks_of(worker)->run->plan->undefined;
-  const size_t index = origin >> ORIGIN_SOURCE_SHIFT;
+  const size_t index = (origin >> ORIGIN_SOURCE_SHIFT) % ORIGIN_SOURCE_LIMIT;
   return &plan->sources.items[index < plan->sources.count ? index : 0];
 }
 
@@ -14,43 +14,16 @@ static const struct object *object_of(const struct worker *worker, uint32_t orig
   return worker_object(worker, pointer_to_object(origin % (1U << ORIGIN_SOURCE_SHIFT)));
 }
 
-// An argument's type is known only by the scalar in it, if it has one.
-static bool argument_may_have_padding(const struct run *run, const struct object *object) {
-  for (size_t i = 0; i < run->launch->argument_count; i++) {
-    const char *name = launch_argument_name(run->launch, run->signature, i);
-    const struct element_type element = run->signature->parameters[i].element;
-    if (name && object->name && strcmp(name, object->name) == 0)
-      return element.scalar == SCALAR_NONE || element.count == 3 ||
-             scalar_size(element.scalar) == 1;
-  }
-  return true;
-}
-
-bool undefined_may_be_padding(const struct worker *worker, uint32_t origin) {
-  const struct undefined_source *source = source_of(worker, origin);
-  const struct object *object = object_of(worker, origin);
-  const struct ir_variable *variable = source->is_load ? object->variable : source->variable;
-  if (!variable)
-    return !source->is_load || argument_may_have_padding(worker->run, object);
-  const struct undefined_plan *plan = checks_of(worker)->run->plan->undefined;
-  return !map_get(&plan->unpadded, (uintptr_t)variable->identity);
-}
-
-bool undefined_may_be_gap(const struct worker *worker, uint32_t origin) {
-  const struct undefined_source *source = source_of(worker, origin);
-  const struct ir_variable *variable = source->is_load ? object_of(worker, origin)->variable : NULL;
-  const struct undefined_plan *plan = checks_of(worker)->run->plan->undefined;
-  return source->is_gap || (variable && map_get(&plan->padded, (uintptr_t)variable->identity));
-}
-
 // Gives the name of what the value came from, or NULL.
 static const char *describe_origin(const struct worker *worker, uint32_t origin, char *note) {
-  const struct undefined_source *source = source_of(worker, origin);
+  const struct undefined_source *source = undefined_source_of(worker, origin);
   const char *name = source->is_load    ? object_of(worker, origin)->name
                      : source->variable ? source->variable->name
                                         : NULL;
-  const char *format = "it comes from padding, or from a value that the compiler left undefined";
-  if (source->is_load)
+  const char *format = "it comes from a value that the compiler left undefined";
+  if (origin_role(origin) == BYTE_PADDING)
+    format = "it comes from padding in '%s'";
+  else if (source->is_load)
     format = "it comes from this read of a part of '%s' that nothing has written";
   else if (source->variable)
     format = "it comes from '%s', which has no value on this path";
@@ -61,7 +34,7 @@ static const char *describe_origin(const struct worker *worker, uint32_t origin,
 void undefined_report(const struct worker *worker, const struct undefined_use *use) {
   const struct run *run = worker->run;
   const struct range *range = &run->launch->range;
-  const struct undefined_source *source = source_of(worker, use->origin);
+  const struct undefined_source *source = undefined_source_of(worker, use->origin);
   char message[MESSAGE_CAPACITY], note[MESSAGE_CAPACITY];
   const char *name = describe_origin(worker, use->origin, note);
   const char *target = use->into ? use->into->name : NULL;

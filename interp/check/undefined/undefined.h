@@ -3,35 +3,47 @@
 // Each value of the IR that could be uninitialised gets two companions, computed by ordinary IR:
 //
 //   bits     as wide as the value, with a bit set for each of its bits that is uninitialised
-//   origin   where those came from; it means nothing while `bits` is 0
+//   origin   where those came from; it means nothing while `bits` is 0, and is otherwise not 0
 //
-//              31           15 14       0
-//             +---------------+----------+
-//             |     source    |  object  |    the object is 0 unless the source is a load
-//             +---------------+----------+
+//              31  30 29      15 14       0
+//             +------+----------+----------+
+//             | role |  source  |  object  |    the object is 0 unless the source is a load
+//             +------+----------+----------+
 //
-// Local and private memory have a byte of `bits` for each byte and an origin for each four, 0 until
-// something uninitialised is stored. A buffer has only `bits`, which its maker owns. The plan is in
-// the IR function's arena, and a worker owns the rest.
+// shadow.h says how memory holds them. The plan is in the IR function's arena.
 #pragma once
 
 #include "interp/check/state.h"
+#include "interp/check/undefined/layout.h"
 
-enum { ORIGIN_SOURCE_SHIFT = 15, ORIGIN_SOURCE_LIMIT = 1 << (32 - ORIGIN_SOURCE_SHIFT) };
+enum {
+  ORIGIN_SOURCE_SHIFT = 15,
+  ORIGIN_ROLE_SHIFT = 30,
+  ORIGIN_SOURCE_LIMIT = 1 << (ORIGIN_ROLE_SHIFT - ORIGIN_SOURCE_SHIFT),
+};
 
-// A load, a variable that was kept in registers, or else padding or an OpUndef.
+static inline enum byte_role origin_role(uint32_t origin) {
+  return origin >> ORIGIN_ROLE_SHIFT;
+}
+
+static inline uint32_t origin_with_role(uint32_t origin, enum byte_role role) {
+  return origin % (1U << ORIGIN_ROLE_SHIFT) | (uint32_t)role << ORIGIN_ROLE_SHIFT;
+}
+
+// A load, a variable that was kept in registers, or else an OpUndef.
 struct undefined_source {
   const struct place *place;
   const struct ir_variable *variable;
   bool is_load;
-  bool is_gap; // padding that the layout leaves, not an array of bytes
 };
 
 struct undefined_plan {
   VECTOR(struct undefined_source) sources; // the first stands for any load
-  struct map unpadded;                     // variables, by identity, whose own bytes are all data
-  struct map padded;      // those whose layout leaves a gap, other than an array of bytes
-  struct ir_variable gap; // what the undefined values in such gaps name as their variable
+  struct layouts layouts;
+  const struct layout **argument_layouts;
+  struct map variable_layouts; // by identity
+  struct map roles;            // by the variable that an undefined value names; else BYTE_SPARE
+  struct map enclosures;       // by the access of a store
 };
 
 struct shadow {
@@ -40,7 +52,7 @@ struct shadow {
 
 // padding.c
 struct undefined_plan *undefined_plan_of(struct ir_function *function);
-void undefined_mark_padding(struct lowering *lowering);
+void undefined_note_types(struct lowering *lowering); // after each instruction
 
 // instrument.c
 void undefined_instrument(struct ir_function *function);
@@ -53,19 +65,20 @@ struct shadow undefined_propagate(struct ir_function *function, const struct ir_
 struct shadow undefined_taint(struct ir_function *function, enum ir_type type,
                               const struct shadow *operands, size_t count);
 
-// memory.c
+// shadow.c
 struct undefined_worker *undefined_begin_worker(const struct worker *worker);
 void undefined_end_worker(struct undefined_worker *undefined);
 void undefined_begin_group(const struct worker *worker);
 
-// The calls that instrument.c makes. A load's and an atomic's extra result is the origin.
+// memory.c: the calls that instrument.c makes. A load's and an atomic's extra result is the origin.
 struct shadow_access {
   uint32_t skipped; // bytes from the pointer
-  uint32_t origin;  // of a load, without the object
+  uint32_t origin;  // of a load, without the object and the role
   uint8_t size, count;
   bool is_copy, is_move; // the second: it stores what was just loaded
   bool has_one_object;
   enum ir_atomic atomic;
+  const struct enclosure *enclosure; // of a store, or NULL
 };
 
 void undefined_load(const struct call *call);   // pointer
@@ -89,12 +102,7 @@ struct undefined_use {
   uint64_t count;
 };
 
+const struct undefined_source *undefined_source_of(const struct worker *worker, uint32_t origin);
 void undefined_report(const struct worker *worker, const struct undefined_use *use);
 void undefined_require(const struct call *call); // bits, origin; the data says `what`
 bool undefined_row_is_clear(const struct batch *batch, struct operand operand); // in any lane
-
-// Whether bits of this origin may be padding, which is silent when copied.
-bool undefined_may_be_padding(const struct worker *worker, uint32_t origin);
-
-// The same for a lone byte, which is more often data: only a variable's layout can excuse it.
-bool undefined_may_be_gap(const struct worker *worker, uint32_t origin);

@@ -187,6 +187,75 @@ kernel void padding_stays_uninitialised_when_copied(ARGUMENTS) {
   if (((global uchar *)fresh)[TWIN(1, 0)]) out[0] = 1;
 }
 
+// FINDS: uninitialized
+// SAYS: from 'fresh' is written to 'out'
+kernel void struct_in_a_buffer_copied_byte_by_byte(ARGUMENTS) {
+  global struct padded *record = (global struct padded *)fresh;
+  if (ID != 0) return;
+  record->tag = record->tail = 1;
+  TWIN(, record->value = 2);
+  copy_bytes((uchar *)out, (uchar *)fresh, in[6] * 2);
+}
+
+struct spaced {
+  uchar name[3];
+  uint value __attribute__((aligned(8)));
+};
+
+// FINDS: uninitialized
+kernel void padding_spelled_as_an_array_copied_byte_by_byte(ARGUMENTS) {
+  struct spaced record;
+  for (int i = 0; i < in[TWIN(2, 3)]; i++) record.name[i] = i;
+  record.value = 2;
+  copy_bytes((uchar *)(out + 4 * ID), (uchar *)&record, in[4] * 4);
+}
+
+// FINDS: uninitialized
+// SAYS: from 'records'
+kernel void local_struct_copied_whole(ARGUMENTS) {
+  local struct padded records[4];
+  records[ID].tag = records[ID].value = 1;
+  TWIN(, records[ID].tail = 2);
+  ((global struct padded *)out)[ID] = records[ID];
+}
+
+// FINDS: uninitialized
+kernel void struct_in_memory_that_is_declared_as_words(ARGUMENTS) {
+  local uint scratch[12];
+  local struct padded *record = (local struct padded *)scratch + ID;
+  record->value = record->tail = 1;
+  TWIN(, record->tag = 2);
+  ((global struct padded *)out)[ID] = *record;
+}
+
+// FINDS: uninitialized
+// SAYS: from 'step'
+kernel void variable_starts_afresh_in_each_iteration(ARGUMENTS) {
+  for (int round = 0; round < in[3]; round++) {
+    uint step;
+    if (TWIN(round == 0, true)) step = 5;
+    if (round == in[7]) break;
+    out[ID] += step;
+  }
+}
+
+// FINDS: uninitialized
+// SAYS: from 'window'
+kernel void array_starts_afresh_in_each_iteration(ARGUMENTS) {
+  for (int round = 0; round < 2; round++) {
+    uint window[4];
+    for (int i = 0; i < in[4] - TWIN(round, 0); i++) window[i] = i;
+    out[ID] += window[ID];
+  }
+}
+
+// FINDS: uninitialized
+kernel void component_chosen_at_run_time(ARGUMENTS) {
+  global uint4 *vector = (global uint4 *)fresh;
+  (*vector)[ID] = 1;
+  out[ID] = vector[TWIN(1, 0)][ID];
+}
+
 uint next(bool sets) {
   uint kept[2];
   if (sets) kept[get_work_dim() - 1] = 1;
@@ -262,6 +331,16 @@ kernel void printed(ARGUMENTS) {
   if (ID == TWIN(0, 9)) printf("%u\n", unset);
 }
 
+// LAUNCH: --check uninit --global 4 u8:48=undefined u8:48
+// UNDER: --address-bits 32
+// FINDS: uninitialized
+// SAYS: from 'records'
+kernel void buffer_of_structs_copied_whole(global struct padded *records, global struct padded *out) {
+  records[ID].tag = records[ID].tail = 1;
+  TWIN(, records[ID].value = 2);
+  out[ID] = records[ID];
+}
+
 // LAUNCH: --check uninit --global 8 --local 4 --threads 1 u32:8
 // FINDS: uninitialized
 // SAYS: of group 1
@@ -278,6 +357,15 @@ kernel void local_memory_starts_afresh_in_each_group(global uint *out) {
 kernel void written_to_a_pipe(write_only pipe uint out) {
   uint packet TWIN(, = 1);
   write_pipe(out, &packet);
+}
+
+// FINDS: uninitialized
+// SAYS: this commits a packet that nothing has written
+kernel void reserved_in_a_pipe_and_not_written(write_only pipe uint out) {
+  uint packet = 1;
+  reserve_id_t id = reserve_write_pipe(out, TWIN(2, 1));
+  write_pipe(out, id, 0, &packet);
+  commit_write_pipe(out, id);
 }
 
 uint *dangling(uint value, uint *outer) {

@@ -1,0 +1,181 @@
+#include "interp/check/undefined/layout.h"
+
+#include <string.h>
+
+enum { LARGEST_LAYOUT = 1 << 16, LARGEST_ENCLOSURE = 256, MOST_CHAINS = 8 };
+
+static uint64_t size_of(const struct spirv_module *module, spirv_id type) {
+  return spirv_layout_of(module, type).size;
+}
+
+static spirv_id pointee_of(const struct spirv_module *module, spirv_id pointer) {
+  const struct spirv_instruction type = spirv_definition(module, spirv_type_of(module, pointer));
+  return type.opcode == SpvOpTypePointer ? type.operands[1] : 0;
+}
+
+// The operand at which an access chain starts to select parts, or 0 for any other instruction.
+static uint32_t first_selector(struct spirv_instruction chain) {
+  switch (chain.opcode) {
+  case SpvOpAccessChain:
+  case SpvOpInBoundsAccessChain: return 1;
+  case SpvOpPtrAccessChain:
+  case SpvOpInBoundsPtrAccessChain: return 2;
+  default: return 0;
+  }
+}
+
+struct part {
+  spirv_id type; // 0 if there is no such part
+  uint64_t index, offset;
+  bool is_fixed;
+};
+
+static struct part select_part(const struct spirv_module *module, spirv_id type,
+                               spirv_id selector) {
+  const struct spirv_instruction whole = spirv_definition(module, type);
+  struct part part = {0};
+  part.is_fixed = spirv_integer_constant(module, selector, &part.index);
+  if (whole.opcode == SpvOpTypeArray || whole.opcode == SpvOpTypeVector) {
+    part.type = whole.operands[0];
+    part.offset = part.index * size_of(module, part.type);
+  } else if (whole.opcode == SpvOpTypeStruct && part.is_fixed && part.index < whole.operand_count) {
+    part.type = whole.operands[part.index];
+    part.offset = spirv_member_offset(module, type, (uint32_t)part.index);
+  }
+  return part;
+}
+
+static uint64_t member_key(spirv_id type, uint64_t index) {
+  return (uint64_t)type << 32 | index;
+}
+
+static void find_used_members(struct lowering *lowering, struct layouts *layouts) {
+  const struct spirv_module *module = lowering->module;
+  layouts->knows_used_members = true;
+  SPIRV_FOR_EACH (chain, module, module->all) {
+    spirv_id type = first_selector(chain) ? pointee_of(module, chain.operands[0]) : 0;
+    for (uint32_t i = first_selector(chain); type && i < chain.operand_count; i++) {
+      const struct part part = select_part(module, type, chain.operands[i]);
+      if (spirv_opcode_of(module, type) == SpvOpTypeStruct)
+        *map_slot(lowering->function->arena, &layouts->used_members, member_key(type, part.index)) =
+            true;
+      type = part.type;
+    }
+  }
+}
+
+static bool is_byte_array(const struct spirv_module *module, spirv_id type) {
+  const struct spirv_instruction array = spirv_definition(module, type);
+  return array.opcode == SpvOpTypeArray && size_of(module, array.operands[0]) == 1;
+}
+
+// Where alignment alone does not give it, clang spells padding as a member that nothing uses.
+static bool is_spelled_padding(struct lowering *lowering, struct layouts *layouts,
+                               struct spirv_instruction type, uint32_t member) {
+  if (member == 0 || !is_byte_array(lowering->module, type.operands[member]))
+    return false;
+  if (!layouts->knows_used_members)
+    find_used_members(lowering, layouts);
+  return !map_get(&layouts->used_members, member_key(type.result, member));
+}
+
+static bool is_union(const struct spirv_module *module, spirv_id type) {
+  const char *name = spirv_name(module, type);
+  return name && text_skip(&name, "union.");
+}
+
+// `roles` starts as padding.
+static void paint(struct lowering *lowering, struct layouts *layouts, spirv_id type,
+                  uint8_t *roles) {
+  const struct spirv_module *module = lowering->module;
+  const struct spirv_instruction definition = spirv_definition(module, type);
+  const uint64_t size = size_of(module, type);
+  if (size == 0)
+    return;
+  if (is_byte_array(module, type) || is_union(module, type)) {
+    memset(roles, BYTE_SPARE, size);
+  } else if (definition.opcode == SpvOpTypeStruct) {
+    for (uint32_t i = 0; i < definition.operand_count; i++)
+      if (!is_spelled_padding(lowering, layouts, definition, i))
+        paint(lowering, layouts, definition.operands[i],
+              roles + spirv_member_offset(module, type, i));
+  } else if (definition.opcode == SpvOpTypeArray) {
+    const uint64_t stride = size_of(module, definition.operands[0]);
+    paint(lowering, layouts, definition.operands[0], roles);
+    for (uint64_t start = stride; start < size; start += stride)
+      memcpy(roles + start, roles, stride);
+  } else {
+    memset(roles, BYTE_DATA, spirv_component_count(module, type) == 3 ? size / 4 * 3 : size);
+  }
+}
+
+const struct layout *layout_of(struct lowering *lowering, struct layouts *layouts, spirv_id type) {
+  const struct spirv_module *module = lowering->module;
+  struct arena *arena = lowering->function->arena;
+  while (spirv_opcode_of(module, type) == SpvOpTypeArray && !is_byte_array(module, type))
+    type = spirv_definition(module, type).operands[0];
+  const uint64_t size = size_of(module, type);
+  if (size == 0 || size > LARGEST_LAYOUT || is_byte_array(module, type))
+    return NULL;
+  struct layout *layout = (struct layout *)(uintptr_t)map_get(&layouts->by_type, type);
+  if (layout)
+    return layout;
+  layout = arena_allocate(arena, 1, sizeof *layout + size);
+  layout->size = size;
+  memset(layout->roles, BYTE_PADDING, size);
+  paint(lowering, layouts, type, layout->roles);
+  layout->has_padding = memchr(layout->roles, BYTE_PADDING, size) != NULL;
+  *map_slot(arena, &layouts->by_type, type) = (uintptr_t)layout;
+  return layout;
+}
+
+// Widens `part`, which is what an access chain points at, to the outermost value in which the chain
+// fixes its offset. Returns whether that is the value at the chain's base pointer.
+static bool widen_part(const struct spirv_module *module, struct spirv_instruction chain,
+                       struct part *part) {
+  uint64_t element = 0, offset = 0;
+  bool reaches_base = first_selector(chain) == 1 ||
+                      (spirv_integer_constant(module, chain.operands[1], &element) && element == 0);
+  spirv_id type = part->type = pointee_of(module, chain.operands[0]);
+  for (uint32_t i = first_selector(chain); i < chain.operand_count; i++) {
+    const struct part inner = select_part(module, type, chain.operands[i]);
+    type = inner.type;
+    offset += inner.offset;
+    if (!inner.is_fixed) {
+      part->type = type;
+      offset = 0;
+      reaches_base = false;
+    }
+  }
+  part->offset += offset;
+  return reaches_base;
+}
+
+static void prefer_if_padded(struct lowering *lowering, struct layouts *layouts, struct part part,
+                             struct enclosure *enclosure) {
+  const struct layout *layout = layout_of(lowering, layouts, part.type);
+  if (layout && layout->has_padding && layout->size <= LARGEST_ENCLOSURE)
+    *enclosure = (struct enclosure){layout, part.offset % layout->size};
+}
+
+struct enclosure layout_enclosure(struct lowering *lowering, struct layouts *layouts,
+                                  spirv_id pointer) {
+  struct enclosure enclosure = {0};
+  struct part part = {pointee_of(lowering->module, pointer)};
+  prefer_if_padded(lowering, layouts, part, &enclosure);
+  for (int depth = 0; depth < MOST_CHAINS; depth++) {
+    const struct spirv_instruction chain = spirv_definition(lowering->module, pointer);
+    bool reaches_base = true;
+    if (first_selector(chain))
+      reaches_base = widen_part(lowering->module, chain, &part);
+    else if (chain.opcode == SpvOpBitcast) // as to a first member
+      part.type = pointee_of(lowering->module, chain.operands[0]);
+    else
+      break;
+    prefer_if_padded(lowering, layouts, part, &enclosure);
+    if (!reaches_base)
+      break;
+    pointer = chain.operands[0];
+  }
+  return enclosure;
+}
