@@ -177,14 +177,19 @@ static void fail_dispatch(struct dispatch *dispatch, const struct error *error) 
   stop_dispatch(dispatch, LAUNCH_FAILED);
 }
 
+static void fail_for_memory(struct dispatch *dispatch) {
+  struct error error;
+  error_out_of_memory(&error);
+  fail_dispatch(dispatch, &error);
+}
+
 // Runs one chunk of a dispatch that is ready, and lets go of the lock meanwhile.
 static enum task_status work_on(struct device *device, struct dispatch *dispatch) {
   struct error error;
   const uint64_t epoch = device->epoch;
   struct task_slot *slot = task_queue_take(&dispatch->queue, epoch);
   if (!slot) {
-    error_out_of_memory(&error);
-    fail_dispatch(dispatch, &error);
+    fail_for_memory(dispatch);
     begin_epoch(device);
     return TASK_FAILED;
   }
@@ -407,6 +412,8 @@ static void end_dispatch(struct device *device, struct dispatch *dispatch) {
     dispatch->kernel->engine->end_run(dispatch->run);
   }
   pthread_mutex_lock(&device->lock);
+  if (!findings_are_complete(launch->findings))
+    fail_for_memory(dispatch);
   LIST_REMOVE(dispatch, link);
   device->dispatch_count--;
   dispatch->kernel = NULL;

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +21,7 @@ struct findings {
   struct bytes_map by_key;
   struct text key;
   bool is_sorted;
+  atomic_bool has_lost_one;
 };
 
 enum { STRINGS_IN_A_FINDING = 3 + 3 * FINDING_MAX_SITES };
@@ -52,13 +54,14 @@ void findings_clear(struct findings *findings) {
   findings->arena = NULL;
   memset(&findings->records, 0, sizeof findings->records);
   findings->by_key = (struct bytes_map){0};
+  text_free(&findings->key);
+  findings->has_lost_one = false;
 }
 
 void findings_destroy(struct findings *findings) {
   if (!findings)
     return;
   findings_clear(findings);
-  text_free(&findings->key);
   pthread_mutex_destroy(&findings->lock);
   free(findings);
 }
@@ -140,32 +143,40 @@ static struct record *add_record(struct findings *findings, const struct finding
   return record;
 }
 
-static void fold(struct findings *findings, const struct finding *finding) {
+// False when memory runs out.
+static bool fold(struct findings *findings, const struct finding *finding) {
   if (!findings->arena)
     findings->arena = arena_create();
   write_key(&findings->key, finding);
   if (!findings->arena || findings->key.failed)
-    return;
+    return false;
   uint64_t *slot =
       bytes_map_slot(findings->arena, &findings->by_key, findings->key.data, findings->key.size);
   if (!slot)
-    return;
+    return false;
   struct record *record = (struct record *)(uintptr_t)*slot;
   if (!record)
     record = add_record(findings, finding);
   else if (compare_work_items(finding, &record->finding) < 0)
     copy_finding(record, finding);
-  if (record)
-    record->finding.count += finding->count ? finding->count : 1;
+  if (!record)
+    return false;
+  record->finding.count += finding->count ? finding->count : 1;
   *slot = (uintptr_t)record;
+  return true;
 }
 
 void findings_add(struct findings *findings, const struct finding *finding) {
   if (!findings)
     return;
   pthread_mutex_lock(&findings->lock);
-  fold(findings, finding);
+  if (!fold(findings, finding))
+    findings->has_lost_one = true;
   pthread_mutex_unlock(&findings->lock);
+}
+
+bool findings_are_complete(const struct findings *findings) {
+  return !findings || !findings->has_lost_one;
 }
 
 size_t findings_count(const struct findings *findings) {

@@ -37,7 +37,7 @@ enum { FINDING_MAX_SITES = 3 };
 
 struct finding {
   enum finding_kind kind;
-  const char *kernel;
+  const char *kernel; // NULL if only commands of the host are involved
   const char *object; // the argument or variable involved, or NULL
   const char *advice; // what is missing, or NULL
   struct finding_site sites[FINDING_MAX_SITES];
@@ -53,6 +53,9 @@ void findings_destroy(struct findings *findings);
 // Folds by kind, kernel, object and the places of the sites. Of the repeats it keeps the one with
 // the lowest work-item, so that a report does not depend on the threads.
 void findings_add(struct findings *findings, const struct finding *finding);
+
+// False if memory ran out and one was lost. Both accept NULL, which keeps nothing.
+bool findings_are_complete(const struct findings *findings);
 
 // In the order of their places. Read them only while no launch is adding.
 size_t findings_count(const struct findings *findings);
