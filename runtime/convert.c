@@ -11,12 +11,6 @@ static unsigned width_of(enum scalar_type type) {
   return 8 * (unsigned)scalar_size(type);
 }
 
-static double float_value(enum scalar_type type, uint64_t bits) {
-  if (type == SCALAR_F64)
-    return bits_as_double(bits);
-  return type == SCALAR_F32 ? bits_as_float(bits) : half_to_float((uint16_t)bits);
-}
-
 static uint64_t largest_integer(enum scalar_type type) {
   return bits_mask(width_of(type) - scalar_is_signed(type));
 }
@@ -81,7 +75,7 @@ uint64_t convert_scalar(struct conversion conversion, uint64_t bits) {
     return bits;
   const bool to_float = scalar_is_float(conversion.to);
   if (scalar_is_float(conversion.from)) {
-    const double value = float_value(conversion.from, bits);
+    const double value = scalar_to_double(conversion.from, &bits);
     return to_float ? float_from_float(conversion, value) : integer_from_float(conversion, value);
   }
   if (!to_float)

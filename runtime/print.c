@@ -1,7 +1,7 @@
 #include "runtime/print.h"
 
 #include "runtime/bits.h"
-#include "runtime/half.h"
+#include "runtime/scalar.h"
 
 #include <locale.h>
 #include <pthread.h>
@@ -27,21 +27,13 @@ static int parse_number(const char **cursor) {
   return number;
 }
 
-static bool skip(const char **cursor, const char *expected) {
-  const size_t length = strlen(expected);
-  if (strncmp(*cursor, expected, length) != 0)
-    return false;
-  *cursor += length;
-  return true;
-}
-
 static unsigned parse_length(const char **cursor) {
   static const struct {
     const char *spelling;
     unsigned size;
   } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}, {"", 0}};
   size_t i = 0;
-  while (!skip(cursor, lengths[i].spelling))
+  while (!text_skip(cursor, lengths[i].spelling))
     i++;
   return lengths[i].size;
 }
@@ -53,8 +45,8 @@ static bool parse_specifier(const char **cursor, struct specifier *specifier) {
     if (!strchr(specifier->flags, **cursor))
       specifier->flags[strlen(specifier->flags)] = **cursor;
   specifier->width = parse_number(cursor);
-  specifier->precision = skip(cursor, ".") ? parse_number(cursor) : -1;
-  specifier->count = skip(cursor, "v") ? (uint32_t)parse_number(cursor) : 1;
+  specifier->precision = text_skip(cursor, ".") ? parse_number(cursor) : -1;
+  specifier->count = text_skip(cursor, "v") ? (uint32_t)parse_number(cursor) : 1;
   specifier->size = parse_length(cursor);
   specifier->letter = **cursor;
   if (!specifier->letter || !strchr("diouxXfFeEgGaAcsp%", specifier->letter))
@@ -73,12 +65,6 @@ bool print_takes_string(const char *format, size_t index) {
       return specifier.letter == 's';
   }
   return false;
-}
-
-static double float_element(const struct print_argument *argument, uint64_t bits) {
-  if (argument->element_size == sizeof(double))
-    return bits_as_double(bits);
-  return argument->element_size == sizeof(float) ? bits_as_float(bits) : half_to_float(bits);
 }
 
 static uint64_t integer_element(const struct specifier *specifier,
@@ -105,7 +91,8 @@ static void format_element(struct text *text, const struct specifier *specifier,
     text_format(text, "%*s", signed_width, format);
   } else if (argument->is_float) {
     snprintf(format, sizeof format, "%%%s*.*%c", specifier->flags, specifier->letter);
-    text_format(text, format, width, precision, float_element(argument, bits));
+    text_format(text, format, width, precision,
+                scalar_to_double(scalar_of_size(true, argument->element_size), &bits));
   } else {
     snprintf(format, sizeof format, "%%%s*.*ll%c", specifier->flags, specifier->letter);
     text_format(text, format, width, precision,
@@ -137,7 +124,7 @@ static bool format_call(struct text *text, const char *format,
     const size_t plain = strcspn(format, "%");
     text_append(text, format, plain);
     format += plain;
-    if (!skip(&format, "%"))
+    if (!text_skip(&format, "%"))
       return !text->failed;
     struct specifier specifier;
     if (!parse_specifier(&format, &specifier))

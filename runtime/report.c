@@ -47,12 +47,15 @@ static void write_quote(struct text *text, const struct place *place, const char
     start++;
   while (end < start || continues_character(line[end]))
     end++;
-  text_format(text, "%5" PRIu32 " | ", place->line);
+  const size_t margin_start = text->size;
+  text_format(text, "%5" PRIu32, place->line);
+  const int margin = (int)(text->size - margin_start);
+  text_append_string(text, " | ");
   append_printable(text, line + start, end - start);
   text_append_string(text, "\n");
   if (place->column == 0)
     return;
-  text_format(text, "%*s | ", place->line > 99999 ? 6 : 5, "");
+  text_format(text, "%*s | ", margin, "");
   for (size_t i = start; i < caret; i++)
     if (!continues_character(line[i]))
       text_append_string(text, line[i] == '\t' ? "\t" : " ");
@@ -94,7 +97,7 @@ static void write_quoted(struct text *text, const char *label, const char *name)
 static void write_context(struct text *text, const struct finding *finding) {
   const struct finding_site *site = &finding->sites[0];
   write_quoted(text, "  in kernel ", finding->kernel);
-  if (site->place.line == 0 && site->place.function && finding->kernel &&
+  if (site->place.line == 0 && site->place.function &&
       strcmp(site->place.function, finding->kernel) != 0)
     write_quoted(text, ", function ", site->place.function);
   if (finding->object && !(site->message && strstr(site->message, finding->object)))
@@ -126,7 +129,7 @@ static void write_site(struct text *text, const struct finding *finding, size_t 
   const char *line = sources_line(sources, place->file, place->line);
   if (line)
     write_quote(text, place, line, palette);
-  if (index == 0) {
+  if (index == 0 && finding->kernel) {
     write_context(text, finding);
   } else if (site->has_work_item) {
     text_append_string(text, "  in ");

@@ -1,6 +1,7 @@
 #include "runtime/scalar.h"
 
 #include "base/vector.h"
+#include "runtime/bits.h"
 #include "runtime/half.h"
 
 #include <ctype.h>
@@ -50,28 +51,29 @@ size_t element_size(struct element_type type) {
   return scalar_size(type.scalar) * (type.count == 3 ? 4 : type.count ? type.count : 1);
 }
 
+enum scalar_type scalar_of_size(bool is_float, size_t size) {
+  for (enum scalar_type type = SCALAR_I8; type < COUNT_OF(scalars); type++)
+    if (scalar_is_float(type) == is_float && scalar_size(type) == size)
+      return type;
+  return SCALAR_NONE;
+}
+
 uint64_t scalar_load(enum scalar_type type, const void *value) {
-  uint64_t bits = 0;
-  memcpy(&bits, value, scalar_size(type));
-  const uint64_t sign = scalar_is_signed(type) ? (uint64_t)1 << (8 * scalar_size(type) - 1) : 0;
-  return (bits ^ sign) - sign;
+  const uint64_t bits = bits_load(value, 0, scalar_size(type));
+  return scalar_is_signed(type) ? (uint64_t)bits_sign_extend(bits, 8 * scalar_size(type)) : bits;
 }
 
 void scalar_store(enum scalar_type type, uint64_t bits, void *value) {
-  memcpy(value, &bits, scalar_size(type));
+  bits_store(value, 0, scalar_size(type), bits);
 }
 
 double scalar_to_double(enum scalar_type type, const void *value) {
-  const union {
-    uint64_t bits;
-    float single;
-    double number;
-  } loaded = {scalar_load(type, value)};
+  const uint64_t bits = scalar_load(type, value);
   switch (type) {
-  case SCALAR_F16: return half_to_float((uint16_t)loaded.bits);
-  case SCALAR_F32: return loaded.single;
-  case SCALAR_F64: return loaded.number;
-  default: return scalar_is_signed(type) ? (double)(int64_t)loaded.bits : (double)loaded.bits;
+  case SCALAR_F16: return half_to_float((uint16_t)bits);
+  case SCALAR_F32: return bits_as_float(bits);
+  case SCALAR_F64: return bits_as_double(bits);
+  default: return scalar_is_signed(type) ? (double)(int64_t)bits : (double)bits;
   }
 }
 
@@ -79,9 +81,9 @@ void scalar_store_float(enum scalar_type type, double number, void *value) {
   if (type == SCALAR_F16)
     scalar_store(type, half_from_double(number, ROUND_TO_EVEN), value);
   else if (type == SCALAR_F32)
-    memcpy(value, &(float){(float)number}, sizeof(float));
+    scalar_store(type, bits_of_float((float)number), value);
   else
-    memcpy(value, &number, sizeof number);
+    scalar_store(type, bits_of_double(number), value);
 }
 
 // Returns where the number ends.
@@ -156,7 +158,7 @@ bool scalar_parse(enum scalar_type type, const char *text, void *value, struct e
   const uint64_t magnitude = strtoull(digits, &end, hexadecimal ? 16 : 10);
   if (!isdigit((unsigned char)*digits) || *end)
     return not_a(type, text, error);
-  const uint64_t all_bits = UINT64_MAX >> (64 - 8 * scalar_size(type));
+  const uint64_t all_bits = bits_mask(8 * scalar_size(type));
   // Hexadecimal gives bits, so it may set the sign.
   const uint64_t limit = !scalar_is_signed(type)    ? (negative ? 0 : all_bits)
                          : hexadecimal && !negative ? all_bits

@@ -30,6 +30,7 @@ size_t scalar_size(enum scalar_type type);      // 1 for SCALAR_NONE
 const char *scalar_name(enum scalar_type type); // "u32"
 bool scalar_is_float(enum scalar_type type);
 bool scalar_is_signed(enum scalar_type type);
+enum scalar_type scalar_of_size(bool is_float, size_t size); // signed, or SCALAR_NONE
 size_t element_size(struct element_type type);
 
 // Appends the value in decimal; a float with the fewest digits that read back as the same bits.

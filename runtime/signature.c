@@ -54,22 +54,20 @@ static const char *next_in_list(struct arena *arena, const char **list) {
   return NULL;
 }
 
-static enum scalar_type scalar_of(bool is_float, uint32_t bits) {
-  for (enum scalar_type scalar = SCALAR_I8; scalar <= SCALAR_F64; scalar++)
-    if (scalar_is_float(scalar) == is_float && 8 * scalar_size(scalar) == bits)
-      return scalar;
-  return SCALAR_NONE;
+static enum scalar_type scalar_of(const struct spirv_module *module, spirv_id type) {
+  const SpvOp opcode = spirv_opcode_of(module, spirv_scalar_type(module, type));
+  const uint32_t bits = spirv_scalar_bits(module, type);
+  if (opcode == SpvOpTypeBool)
+    return SCALAR_U8;
+  if ((opcode != SpvOpTypeInt && opcode != SpvOpTypeFloat) || bits % 8 != 0)
+    return SCALAR_NONE;
+  return scalar_of_size(opcode == SpvOpTypeFloat, bits / 8);
 }
 
 static void set_element(const struct spirv_module *module, spirv_id type,
                         struct parameter *parameter) {
-  const SpvOp opcode = spirv_opcode_of(module, spirv_scalar_type(module, type));
   const struct spirv_layout layout = spirv_layout_of(module, type);
-  const enum scalar_type scalar =
-      opcode == SpvOpTypeBool ? SCALAR_U8
-      : opcode == SpvOpTypeInt || opcode == SpvOpTypeFloat
-          ? scalar_of(opcode == SpvOpTypeFloat, spirv_scalar_bits(module, type))
-          : SCALAR_NONE;
+  const enum scalar_type scalar = scalar_of(module, type);
   parameter->element =
       (struct element_type){scalar, scalar ? spirv_component_count(module, type) : 1};
   parameter->size = layout.alignment ? layout.size : 0;
@@ -168,10 +166,8 @@ static const char *derive_qualifiers(const struct reader *reader, spirv_id id,
 }
 
 static void apply_type_name(const char *name, struct parameter *parameter) {
-  static const char atomic[] = "atomic_";
   parameter->type_name = name;
-  if (strncmp(name, atomic, strlen(atomic)) == 0)
-    name += strlen(atomic);
+  text_skip(&name, "atomic_");
   const size_t length = strcspn(name, "*");
   const struct element_type named = element_from_opencl(name, length);
   const bool points_to_pointer = name[length] && name[length + 1];

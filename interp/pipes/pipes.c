@@ -10,6 +10,15 @@ enum { SMALL_PACKET = 256 };
 // The operands of a call or collective. Those that an instruction lacks are zero.
 enum { PIPE, RESERVATION, NUMBER, POINTER, PACKET_SIZE, OPERAND_COUNT };
 
+// Which of them an instruction has, in the same order.
+enum {
+  QUERIES = 1 << PIPE,
+  RESERVES = 1 << PIPE | 1 << NUMBER,
+  COMMITS = 1 << PIPE | 1 << RESERVATION,
+  MOVES = 1 << PIPE | 1 << POINTER | 1 << PACKET_SIZE,
+  MOVES_RESERVED = MOVES | 1 << RESERVATION | 1 << NUMBER,
+};
+
 // One work-item's operands.
 struct request {
   struct batch *batch;
@@ -28,7 +37,7 @@ struct pipe_instruction {
   const char *name;
   enum pipe_end end;
   enum form form;
-  const char *operands; // a letter for each one that is used: "prnas", in the order of the enum
+  unsigned operands;
   uint32_t (*serve)(const struct request *request);
 };
 
@@ -104,26 +113,26 @@ static uint32_t count_room(const struct request *request) {
   return (uint32_t)pipe_capacity(request->pipe);
 }
 
-// clang-format off
 static const struct pipe_instruction instructions[] = {
-  {SpvOpReadPipe,                     "read_pipe",           PIPE_READ,  PER_ITEM,  "pas",   transfer},
-  {SpvOpWritePipe,                    "write_pipe",          PIPE_WRITE, PER_ITEM,  "pas",   transfer},
-  {SpvOpReadPipeBlockingINTEL,        "read_pipe",           PIPE_READ,  BLOCKING,  "pas",   try_transfer},
-  {SpvOpWritePipeBlockingINTEL,       "write_pipe",          PIPE_WRITE, BLOCKING,  "pas",   try_transfer},
-  {SpvOpReservedReadPipe,             "read_pipe",           PIPE_READ,  PER_ITEM,  "prnas", transfer_reserved},
-  {SpvOpReservedWritePipe,            "write_pipe",          PIPE_WRITE, PER_ITEM,  "prnas", transfer_reserved},
-  {SpvOpReserveReadPipePackets,       "reserve_read_pipe",   PIPE_READ,  PER_ITEM,  "pn",    reserve},
-  {SpvOpReserveWritePipePackets,      "reserve_write_pipe",  PIPE_WRITE, PER_ITEM,  "pn",    reserve},
-  {SpvOpGroupReserveReadPipePackets,  "reserve_read_pipe",   PIPE_READ,  PER_GROUP, "pn",    reserve},
-  {SpvOpGroupReserveWritePipePackets, "reserve_write_pipe",  PIPE_WRITE, PER_GROUP, "pn",    reserve},
-  {SpvOpCommitReadPipe,               "commit_read_pipe",    PIPE_READ,  PER_ITEM,  "pr",    commit},
-  {SpvOpCommitWritePipe,              "commit_write_pipe",   PIPE_WRITE, PER_ITEM,  "pr",    commit},
-  {SpvOpGroupCommitReadPipe,          "commit_read_pipe",    PIPE_READ,  PER_GROUP, "pr",    commit},
-  {SpvOpGroupCommitWritePipe,         "commit_write_pipe",   PIPE_WRITE, PER_GROUP, "pr",    commit},
-  {SpvOpGetNumPipePackets,            "get_pipe_num_packets", PIPE_READ, PER_ITEM,  "p",     count_packets},
-  {SpvOpGetMaxPipePackets,            "get_pipe_max_packets", PIPE_READ, PER_ITEM,  "p",     count_room},
+    {SpvOpReadPipe, "read_pipe", PIPE_READ, PER_ITEM, MOVES, transfer},
+    {SpvOpWritePipe, "write_pipe", PIPE_WRITE, PER_ITEM, MOVES, transfer},
+    {SpvOpReadPipeBlockingINTEL, "read_pipe", PIPE_READ, BLOCKING, MOVES, try_transfer},
+    {SpvOpWritePipeBlockingINTEL, "write_pipe", PIPE_WRITE, BLOCKING, MOVES, try_transfer},
+    {SpvOpReservedReadPipe, "read_pipe", PIPE_READ, PER_ITEM, MOVES_RESERVED, transfer_reserved},
+    {SpvOpReservedWritePipe, "write_pipe", PIPE_WRITE, PER_ITEM, MOVES_RESERVED, transfer_reserved},
+    {SpvOpReserveReadPipePackets, "reserve_read_pipe", PIPE_READ, PER_ITEM, RESERVES, reserve},
+    {SpvOpReserveWritePipePackets, "reserve_write_pipe", PIPE_WRITE, PER_ITEM, RESERVES, reserve},
+    {SpvOpGroupReserveReadPipePackets, "reserve_read_pipe", PIPE_READ, PER_GROUP, RESERVES,
+     reserve},
+    {SpvOpGroupReserveWritePipePackets, "reserve_write_pipe", PIPE_WRITE, PER_GROUP, RESERVES,
+     reserve},
+    {SpvOpCommitReadPipe, "commit_read_pipe", PIPE_READ, PER_ITEM, COMMITS, commit},
+    {SpvOpCommitWritePipe, "commit_write_pipe", PIPE_WRITE, PER_ITEM, COMMITS, commit},
+    {SpvOpGroupCommitReadPipe, "commit_read_pipe", PIPE_READ, PER_GROUP, COMMITS, commit},
+    {SpvOpGroupCommitWritePipe, "commit_write_pipe", PIPE_WRITE, PER_GROUP, COMMITS, commit},
+    {SpvOpGetNumPipePackets, "get_pipe_num_packets", PIPE_READ, PER_ITEM, QUERIES, count_packets},
+    {SpvOpGetMaxPipePackets, "get_pipe_max_packets", PIPE_READ, PER_ITEM, QUERIES, count_room},
 };
-// clang-format on
 
 static struct pipe *find_pipe(const struct worker *worker, uint64_t handle) {
   if (handle / PIPE_IN_STORAGE == 1)
@@ -185,15 +194,10 @@ static void run_for_group(const struct meeting *meeting) {
 
 static void lower_operands(struct lowering *lowering, const struct pipe_instruction *instruction,
                            struct ir_value **operands) {
-  static const char letters[] = "prnas";
   size_t index = instruction->form == PER_GROUP; // after the scope
-  for (size_t role = 0; role < OPERAND_COUNT; role++) {
-    if (!strchr(instruction->operands, letters[role])) {
-      operands[role] = ir_constant(lowering->function, IR_32, 0);
-      continue;
-    }
-    operands[role] = lower_scalar(lowering, index++);
-  }
+  for (size_t role = 0; role < OPERAND_COUNT; role++)
+    operands[role] = instruction->operands >> role & 1 ? lower_scalar(lowering, index++)
+                                                       : ir_constant(lowering->function, IR_32, 0);
 }
 
 // A valid reservation is positive, so its sign extends it as well as the invalid one.
@@ -251,7 +255,8 @@ static void lower_pipe_instruction(struct lowering *lowering,
 
 static struct ir_value *lower_is_valid(struct lowering *lowering) {
   struct ir_function *function = lowering->function;
-  struct ir_value *top_bits = ir_with(function, IR_LSHR, lower_scalar(lowering, 0), 30);
+  struct ir_value *top_bits =
+      ir_with(function, IR_LSHR, lower_scalar(lowering, 0), PIPE_VALID_SHIFT);
   return ir_with(function, IR_EQ, top_bits, 1); // as pipe_reservation_is_valid
 }
 
