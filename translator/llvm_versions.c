@@ -326,9 +326,15 @@ LLVMValueRef llvm_debug_record_value(const struct llvm_debug_record *record, uns
   return index ? NULL : record->value;
 }
 
-bool llvm_knows_language(const char *keyword) {
-  return LLVM_VERSION_MAJOR >= 16 || (strcmp(keyword, "DW_LANG_C_plus_plus_17") != 0 &&
-                                      strcmp(keyword, "DW_LANG_C_plus_plus_20") != 0);
+const char *llvm_nearest_language(const char *keyword) {
+  static const char *const earlier[][2] = {{"DW_LANG_C_plus_plus_17", "DW_LANG_C_plus_plus_14"},
+                                           {"DW_LANG_C_plus_plus_20", "DW_LANG_C_plus_plus_14"},
+                                           {"DW_LANG_C17", "DW_LANG_C11"},
+                                           {"DW_LANG_Fortran18", "DW_LANG_Fortran08"}};
+  for (size_t i = 0; LLVM_VERSION_MAJOR < 16 && i < sizeof earlier / sizeof *earlier; i++)
+    if (strcmp(keyword, earlier[i][0]) == 0)
+      return earlier[i][1];
+  return keyword;
 }
 
 bool llvm_wants_source_in_every_file(void) {

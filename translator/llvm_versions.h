@@ -106,7 +106,7 @@ bool llvm_next_debug_record(LLVMValueRef instruction, struct llvm_debug_record *
 // One of the values that the record's expression reads, or NULL.
 LLVMValueRef llvm_debug_record_value(const struct llvm_debug_record *record, unsigned index);
 
-bool llvm_knows_language(const char *keyword);    // "DW_LANG_C99"
-bool llvm_wants_source_in_every_file(void);       // if any file has it
-bool llvm_tags_static_members_as_variables(void); // as DWARF 5 does
+const char *llvm_nearest_language(const char *keyword); // that this LLVM has: "DW_LANG_C99"
+bool llvm_wants_source_in_every_file(void);             // if any file has it
+bool llvm_tags_static_members_as_variables(void);       // as DWARF 5 does
 bool llvm_keeps_imports_in_functions(void); // those that are local, not in the compilation unit

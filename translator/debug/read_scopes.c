@@ -104,13 +104,14 @@ static const char *producer_of(const struct debug_reader *reader, const struct d
   return unit->producer ? unit->producer : "spirv";
 }
 
-static void print_unit(struct debug_reader *reader, struct debug_entity *unit) {
+static const char *language_of(const struct debug_reader *reader, const struct debug_entity *unit) {
   const char *language = debug_keyword(DEBUG_LANGUAGES, debug_number_at(reader, unit, 3));
-  if (!language)
-    language = "DW_LANG_OpenCL";
-  if (!llvm_knows_language(language))
-    language = "DW_LANG_C_plus_plus_14";
-  debug_print(reader, "distinct !DICompileUnit(language: %s, emissionKind: FullDebug,", language);
+  return language ? llvm_nearest_language(language) : "DW_LANG_OpenCL";
+}
+
+static void print_unit(struct debug_reader *reader, struct debug_entity *unit) {
+  debug_print(reader, "distinct !DICompileUnit(language: %s, emissionKind: FullDebug,",
+              language_of(reader, unit));
   const struct debug_entity *source = debug_entity_at(reader, unit, 2);
   const char *path = debug_string_at(reader, source, 0);
   if (debug_is(source, DEBUG_OPENCL(DebugSource)) && *path &&

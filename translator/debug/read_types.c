@@ -54,14 +54,30 @@ static struct dimensions dimensions_of(const struct debug_entity *array) {
   return (struct dimensions){first, is_paired ? count / 2 : count, is_paired};
 }
 
+static bool is_variable(const struct debug_entity *entity) {
+  return (debug_is(entity, DEBUG_OPENCL(DebugLocalVariable)) ||
+          debug_is(entity, DEBUG_OPENCL(DebugGlobalVariable))) &&
+         entity->is_printed;
+}
+
+static bool is_computed(const struct debug_entity *entity) {
+  return is_variable(entity) || debug_is(entity, DEBUG_OPENCL(DebugExpression));
+}
+
 // 1 if it is not a constant, and 0 if it is negative.
 static uint64_t length_at(const struct debug_reader *reader, const struct debug_entity *array,
                           unsigned index) {
   const struct debug_entity *subrange = debug_entity_at(reader, array, index);
-  const bool is_subrange = debug_is(subrange, DEBUG_TYPE_SUBRANGE);
-  uint64_t length = 1;
-  spirv_integer_constant(
-      reader->source, is_subrange ? debug_id_at(subrange, 2) : debug_id_at(array, index), &length);
+  enum { LOWER, UPPER, COUNT };              // a subrange's operands
+  uint64_t length = 1, lower = 1, upper = 0; // Fortran counts from 1
+  if (!debug_is(subrange, DEBUG_TYPE_SUBRANGE)) {
+    spirv_integer_constant(reader->source, debug_id_at(array, index), &length);
+  } else if (spirv_integer_constant(reader->source, debug_id_at(subrange, UPPER), &upper)) {
+    spirv_integer_constant(reader->source, debug_id_at(subrange, LOWER), &lower);
+    length = is_computed(debug_entity_at(reader, subrange, LOWER)) ? 1 : upper - lower + 1;
+  } else {
+    spirv_integer_constant(reader->source, debug_id_at(subrange, COUNT), &length);
+  }
   return (int64_t)length < 0 ? 0 : length;
 }
 
@@ -102,16 +118,6 @@ static uint64_t size_of(const struct debug_reader *reader, const struct debug_en
     type = debug_entity_at(reader, type, 0);
   }
   return 0;
-}
-
-static bool is_variable(const struct debug_entity *entity) {
-  return (debug_is(entity, DEBUG_OPENCL(DebugLocalVariable)) ||
-          debug_is(entity, DEBUG_OPENCL(DebugGlobalVariable))) &&
-         entity->is_printed;
-}
-
-static bool is_computed(const struct debug_entity *entity) {
-  return is_variable(entity) || debug_is(entity, DEBUG_OPENCL(DebugExpression));
 }
 
 // A number, a variable or an expression. Returns whether there was one.

@@ -328,6 +328,14 @@ static size_t begin_variable(struct debug_writer *writer, uint32_t number,
   return mark;
 }
 
+// Whether the variable is its global, and not something at an offset in it or computed from it.
+// clang's expression only names the address space.
+static bool is_whole_global(const struct debug_node *variable) {
+  return variable->global && (*variable->expression == ')' ||
+                              (strstr(variable->expression, "DW_OP_swap, DW_OP_xderef)") &&
+                               !strstr(variable->expression, "DW_OP_plus")));
+}
+
 spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node) {
   // A static member's type may be its own record, which would then list it too early.
   struct debug_node *declaration = debug_field_node(&writer->nodes, node, "declaration");
@@ -335,7 +343,7 @@ spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node
     debug_field_entity(writer, declaration, "scope");
   const size_t mark = begin_variable(writer, DEBUG_OPENCL(DebugGlobalVariable), node);
   debug_push_field_string(writer, node, "linkageName");
-  spirv_id storage = debug_value_id(writer, node->global);
+  spirv_id storage = is_whole_global(node) ? debug_value_id(writer, node->global) : 0;
   if (!node->global && writer->is_shader && node->expression && *node->expression != ')')
     storage = debug_expression(writer, node->expression);
   debug_push(writer, storage ? storage : debug_none(writer));

@@ -195,10 +195,24 @@ static const char *present_field(const struct debug_node *node, const char *firs
   return *debug_field_text(node, first) ? first : second;
 }
 
-// A constant here is a count; anything else is taken for an upper bound.
+static bool is_computed(const struct debug_node *subrange, const char *field) {
+  return *debug_field_text(subrange, field) && !debug_field_is_number(subrange, field);
+}
+
+// A reader takes what is computed for an upper bound if a lower one follows, and else for a count.
+static bool needs_lower_bound(const struct debug_node *subrange) {
+  const char *lower = debug_field_text(subrange, "lowerBound");
+  return *lower && (strcmp(lower, "0") != 0 || is_computed(subrange, "upperBound"));
+}
+
 static void push_count(struct debug_writer *writer, const struct debug_node *subrange) {
   const char *field = present_field(subrange, "count", "upperBound");
-  const bool is_unknown = !*debug_field_text(subrange, field);
+  const bool would_mislead =
+      is_computed(subrange, "count")
+          ? needs_lower_bound(subrange) &&
+                strcmp(debug_field_text(subrange, "lowerBound"), "1") != 0
+          : is_computed(subrange, "lowerBound") && debug_field_is_number(subrange, "upperBound");
+  const bool is_unknown = would_mislead || !*debug_field_text(subrange, field);
   if (!is_unknown && !debug_field_is_number(subrange, "upperBound")) {
     push_bound(writer, subrange, field);
     return;
@@ -250,8 +264,7 @@ static spirv_id write_array(struct debug_writer *writer, struct debug_node *node
     const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeArray));
     debug_push(writer, type);
     push_count(writer, subrange);
-    const char *lower = debug_field_text(subrange, "lowerBound");
-    if (*lower && strcmp(lower, "0") != 0)
+    if (needs_lower_bound(subrange))
       push_bound(writer, subrange, "lowerBound");
     type = debug_end(writer, mark, index ? NULL : node);
   }

@@ -184,6 +184,7 @@ static const struct {
     {"DICompositeType", debug_write_composite},
     {"DIBasicType", debug_write_basic},
     {"DIStringType", debug_write_string_type},
+    {"DISubrangeType", debug_write_derived},
     {"DISubrange", debug_write_subrange},
     {"DITemplateTypeParameter", debug_write_template_parameter},
     {"DITemplateValueParameter", debug_write_template_parameter},

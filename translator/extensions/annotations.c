@@ -89,7 +89,9 @@ static struct strings strings_of(struct reader *reader, spirv_id id, uint32_t me
   for (size_t i = 0; i < COUNT_OF(groups); i++) {
     const struct spirv_decoration *found =
         spirv_member_decoration(reader->module, id, member, groups[i].decoration);
-    if (found)
+    // A parameter's buffer is in its kernel's metadata.
+    if (found && (found->kind != SpvDecorationBufferLocationINTEL ||
+                  spirv_opcode_of(reader->module, id) != SpvOpFunctionParameter))
       spell_group(text, &groups[i], found);
   }
   unsigned parameters = 0;
@@ -246,7 +248,31 @@ static char *string_of(struct writer *writer, LLVMValueRef pointer, LLVMValueRef
   return string;
 }
 
-// Operands are separated by commas or colons, and may be quoted. False if they do not fit.
+// Strings are separated by commas or colons, and may be quoted. Gives how many there are.
+static size_t push_strings(struct writer *writer, const char *operands) {
+  size_t count = 0;
+  for (; *operands; count++) {
+    const bool is_quoted = text_skip(&operands, "\"");
+    const size_t length = strcspn(operands, is_quoted ? "\"" : ",:");
+    spirv_push_string(writer->builder, operands, length);
+    operands += length + strspn(operands + length, "\"");
+    operands += *operands != 0;
+  }
+  return count;
+}
+
+// Quotes may go around each number or around the list. SIZE_MAX if anything else is there.
+static size_t push_numbers(struct writer *writer, const char *operands) {
+  size_t count = 0;
+  for (char *end = NULL; *(operands += strspn(operands, "\",:")); operands = end, count++) {
+    spirv_push(writer->builder, strtoul(operands, &end, 10));
+    if (end == operands)
+      return SIZE_MAX;
+  }
+  return count;
+}
+
+// False if the operands do not fit.
 static bool write_decoration(struct writer *writer, spirv_id id, uint32_t decoration,
                              const char *operands) {
   const struct spirv_entry *entry = entry_of(decoration);
@@ -255,22 +281,9 @@ static bool write_decoration(struct writer *writer, spirv_id id, uint32_t decora
     return false;
   const size_t mark = spirv_mark(writer->builder);
   spirv_push_words(writer->builder, SPIRV_WORDS(id, decoration));
-  size_t count = 0;
-  bool fits = true;
-  for (; *operands; count++) {
-    const bool is_quoted = *operands == '"';
-    const char *start = operands + is_quoted;
-    const size_t length = strcspn(start, is_quoted ? "\"" : ",:");
-    char *end = NULL;
-    if (takes_strings(decoration))
-      spirv_push_string(writer->builder, start, length);
-    else
-      spirv_push(writer->builder, strtoul(start, &end, 10));
-    fits &= !end || (length && end == start + length);
-    operands = start + length + strspn(start + length, "\"");
-    operands += *operands != 0;
-  }
-  fits &= count == entry->operand_count || (count && decoration == SpvDecorationBankBitsINTEL);
+  size_t count = (takes_strings(decoration) ? push_strings : push_numbers)(writer, operands);
+  const bool fits = decoration == SpvDecorationBankBitsINTEL ? count && count != SIZE_MAX
+                                                             : count == entry->operand_count;
   if (fits)
     spirv_intern_pushed(writer->builder, SpvOpDecorate, 0, mark);
   else

@@ -104,11 +104,17 @@ static void write_attribute(struct writer *writer, uint32_t number, spirv_id tar
   end_instruction(writer, mark);
 }
 
-// Only a flat list of strings and constants has a form here.
+// Only a flat list of strings and constants has a form here. A function's address would need an
+// extension of its own.
+static bool has_form(LLVMValueRef item) {
+  return item && (LLVMIsAMDString(item) ||
+                  (LLVMIsAConstant(item) && !LLVMIsAFunction(ir_strip_casts(item))));
+}
+
 static void write_list(struct writer *writer, uint32_t number, spirv_id target, const char *name,
                        struct ir_list list) {
   for (size_t i = 0; i < list.count; i++)
-    if (!list.items[i] || !(LLVMIsAMDString(list.items[i]) || LLVMIsAConstant(list.items[i])))
+    if (!has_form(list.items[i]))
       return;
   const size_t mark = begin_instruction(writer, number, target, name);
   for (size_t i = 0; i < list.count; i++)
@@ -149,6 +155,8 @@ static void write_function_attributes(struct writer *writer, const struct printe
     } else {
       attribute.name = (const char *)(uintptr_t)map_get(&printed->attribute_names,
                                                         LLVMGetEnumAttributeKind(all[i]));
+      if (attribute.name && !is_plain_attribute(attribute.name))
+        continue; // it would come back as a string
     }
     if (attribute.name && attribute.value)
       write_attribute(writer, FUNCTION_ATTRIBUTE, id, attribute);

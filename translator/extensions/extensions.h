@@ -19,7 +19,7 @@ struct call_rule {
 struct extension {
   // To LLVM IR.
   const struct reader_rule *rules;
-  // For a decorated variable or result. Gives the value that its users are to see.
+  // For a decorated variable, parameter or result. Gives the value that its users are to see.
   LLVMValueRef (*read_decorations)(struct reader *reader, spirv_id id, LLVMValueRef value);
   void (*read_function)(struct reader *reader, const struct spirv_function *source,
                         LLVMValueRef function);

@@ -154,6 +154,18 @@ static void begin_body(struct reader *reader, const struct spirv_function *sourc
   }
 }
 
+// What extensions say of a parameter may take code, so it waits for the entry block.
+static void decorate_parameters(struct reader *reader) {
+  const struct spirv_function *source = reader->body.source;
+  LLVMPositionBuilderAtEnd(reader->builder, reader->blocks[source->blocks[0].label]);
+  for (uint32_t i = 0; i < source->parameter_count; i++) {
+    const spirv_id id = source->parameters[i];
+    reader->at = spirv_definition(reader->module, id);
+    if (spirv_decorations(reader->module, id).count)
+      reader->values[id] = extensions_read_decorations(reader, id, reader->values[id]);
+  }
+}
+
 static void end_body(struct reader *reader) {
   struct reader_body *body = &reader->body;
   reader_finish_control(reader);
@@ -172,6 +184,7 @@ static void end_body(struct reader *reader) {
 
 static void read_body(struct reader *reader, const struct spirv_function *source) {
   begin_body(reader, source);
+  decorate_parameters(reader);
   debug_read_function(reader->debug, source->id, reader->body.function);
   for (uint32_t i = 0; i < source->block_count; i++) {
     reader->body.label = source->blocks[i].label;
