@@ -75,8 +75,10 @@ bool frontend_translate(const struct source *source, const struct frontend_optio
 
 unsigned frontend_llvm_version(const struct frontend_options *options); // never 0
 
-// The LLVM that a translator's --version names, if its clang is installed. Otherwise 0.
-unsigned frontend_translator_version(const char *const *translator);
+// The LLVM that a translator's --version names, if its clang is installed, and otherwise 0. False
+// only if the translator cannot be started.
+bool frontend_translator_version(const char *const *translator, unsigned *version,
+                                 struct error *error);
 
 // Any format to binary SPIR-V.
 bool frontend_to_spirv(const struct source *source, const struct frontend_options *options,

@@ -49,7 +49,8 @@ const char *tool_llvm_program(const struct build *build, const char *name) {
                                : arena_format(build->arena, OTHER_LLVM_PROGRAM, version, name);
 }
 
-unsigned frontend_translator_version(const char *const *translator) {
+bool frontend_translator_version(const char *const *translator, unsigned *version,
+                                 struct error *error) {
   static const char mark[] = "LLVM version ";
   const char *command[MAX_TRANSLATOR_WORDS + 2] = {0};
   size_t count = 0;
@@ -58,14 +59,14 @@ unsigned frontend_translator_version(const char *const *translator) {
   command[count] = "--version";
   const struct process_request request = {command, .timeout_seconds = VERSION_SECONDS};
   struct process_result result;
-  struct error ignored;
-  process_run(&request, &result, &ignored);
+  const bool started = process_run(&request, &result, error);
   const char *found = strstr(text_string(&result.output), mark);
-  const unsigned version = found ? (unsigned)strtoul(found + strlen(mark), NULL, 10) : 0;
+  const unsigned named = found ? (unsigned)strtoul(found + strlen(mark), NULL, 10) : 0;
   process_result_free(&result);
   char clang[PATH_MAX];
-  snprintf(clang, sizeof clang, OTHER_LLVM_PROGRAM, version, "clang");
-  return access(clang, X_OK) == 0 ? version : 0;
+  snprintf(clang, sizeof clang, OTHER_LLVM_PROGRAM, named, "clang");
+  *version = access(clang, X_OK) == 0 ? named : 0;
+  return started;
 }
 
 static void make_key(const struct tool *tool, struct text *key) {

@@ -149,8 +149,8 @@ static bool execute(struct run *run, struct error *error) {
     ok = outcome != LAUNCH_FAILED;
   }
   for (size_t i = 0; i < run->count; i++) {
-    if (ok) // printf has told the kernel of any text that did not fit
-      print_buffer_take(run->launches[i].prints, &result->printed);
+    if (ok && !print_buffer_take(run->launches[i].prints, &result->printed))
+      result->visible.printed_is_cut = true;
     print_buffer_destroy(run->launches[i].prints);
   }
   return ok;

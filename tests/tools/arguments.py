@@ -92,6 +92,7 @@ class Arguments(Case):
             "--local 1,1": "more sizes",
             "--check everything": "is not all, races", "--sub-group-size 65": "1 to 64",
             "i32:1=rand i32=1": "'rand' is none of iota, random",
+            "--translator no-such": "--translator: cannot run no-such",
             "--llvm 15": "--llvm needs --translator", "--log no/a.txt i32:1 i32=1": "no folder",
             "--threads": "--threads needs a value", "i32:1 i32=1 --spec 9=1": "constant 9",
             "i32:1 i32=1 --kernel other": "no kernel named 'other'",

@@ -125,7 +125,10 @@ static void format_translator(struct text *text, const struct frontend_options *
     job_format_word(&command, *word);
   }
   format_option(text, "--translator ", text_string(&command));
-  if (frontend->llvm_version != frontend_translator_version(frontend->translator))
+  unsigned stated = 0;
+  struct error ignored;
+  frontend_translator_version(frontend->translator, &stated, &ignored);
+  if (frontend->llvm_version != stated)
     format_number(text, "--llvm", frontend->llvm_version);
   text_free(&command);
 }

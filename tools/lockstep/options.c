@@ -269,8 +269,10 @@ static void choose_translator(struct cli *cli, const struct typed *typed) {
     arena_fail(cli->arena, "--translator needs a command");
   extend_path(cli->arena);
   frontend->translator = command.items;
-  frontend->llvm_version =
-      typed->llvm ? (unsigned)typed->llvm : frontend_translator_version(command.items);
+  if (!frontend_translator_version(command.items, &frontend->llvm_version, &cli->error))
+    arena_fail(cli->arena, "--translator: %s", cli->error.message);
+  if (typed->llvm)
+    frontend->llvm_version = (unsigned)typed->llvm;
 }
 
 static void make_settings(struct cli *cli, const struct typed *typed) {
