@@ -1,10 +1,22 @@
 // What SPIRV-Tools does for us: assembly in both directions, and validation.
+#include "spirv/spirv_tools.h"
+
 #include "spirv/forms.h"
 #include "spirv/validate.h"
-#include "spirv/validator_view.h"
 
 #include <spirv-tools/libspirv.h>
 #include <string.h>
+#include <sys/mman.h>
+
+// SPIRV-Tools throws when memory runs out, which C cannot catch and which would end the process.
+// So it is called only if the most that it is known to take for this much input is there.
+static bool has_room_for(size_t input_bytes) {
+  enum { FIXED_BYTES = 4 << 20, BYTES_PER_BYTE = 128 };
+  const size_t size = FIXED_BYTES + BYTES_PER_BYTE * input_bytes;
+  void *room =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return room != MAP_FAILED && munmap(room, size) == 0;
+}
 
 // Puts the diagnostic in `error` if the call failed, and frees it.
 static bool conclude(spv_result_t result, spv_diagnostic diagnostic, struct error *error) {
@@ -31,19 +43,17 @@ static spv_result_t validate(const uint32_t *words, size_t count, bool has_frien
   return result;
 }
 
-bool spirv_validate(const struct spirv_module *module, struct error *error) {
-  struct text copy = {0};
-  spirv_copy_for_validator(module, &copy);
-  const uint32_t *words = (const uint32_t *)copy.data;
-  const size_t count = copy.size / sizeof *words;
-  spv_diagnostic diagnostic = NULL;
+bool spirv_tools_validate(const struct text *binary, struct error *error) {
+  if (binary->failed || !has_room_for(binary->size))
+    return error_out_of_memory(error);
+  const uint32_t *words = (const uint32_t *)binary->data;
+  const size_t count = binary->size / sizeof *words;
   // Naming every id takes time that only a message needs.
-  spv_result_t result = copy.failed ? SPV_ERROR_OUT_OF_MEMORY : validate(words, count, false, NULL);
-  if (result != SPV_SUCCESS && !copy.failed)
-    result = validate(words, count, true, &diagnostic);
-  text_free(&copy);
-  return conclude(result, diagnostic, error) ||
-         error_prefix(error, "%s: invalid SPIR-V", module->name);
+  if (validate(words, count, false, NULL) == SPV_SUCCESS)
+    return true;
+  spv_diagnostic diagnostic = NULL;
+  const spv_result_t result = validate(words, count, true, &diagnostic);
+  return conclude(result, diagnostic, error) || error_prefix(error, "invalid SPIR-V");
 }
 
 // The version in the comment that a disassembler puts first, or 0.
@@ -74,6 +84,8 @@ static void choose_version(struct text *binary) {
 
 bool spirv_assemble(const char *name, const struct text *source, struct text *binary,
                     struct error *error) {
+  if (!has_room_for(source->size))
+    return error_out_of_memory(error);
   const uint32_t version = stated_version(text_string(source));
   spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
   spv_binary words = NULL;
@@ -96,6 +108,8 @@ bool spirv_assemble(const char *name, const struct text *source, struct text *bi
 
 bool spirv_disassemble(const struct spirv_module *module, struct text *output,
                        struct error *error) {
+  if (!has_room_for(module->word_count * sizeof *module->words))
+    return error_out_of_memory(error);
   spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
   spv_text text = NULL;
   spv_diagnostic diagnostic = NULL;

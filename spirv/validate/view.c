@@ -1,4 +1,6 @@
-#include "spirv/validator_view.h"
+#include "spirv/validate/view.h"
+
+#include "spirv/validate/long_functions.h"
 
 enum {
   FIRST_INTEL_HINT = SpvDecorationSIMTCallINTEL, // among decorations and execution modes
@@ -24,7 +26,8 @@ static bool is_hint(uint32_t decoration) {
   return decoration >= FIRST_INTEL_HINT && decoration != SpvDecorationUserSemantic;
 }
 
-static bool is_hidden(const struct spirv_module *module, struct spirv_instruction instruction) {
+bool spirv_is_hidden_from_validator(const struct spirv_module *module,
+                                    struct spirv_instruction instruction) {
   const uint32_t *operands = instruction.operands;
   switch (instruction.opcode) {
   case SpvOpCapability:
@@ -83,8 +86,10 @@ static SpvOp shown_opcode(SpvOp opcode) {
 }
 
 static void copy_instruction(const struct spirv_module *module,
-                             struct spirv_instruction instruction, struct text *copy) {
-  const SpvOp opcode = shown_opcode(instruction.opcode);
+                             struct spirv_instruction instruction, SpvOp opcode,
+                             struct text *copy) {
+  if (spirv_is_hidden_from_validator(module, instruction))
+    return;
   const struct trimming trimming =
       opcode == instruction.opcode ? trim(instruction) : (struct trimming){0};
   const uint32_t head = instruction.end - instruction.offset - instruction.operand_count;
@@ -100,9 +105,77 @@ static void copy_instruction(const struct spirv_module *module,
     words[head + 1] = shown_pointee(module, instruction.operands[1]);
 }
 
-void spirv_copy_for_validator(const struct spirv_module *module, struct text *copy) {
+// A long function's branches lead to two new blocks at its end, numbered from the bound. There are
+// two since the sides of a conditional branch must differ.
+enum { BOUND_WORD = 3, DEAD_END_COUNT = 2 };
+
+struct redirection {
+  const struct spirv_module *module;
+  uint32_t *operands; // in the copy
+  spirv_id first_dead_end, first_target;
+};
+
+static void redirect(void *context, struct spirv_instruction branch, struct spirv_operand operand) {
+  struct redirection *redirection = context;
+  if (!spirv_is_label_operand(redirection->module, branch, operand))
+    return;
+  const spirv_id target = branch.operands[operand.index];
+  redirection->first_target = redirection->first_target ? redirection->first_target : target;
+  redirection->operands[operand.index] =
+      redirection->first_dead_end + (target != redirection->first_target);
+}
+
+static void append_dead_ends(spirv_id first, struct text *copy) {
+  for (spirv_id label = first; label < first + DEAD_END_COUNT; label++) {
+    const uint32_t block[] = {2U << SpvWordCountShift | SpvOpLabel, label,
+                              1U << SpvWordCountShift | SpvOpUnreachable};
+    text_append(copy, block, sizeof block);
+  }
+}
+
+static void copy_long_function(const struct spirv_module *module,
+                               const struct spirv_function *function, struct text *copy) {
+  if (copy->failed)
+    return;
+  uint32_t *bound = (uint32_t *)copy->data + BOUND_WORD;
+  const spirv_id first_dead_end = *bound;
+  *bound += DEAD_END_COUNT;
+  SPIRV_FOR_EACH (instruction, module, function->range) {
+    const SpvOp opcode = instruction.opcode;
+    if (opcode == SpvOpFunctionEnd)
+      append_dead_ends(first_dead_end, copy);
+    copy_instruction(module, instruction, opcode == SpvOpPhi ? SpvOpUndef : shown_opcode(opcode),
+                     copy);
+    if (!spirv_is_terminator(opcode) || copy->failed)
+      continue;
+    uint32_t *operands = (uint32_t *)(copy->data + copy->size) - instruction.operand_count;
+    spirv_visit_operands(module, instruction, redirect,
+                         &(struct redirection){module, operands, first_dead_end});
+  }
+}
+
+static void copy_function(const struct spirv_module *module, const struct spirv_function *function,
+                          struct text *copy) {
+  if (spirv_is_long_function(function))
+    copy_long_function(module, function, copy);
+  else
+    SPIRV_FOR_EACH (instruction, module, function->range)
+      copy_instruction(module, instruction, shown_opcode(instruction.opcode), copy);
+}
+
+void spirv_copy_for_validator(const struct spirv_slice *slice, struct text *copy) {
+  const struct spirv_module *module = slice->module;
   text_append(copy, module->words, SPIRV_HEADER_WORDS * sizeof *module->words);
-  SPIRV_FOR_EACH (instruction, module, module->all)
-    if (!is_hidden(module, instruction))
-      copy_instruction(module, instruction, copy);
+  for (uint32_t offset = module->all.begin; offset < module->all.end;) {
+    const struct spirv_instruction instruction = spirv_at(module, offset);
+    const struct spirv_function *function =
+        instruction.opcode == SpvOpFunction ? spirv_function(module, instruction.result) : NULL;
+    offset = function ? function->range.end : instruction.end;
+    if (!spirv_slice_holds(slice, instruction))
+      continue;
+    if (function)
+      copy_function(module, function, copy);
+    else
+      copy_instruction(module, instruction, shown_opcode(instruction.opcode), copy);
+  }
 }
