@@ -14,8 +14,7 @@ bool executable_load(struct executable *executable, const struct source *source,
   }
   if (!module)
     return false;
-  struct interp_program *program =
-      interp_program_create(module, &(struct interp_options){.file = module->name}, error);
+  struct interp_program *program = interp_program_create(module, module->name, error);
   if (!program) {
     spirv_module_destroy(module);
     return false;

@@ -9,21 +9,9 @@
 
 struct interp_program;
 
-struct specialization {
-  uint32_t id;
-  uint64_t bits;
-};
-
-// The handlers are the best that the processor has, unless LOCKSTEP_ISA names others:
-// baseline, avx2 or avx512.
-struct interp_options {
-  const char *file; // where findings point when the module has no lines
-  const struct specialization *specializations;
-  size_t specialization_count;
-};
-
-struct interp_program *interp_program_create(const struct spirv_module *module,
-                                             const struct interp_options *options,
+// Findings point at `file` where the module has no lines. The handlers are the best that the
+// processor has, unless LOCKSTEP_ISA names others: baseline, avx2 or avx512.
+struct interp_program *interp_program_create(const struct spirv_module *module, const char *file,
                                              struct error *error);
 void interp_program_destroy(struct interp_program *program);
 

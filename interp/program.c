@@ -3,7 +3,6 @@
 #include "interp/pipeline.h"
 #include "interp/pipes/pipes.h"
 #include "interp/run/engine.h"
-#include "spirv/read.h"
 
 #include <stdlib.h>
 
@@ -21,22 +20,6 @@ static bool choose_isa(struct variant *variant, struct error *error) {
   return error_set(error, "LOCKSTEP_ISA: '%s' is not baseline, avx2 or avx512", name);
 }
 
-static bool specialize(struct interp_program *program, const struct interp_options *options,
-                       struct error *error) {
-  const size_t count = options->specialization_count;
-  if (!count)
-    return true;
-  struct spirv_specialization *values =
-      ARENA_ARRAY(program->arena, struct spirv_specialization, count);
-  if (!values)
-    return error_out_of_memory(error);
-  for (size_t index = 0; index < count; index++)
-    values[index] = (struct spirv_specialization){options->specializations[index].id,
-                                                  options->specializations[index].bits};
-  program->module = program->specialized = spirv_specialize(program->module, values, count, error);
-  return program->module;
-}
-
 static bool list_kernels(struct interp_program *program, struct error *error) {
   struct signature *signatures;
   size_t count;
@@ -52,23 +35,20 @@ static bool list_kernels(struct interp_program *program, struct error *error) {
   return true;
 }
 
-static bool fill_program(struct interp_program *program, const struct interp_options *options,
-                         struct error *error) {
-  program->file =
-      arena_string(program->arena, options->file ? options->file : program->module->name);
+static bool fill_program(struct interp_program *program, const char *file, struct error *error) {
+  program->file = arena_string(program->arena, file);
   if (!program->file)
     return error_out_of_memory(error);
   program->plain_variant =
       (struct variant){.max_lanes = MAX_LANES,
                        .varies = {true},
                        .translates_pointers = program->module->address_bits == 32};
-  return choose_isa(&program->plain_variant, error) && specialize(program, options, error) &&
-         list_kernels(program, error) && program_create_variables(program, error) &&
+  return choose_isa(&program->plain_variant, error) && list_kernels(program, error) &&
+         program_create_variables(program, error) &&
          (program->pipes = pipe_storage_create(program->module, error));
 }
 
-struct interp_program *interp_program_create(const struct spirv_module *module,
-                                             const struct interp_options *options,
+struct interp_program *interp_program_create(const struct spirv_module *module, const char *file,
                                              struct error *error) {
   struct interp_program *program = ARENA_CREATE_OWNER(struct interp_program);
   if (!program) {
@@ -77,7 +57,7 @@ struct interp_program *interp_program_create(const struct spirv_module *module,
   }
   program->module = module;
   pthread_mutex_init(&program->lowering, NULL);
-  if (fill_program(program, options ? options : &(struct interp_options){0}, error))
+  if (fill_program(program, file, error))
     return program;
   interp_program_destroy(program);
   return NULL;
@@ -93,7 +73,6 @@ void interp_program_destroy(struct interp_program *program) {
       arena_destroy(lowered->arena);
     }
   pipe_storage_destroy(program->pipes);
-  spirv_module_destroy(program->specialized);
   pthread_mutex_destroy(&program->lowering);
   arena_destroy(program->arena);
 }

@@ -25,7 +25,6 @@ struct interp_kernel {
 struct interp_program {
   struct arena *arena;
   const struct spirv_module *module;
-  struct spirv_module *specialized; // owned, or NULL
   const char *file;
   struct variant plain_variant;
 

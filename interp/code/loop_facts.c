@@ -42,7 +42,7 @@ const struct loop_op *emit_loop_facts(struct emitter *emitter, const struct ir_l
   struct survey survey = {function, loop, facts, marks};
   for (size_t order = loop->header->order; order <= loop->last->order; order++) {
     const struct ir_block *block = function->blocks.items[order];
-    survey.has_exit |= block->stays_in_loop && !loop_contains(loop, block->successors[0]);
+    survey.has_exit |= loop_is_exit(loop, block);
     IR_FOR_EACH_VALUE (value, block)
       survey_value(&survey, value);
   }

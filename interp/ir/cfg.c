@@ -1,17 +1,33 @@
 #include "interp/ir/cfg.h"
 
-enum { UNREACHED = UINT32_MAX, LOOP_DEPTH_LIMIT = 256 };
+#include "base/dominators.h"
 
+enum { LOOP_DEPTH_LIMIT = 256 };
+
+static uint32_t *remembered_index(const struct ir_block *block, struct ir_block *predecessor) {
+  return &predecessor->edge_indexes[predecessor->successors[0] != block];
+}
+
+// A search renews what all the predecessors remember, so thousands of them cost one.
 size_t cfg_predecessor_index(const struct ir_block *block, const struct ir_block *predecessor) {
-  size_t index = 0;
-  while (block->predecessors.items[index] != predecessor)
-    index++;
-  return index;
+  size_t found = predecessor->edge_indexes[predecessor->successors[0] != block];
+  if (found < block->predecessors.count && block->predecessors.items[found] == predecessor)
+    return found;
+  for (size_t index = block->predecessors.count; index-- > 0;) {
+    *remembered_index(block, block->predecessors.items[index]) = (uint32_t)index;
+    found = block->predecessors.items[index] == predecessor ? index : found;
+  }
+  return found;
+}
+
+static void set_predecessor(struct ir_block *block, size_t index, struct ir_block *predecessor) {
+  block->predecessors.items[index] = predecessor;
+  *remembered_index(block, predecessor) = (uint32_t)index;
 }
 
 void cfg_remove_predecessor(struct ir_block *block, size_t index) {
   const size_t last = --block->predecessors.count;
-  block->predecessors.items[index] = block->predecessors.items[last];
+  set_predecessor(block, index, block->predecessors.items[last]);
   for (struct ir_value *phi = block->first; phi && phi->op == IR_PHI; phi = phi->next)
     phi->operands[index] = phi->operands[--phi->operand_count];
 }
@@ -20,6 +36,7 @@ void cfg_keep_successor(struct ir_block *block, size_t index) {
   struct ir_block *dropped = block->successors[1 - index];
   cfg_remove_predecessor(dropped, cfg_predecessor_index(dropped, block));
   block->successors[0] = block->successors[index];
+  block->edge_indexes[0] = block->edge_indexes[index];
   block->successor_count = 1;
   block->last->op = IR_JUMP;
   block->last->operand_count = 0;
@@ -33,7 +50,7 @@ struct ir_block *cfg_split_edge(struct ir_function *function, struct ir_block *b
   ir_add(function, IR_JUMP, IR_VOID, NULL, 0);
   edge->successors[edge->successor_count++] = target;
   VECTOR_PUSH(function->values, &edge->predecessors, block);
-  target->predecessors.items[cfg_predecessor_index(target, block)] = edge;
+  set_predecessor(target, cfg_predecessor_index(target, block), edge);
   return block->successors[index] = edge;
 }
 
@@ -53,96 +70,41 @@ bool cfg_absorb_successor(struct ir_function *function, struct ir_block *block) 
   block->is_merged_latch |= next->is_merged_latch;
   for (size_t index = 0; index < next->successor_count; index++) {
     struct ir_block *after = block->successors[index] = next->successors[index];
-    after->predecessors.items[cfg_predecessor_index(after, next)] = block;
+    set_predecessor(after, cfg_predecessor_index(after, next), block);
   }
   next->successor_count = 0;
   next->predecessors.count = 0;
   return true;
 }
 
-static void sort_in_reverse_postorder(struct ir_function *function) {
-  const size_t count = function->blocks.count;
-  struct ir_block **sorted = IR_BLOCK_TABLE(function, struct ir_block *);
-  struct ir_block **stack = IR_BLOCK_TABLE(function, struct ir_block *);
-  VECTOR_FOR_EACH (block, &function->blocks)
-    (*block)->order = UNREACHED;
-
-  // While a block is on the stack, its order counts the successors still to visit.
-  size_t depth = 0, position = count;
-  stack[depth++] = function->blocks.items[0];
-  stack[0]->order = stack[0]->successor_count;
-  while (depth) {
-    struct ir_block *block = stack[depth - 1];
-    if (!block->order) {
-      sorted[--position] = stack[--depth];
-      continue;
-    }
-    struct ir_block *next = block->successors[--block->order];
-    if (next->order == UNREACHED) {
-      next->order = next->successor_count;
-      stack[depth++] = next;
-    }
-  }
-
-  function->blocks.count = count - position;
-  for (uint32_t order = 0; order < function->blocks.count; order++) {
-    struct ir_block *block = function->blocks.items[order] = sorted[position + order];
-    block->order = order;
-    for (size_t index = block->predecessors.count; index-- > 0;)
-      if (block->predecessors.items[index]->order == UNREACHED)
-        cfg_remove_predecessor(block, index);
-  }
-}
-
-// `enter` marks the blocks already passed for this join, so many predecessors share one walk.
-static struct ir_block *common_dominator(struct ir_block *so_far, struct ir_block *next,
-                                         uint32_t mark) {
-  while (so_far != next && next->enter != mark) {
-    struct ir_block **lower = so_far->order > next->order ? &so_far : &next;
-    (*lower)->enter = mark;
-    *lower = (*lower)->dominator;
-  }
-  return so_far;
-}
-
-// Each block takes a range of numbers that holds the ranges of those that it dominates.
-static void number_dominator_tree(struct ir_function *function) {
-  struct ir_block **blocks = function->blocks.items;
-  uint32_t *sizes = IR_BLOCK_TABLE(function, uint32_t);
-  for (size_t order = function->blocks.count; order-- > 1;)
-    sizes[blocks[order]->dominator->order] += sizes[order] + 1;
-  blocks[0]->enter = 0;
-  blocks[0]->leave = 1;
-  for (size_t order = 1; order < function->blocks.count; order++) {
-    struct ir_block *block = blocks[order];
-    block->enter = block->dominator->leave;
-    block->leave = block->enter + 1;
-    block->dominator->leave += sizes[order] + 1;
-  }
-}
-
-// After Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
 void cfg_find_dominators(struct ir_function *function) {
-  sort_in_reverse_postorder(function);
+  const uint32_t count = (uint32_t)function->blocks.count;
+  struct ir_block **unsorted = IR_BLOCK_TABLE(function, struct ir_block *);
+  edge_list edges = {0};
+  VECTOR_RESERVE(function->scratch, &edges, 2 * (size_t)count);
   IR_FOR_EACH_BLOCK (block, function) {
-    block->dominator = block->order ? NULL : block;
-    block->enter = 0;
+    unsorted[block->order] = block;
+    for (size_t index = 0; index < block->successor_count; index++)
+      edges.items[edges.count++] = (struct edge){block->order, block->successors[index]->order};
   }
-  uint32_t mark = 0;
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (size_t order = 1; order < function->blocks.count; order++) {
-      struct ir_block *block = function->blocks.items[order], *dominator = NULL;
-      mark++;
-      VECTOR_FOR_EACH (from, &block->predecessors)
-        if ((*from)->dominator)
-          dominator = dominator ? common_dominator(dominator, *from, mark) : *from;
-      changed |= dominator != block->dominator;
-      block->dominator = dominator;
-    }
+  const struct dominance *nodes = dominators_find(function->scratch, count, &edges);
+
+  function->blocks.count = 0;
+  for (uint32_t node = 0; node < count; node++) {
+    struct ir_block *block = unsorted[node];
+    block->order = nodes[node].position;
+    if (block->order == NODE_UNREACHED)
+      continue;
+    block->dominator = node ? unsorted[nodes[node].dominator] : NULL;
+    block->enter = nodes[node].enter;
+    block->leave = nodes[node].leave;
+    function->blocks.items[block->order] = block;
+    function->blocks.count++;
   }
-  function->blocks.items[0]->dominator = NULL;
-  number_dominator_tree(function);
+  IR_FOR_EACH_BLOCK (block, function)
+    for (size_t index = block->predecessors.count; index-- > 0;)
+      if (block->predecessors.items[index]->order == NODE_UNREACHED)
+        cfg_remove_predecessor(block, index);
 }
 
 static struct ir_loop *outermost(struct ir_loop *loop) {
@@ -153,7 +115,7 @@ static struct ir_loop *outermost(struct ir_loop *loop) {
 
 // Inner loops are found first, so a walk back from the latches steps over each in one move.
 static void find_loop(struct ir_function *function, struct ir_block *header) {
-  VECTOR(struct ir_block *) work = {0};
+  ir_block_list work = {0};
   VECTOR_FOR_EACH (from, &header->predecessors)
     if (cfg_dominates(header, *from))
       VECTOR_PUSH(function->scratch, &work, *from);

@@ -21,6 +21,11 @@ static inline bool cfg_is_header(const struct ir_block *block) {
   return block->loop && block->loop->header == block;
 }
 
+// Whether a block of a normalized loop is an edge out of it.
+static inline bool loop_is_exit(const struct ir_loop *loop, const struct ir_block *block) {
+  return block->stays_in_loop && !loop_contains(loop, block->successors[0]);
+}
+
 // The block from which a loop is entered, once it has only one.
 static inline struct ir_block *loop_preheader(const struct ir_loop *loop) {
   return loop->header->dominator;

@@ -230,11 +230,14 @@ struct ir_loop {
   bool is_divergent; // lanes may leave it in different iterations
 };
 
+typedef VECTOR(struct ir_block *) ir_block_list;
+
 struct ir_block {
   struct ir_value *first, *last;  // phis first, and one terminator last
   struct ir_block *successors[2]; // a BRANCH takes the first if its operand is true
   uint32_t successor_count;
-  VECTOR(struct ir_block *) predecessors;
+  ir_block_list predecessors;
+  uint32_t edge_indexes[2]; // where cfg_predecessor_index last found it in each successor's list
 
   uint32_t order; // its position in function->blocks
 
@@ -258,8 +261,8 @@ struct ir_function {
   struct arena *values;  // lasts as long as the IR
   struct arena *scratch; // lasts for one pass
   struct map constants[2], objects;
-  VECTOR(struct ir_block *) blocks; // the first is the entry
-  VECTOR(struct ir_loop *) loops;   // outer before inner
+  ir_block_list blocks;           // the first is the entry
+  VECTOR(struct ir_loop *) loops; // outer before inner
   VECTOR(struct ir_slot) slots;
   uint32_t value_count;
   bool locals_vary; // a batch holds several work-groups, each with its own local memory

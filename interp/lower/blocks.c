@@ -25,13 +25,13 @@ static struct id_facts *reach(struct lowering *lowering, spirv_id label) {
   if (definition.opcode != SpvOpLabel || definition.offset < range.begin ||
       definition.offset >= range.end)
     lower_refuse(lowering, "%%%u is not a block of this function", label);
-  struct id_facts *facts = &lowering->tables->ids[label];
+  struct id_facts *facts = lower_facts(lowering, label);
   if (facts->block)
     return facts;
   facts->block = ir_block(lowering->function);
   VECTOR_PUSH(lowering->function->scratch, &lowering->frame->reached, label);
   FOR_EACH_PHI (phi, lowering->module, facts->source) {
-    lowering->tables->ids[phi.result].first_slot = lower_slots_for(lowering, phi.type);
+    lower_facts(lowering, phi.result)->first_slot = lower_slots_for(lowering, phi.type);
   }
   return facts;
 }
@@ -46,7 +46,7 @@ static struct ir_block *edge_to(struct lowering *lowering, spirv_id label) {
       lower_refuse(lowering, "phi %%%u has no value for this edge", phi.result);
     const struct scalars value = lower_value(lowering, phi.operands[pair]);
     lower_require_type(lowering, value, phi.type);
-    lower_set_slots(lowering, lowering->tables->ids[phi.result].first_slot, value);
+    lower_set_slots(lowering, lower_facts(lowering, phi.result)->first_slot, value);
   }
   return facts->block;
 }
@@ -190,7 +190,7 @@ static void lower_block(struct lowering *lowering, const struct spirv_block *sou
       lower_instruction(lowering);
     else
       lower_define(lowering,
-                   lower_get_slots(lowering, lowering->tables->ids[instruction.result].first_slot,
+                   lower_get_slots(lowering, lower_facts(lowering, instruction.result)->first_slot,
                                    instruction.type));
     if (is_checked && !leaves)
       check_instruction_lowered(lowering);
@@ -199,14 +199,13 @@ static void lower_block(struct lowering *lowering, const struct spirv_block *sou
 
 void lower_blocks(struct lowering *lowering) {
   struct frame *frame = lowering->frame;
-  struct id_facts *ids = lowering->tables->ids;
   for (size_t index = 0; index < frame->function->block_count; index++) {
     const struct spirv_block *source = &frame->function->blocks[index];
-    ids[source->label] = (struct id_facts){.source = source};
+    *lower_facts(lowering, source->label) = (struct id_facts){.source = source};
   }
   ir_jump(lowering->function, reach(lowering, frame->function->blocks[0].label)->block);
   for (size_t index = 0; index < frame->reached.count; index++) {
-    const struct id_facts *facts = &ids[frame->reached.items[index]];
+    const struct id_facts *facts = lower_facts(lowering, frame->reached.items[index]);
     ir_insert_at_end(lowering->function, facts->block);
     lower_block(lowering, facts->source);
   }

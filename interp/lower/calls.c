@@ -61,7 +61,7 @@ static void define_parameter(struct lowering *lowering, spirv_id parameter, stru
     lower_copy(lowering, (struct location){value.items[0], SPACE_PRIVATE, alignment}, from,
                ir_constant(lowering->function, IR_64, size), pointee);
   }
-  lowering->tables->ids[parameter] = (struct id_facts){.value = value, .is_known = true};
+  *lower_facts(lowering, parameter) = (struct id_facts){.value = value, .is_known = true};
 }
 
 // What is read through a pointer that outlives the call then counts as never written.

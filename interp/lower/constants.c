@@ -45,9 +45,7 @@ bool lower_constants(struct lowering *lowering) {
                  lower_size_of(lowering, lower_pointee(lowering, lower_operand_type(lowering, 0))));
     break;
   case SpvOpSpecConstantOp:
-    instruction->opcode = (SpvOp)instruction->operands[0];
-    instruction->operands++;
-    instruction->operand_count--;
+    *instruction = spirv_constant_operation(*instruction);
     if (spirv_is_constant(instruction->opcode) || instruction->opcode == SpvOpFunctionCall ||
         instruction->opcode == SpvOpFunctionPointerCallINTEL)
       lower_refuse(lowering, "this operation cannot make a constant");

@@ -3,7 +3,7 @@
 #include "interp/lower/tables.h"
 #include "interp/pipes/pipes.h"
 
-enum { CONSTANT_DEPTH_LIMIT = 2 * SPIRV_NESTING_LIMIT };
+enum { CONSTANT_DEPTH_LIMIT = 2 * SPIRV_NESTING_LIMIT, IDS_IN_PAGE = 256 };
 
 static bool lower_no_meaning(struct lowering *lowering) {
   const struct spirv_instruction instruction = lowering->instruction;
@@ -48,12 +48,20 @@ spirv_id lower_enclosing_function(const struct lowering *lowering, unsigned outw
 void lower_begin(struct lowering *lowering) {
   struct ir_function *function = lowering->function;
   lowering->tables = ARENA_NEW(function->scratch, struct lowering_tables);
-  lowering->tables->ids = ARENA_ARRAY(function->scratch, struct id_facts, lowering->module->bound);
+  lowering->tables->id_pages =
+      ARENA_ARRAY(function->scratch, struct id_facts *, lowering->module->bound / IDS_IN_PAGE + 1);
   ir_insert_at_end(function, ir_block(function));
   struct ir_block *body = ir_block(function);
   ir_jump(function, body);
   lowering->tables->entry_end = function->block->last;
   ir_insert_at_end(function, body);
+}
+
+struct id_facts *lower_facts(struct lowering *lowering, spirv_id id) {
+  struct id_facts **page = &lowering->tables->id_pages[id / IDS_IN_PAGE];
+  if (!*page)
+    *page = ARENA_ARRAY(lowering->function->scratch, struct id_facts, IDS_IN_PAGE);
+  return &(*page)[id % IDS_IN_PAGE];
 }
 
 void lower_refuse(struct lowering *lowering, const char *format, ...) {
@@ -75,7 +83,7 @@ static bool is_free_of_blocks(struct scalars value) {
 
 // What the module declares outside functions is lowered where it is first needed.
 static struct scalars lower_global(struct lowering *lowering, struct spirv_instruction definition) {
-  struct id_facts *facts = &lowering->tables->ids[definition.result];
+  struct id_facts *facts = lower_facts(lowering, definition.result);
   if (++lowering->tables->constant_depth > CONSTANT_DEPTH_LIMIT)
     lower_refuse(lowering, "its constants nest more than %d deep", CONSTANT_DEPTH_LIMIT);
   const struct spirv_instruction user = lowering->instruction;
@@ -93,7 +101,7 @@ struct scalars lower_value(struct lowering *lowering, spirv_id id) {
   const struct spirv_instruction definition = spirv_definition(lowering->module, id);
   if (!definition.type || definition.opcode == SpvOpFunction)
     lower_refuse(lowering, "%%%u is not a value", id);
-  const struct id_facts *facts = &lowering->tables->ids[id];
+  const struct id_facts *facts = lower_facts(lowering, id);
   if (!facts->is_known && definition.offset >= lowering->module->globals.end)
     lower_refuse(lowering, "%%%u is used before it is defined", id);
   const struct scalars value = facts->is_known ? facts->value : lower_global(lowering, definition);
@@ -156,7 +164,7 @@ struct ir_value *lower_integer(struct lowering *lowering, size_t index, unsigned
 
 void lower_define(struct lowering *lowering, struct scalars result) {
   lower_require_type(lowering, result, lowering->instruction.type);
-  struct id_facts *facts = &lowering->tables->ids[lowering->instruction.result];
+  struct id_facts *facts = lower_facts(lowering, lowering->instruction.result);
   facts->value = result;
   facts->is_known = true;
 }

@@ -33,7 +33,7 @@ struct id_facts {
 };
 
 struct lowering_tables {
-  struct id_facts *ids;
+  struct id_facts **id_pages; // made when first used, since a kernel is a small part of its module
   struct map places;          // by instruction offset
   struct ir_value *entry_end; // module-scope private variables are set up before this
   uint32_t constant_depth;
@@ -53,6 +53,7 @@ struct frame {
 };
 
 void lower_begin(struct lowering *lowering);
+struct id_facts *lower_facts(struct lowering *lowering, spirv_id id);
 void lower_instruction(struct lowering *lowering); // by its family
 
 // types.c

@@ -115,7 +115,7 @@ static struct leaves find_leaves(struct lowering *lowering, spirv_id type) {
 struct leaves lower_leaves(struct lowering *lowering, spirv_id type) {
   if (!spirv_is_type(spirv_opcode_of(lowering->module, type)))
     lower_refuse(lowering, "%%%u is not a type", type);
-  struct id_facts *facts = &lowering->tables->ids[type];
+  struct id_facts *facts = lower_facts(lowering, type);
   if (!facts->is_known)
     facts->leaves = find_leaves(lowering, type);
   facts->is_known = true;

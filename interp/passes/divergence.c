@@ -5,10 +5,15 @@
 // down each side of a divergent branch: two labels meet at a join.
 #include "interp/passes/passes.h"
 
+// Thousands of early returns or breaks would make the work quadratic. Past this many steps for each
+// value, every branch counts as divergent, which is always right and only slower to run.
+enum { STEPS_PER_VALUE = 64 };
+
 struct analysis {
   struct ir_function *function;
   const struct ir_block **labels; // by order; NULL between walks
   size_t waiting;                 // labelled blocks that the walk has yet to reach
+  int64_t steps_left;
   bool changed;
 };
 
@@ -34,7 +39,8 @@ static void diverge_loop(struct analysis *analysis, struct ir_loop *loop) {
   set(analysis, &loop->is_divergent);
   for (size_t order = loop->header->order; order <= loop->last->order; order++) {
     const struct ir_block *edge = analysis->function->blocks.items[order];
-    if (!edge->stays_in_loop || loop_contains(loop, edge->successors[0]))
+    analysis->steps_left--;
+    if (!loop_is_exit(loop, edge))
       continue;
     set(analysis, &edge->successors[0]->is_join);
     send_label(analysis, edge->successors[0], edge);
@@ -47,6 +53,7 @@ static void follow_branch(struct analysis *analysis, const struct ir_block *bran
   for (size_t order = branch->order + 1; analysis->waiting; order++) {
     const struct ir_block *block = analysis->function->blocks.items[order];
     const struct ir_block *label = analysis->labels[order];
+    analysis->steps_left--;
     if (!label)
       continue;
     analysis->labels[order] = NULL;
@@ -103,24 +110,46 @@ static bool varies(const struct ir_function *function, const struct ir_value *va
   return false;
 }
 
+static void diverge_everywhere(struct ir_function *function) {
+  VECTOR_FOR_EACH (loop, &function->loops)
+    (*loop)->is_divergent = true;
+  IR_FOR_EACH_BLOCK (block, function) {
+    block->is_join |= block->predecessors.count > 1 && !cfg_is_header(block);
+    if (block->stays_in_loop)
+      block->successors[0]->is_join = true;
+    IR_FOR_EACH_VALUE (value, block)
+      value->is_varying |= value->op == IR_PHI || varies(function, value);
+  }
+}
+
+static void sweep(struct analysis *analysis) {
+  analysis->changed = false;
+  IR_FOR_EACH_BLOCK (block, analysis->function)
+    IR_FOR_EACH_VALUE (value, block) {
+      if (--analysis->steps_left < 0)
+        return;
+      if (value->is_varying || !varies(analysis->function, value))
+        continue;
+      set(analysis, &value->is_varying);
+      if (value->op == IR_BRANCH)
+        follow_branch(analysis, block);
+    }
+}
+
 void divergence_analyze(struct ir_function *function) {
   struct analysis analysis = {function, IR_BLOCK_TABLE(function, const struct ir_block *)};
   VECTOR_FOR_EACH (loop, &function->loops)
     (*loop)->is_divergent = false;
   IR_FOR_EACH_BLOCK (block, function) {
     block->is_join = false;
-    IR_FOR_EACH_VALUE (value, block)
+    IR_FOR_EACH_VALUE (value, block) {
       value->is_varying = false;
+      analysis.steps_left += STEPS_PER_VALUE;
+    }
   }
-  do {
-    analysis.changed = false;
-    IR_FOR_EACH_BLOCK (block, function)
-      IR_FOR_EACH_VALUE (value, block) {
-        if (value->is_varying || !varies(function, value))
-          continue;
-        set(&analysis, &value->is_varying);
-        if (value->op == IR_BRANCH)
-          follow_branch(&analysis, block);
-      }
-  } while (analysis.changed);
+  do
+    sweep(&analysis);
+  while (analysis.changed && analysis.steps_left >= 0);
+  if (analysis.steps_left < 0)
+    diverge_everywhere(function);
 }

@@ -4,7 +4,9 @@
 
 static struct ir_block *add_prologue(struct ir_function *function) {
   struct ir_block *entry = function->blocks.items[0], *prologue = ir_block(function);
-  function->blocks.items[prologue->order] = entry;
+  entry->order = prologue->order;
+  prologue->order = 0;
+  function->blocks.items[entry->order] = entry;
   function->blocks.items[0] = prologue;
   function->place = entry->first->place;
   ir_insert_at_end(function, prologue);

@@ -1,35 +1,77 @@
 // Lanes meet again by running blocks in one fixed order, which needs every loop to have one header.
 #include "interp/passes/passes.h"
 
-enum { REPAIR_LIMIT = 4096 };
+#include <stdlib.h>
 
-// The first block that a later one leads back to without being dominated by it.
-static struct ir_block *first_side_entered(const struct ir_function *function) {
-  IR_FOR_EACH_BLOCK (block, function)
-    VECTOR_FOR_EACH (from, &block->predecessors)
-      if ((*from)->order > block->order && !cfg_dominates(block, *from))
-        return block;
-  return NULL;
+enum { ROUND_LIMIT = 256 };
+
+// One round repairs many loops, as long as they lie apart.
+struct round {
+  struct ir_function *function;
+  size_t block_count; // when it began
+  struct marks {
+    const struct ir_block *leads_to, *inside_of; // the first block of a loop under repair
+  } *marks;
+};
+
+// Whether a later block leads back to this one without being dominated by it.
+static bool is_side_entered(const struct round *round, const struct ir_block *block) {
+  VECTOR_FOR_EACH (from, &block->predecessors)
+    if ((*from)->order > block->order && (*from)->order < round->block_count &&
+        !cfg_dominates(block, *from))
+      return true;
+  return false;
 }
 
-// Marks what can be reached from `start`, forwards or backwards, among the blocks after it.
-static bool *reach(struct ir_function *function, struct ir_block *start, bool forwards) {
-  bool *reached = IR_BLOCK_TABLE(function, bool);
-  struct ir_block **work = IR_BLOCK_TABLE(function, struct ir_block *);
-  size_t count = 0;
-  work[count++] = start;
-  reached[start->order] = true;
-  while (count) {
-    struct ir_block *block = work[--count];
-    struct ir_block **neighbours = forwards ? block->successors : block->predecessors.items;
-    const size_t total = forwards ? block->successor_count : block->predecessors.count;
-    for (size_t index = 0; index < total; index++)
-      if (neighbours[index]->order > start->order && !reached[neighbours[index]->order]) {
-        reached[neighbours[index]->order] = true;
-        work[count++] = neighbours[index];
+// Marks the later blocks that lead to `first`. False if it meets those of another repair.
+static bool mark_ways_back(const struct round *round, struct ir_block *first) {
+  ir_block_list work = {0};
+  bool is_apart = true;
+  round->marks[first->order].leads_to = first;
+  VECTOR_PUSH(round->function->scratch, &work, first);
+  for (size_t next = 0; next < work.count; next++) {
+    const struct ir_block *block = work.items[next];
+    VECTOR_FOR_EACH (from, &block->predecessors) {
+      const size_t order = (*from)->order;
+      if (order <= first->order)
+        continue;
+      if (order < round->block_count && !round->marks[order].leads_to) {
+        round->marks[order].leads_to = first;
+        VECTOR_PUSH(round->function->scratch, &work, *from);
       }
+      is_apart &= order < round->block_count && round->marks[order].leads_to == first;
+    }
   }
-  return reached;
+  return is_apart;
+}
+
+static bool is_inside(const struct round *round, const struct ir_block *block,
+                      const struct ir_block *first) {
+  return block->order < round->block_count && round->marks[block->order].inside_of == first;
+}
+
+static int compare_orders(const void *a, const void *b) {
+  const uint32_t left = (*(struct ir_block *const *)a)->order;
+  const uint32_t right = (*(struct ir_block *const *)b)->order;
+  return (left > right) - (left < right);
+}
+
+// Of the blocks that lead to `first`, those that it leads to, in order.
+static ir_block_list find_members(const struct round *round, struct ir_block *first) {
+  ir_block_list members = {0};
+  round->marks[first->order].inside_of = first;
+  VECTOR_PUSH(round->function->scratch, &members, first);
+  for (size_t next = 0; next < members.count; next++)
+    for (size_t index = 0; index < members.items[next]->successor_count; index++) {
+      struct ir_block *block = members.items[next]->successors[index];
+      if (block->order >= round->block_count || round->marks[block->order].leads_to != first ||
+          is_inside(round, block, first))
+        continue;
+      round->marks[block->order].inside_of = first;
+      VECTOR_PUSH(round->function->scratch, &members, block);
+    }
+  qsort((void *)members.items, members.count, sizeof *members.items, compare_orders);
+  return members;
 }
 
 static void redirect(struct ir_function *function, struct ir_block *entry, size_t index,
@@ -44,20 +86,16 @@ static void redirect(struct ir_function *function, struct ir_block *entry, size_
   ir_jump(function, header);
 }
 
-static void add_dispatching_header(struct ir_function *function, struct ir_block *first) {
-  const size_t count = function->blocks.count;
-  bool *inside = reach(function, first, true);
-  const bool *leads_back = reach(function, first, false);
-  for (size_t order = 0; order < count; order++)
-    inside[order] &= leads_back[order];
-
+static void add_dispatching_header(const struct round *round, struct ir_block *first) {
+  struct ir_function *function = round->function;
+  const ir_block_list members = find_members(round, first);
   const uint32_t selector = ir_slot(function, IR_32, NULL);
   struct ir_block *header = ir_block(function), *test = header;
-  for (size_t order = count; order-- > first->order;) {
-    struct ir_block *entry = function->blocks.items[order];
+  for (size_t member = members.count; member-- > 0;) {
+    struct ir_block *entry = members.items[member];
     bool is_entry = false;
-    for (size_t index = entry->predecessors.count; inside[order] && index-- > 0;)
-      if (entry == first || !inside[entry->predecessors.items[index]->order]) {
+    for (size_t index = entry->predecessors.count; index-- > 0;)
+      if (entry == first || !is_inside(round, entry->predecessors.items[index], first)) {
         redirect(function, entry, index, header, selector);
         is_entry = true;
       }
@@ -68,18 +106,31 @@ static void add_dispatching_header(struct ir_function *function, struct ir_block
       ir_jump(function, entry);
     } else {
       test = ir_block(function);
-      ir_branch(function, ir_with(function, IR_EQ, ir_get(function, selector), order), entry, test);
+      ir_branch(function, ir_with(function, IR_EQ, ir_get(function, selector), entry->order), entry,
+                test);
     }
   }
 }
 
-void reducible_make(struct ir_function *function) {
-  for (int repairs = 0; repairs < REPAIR_LIMIT; repairs++) {
-    cfg_find_dominators(function);
-    struct ir_block *first = first_side_entered(function);
-    if (!first)
-      return;
-    add_dispatching_header(function, first);
+static bool repair_round(struct ir_function *function) {
+  cfg_find_dominators(function);
+  const struct round round = {function, function->blocks.count,
+                              IR_BLOCK_TABLE(function, struct marks)};
+  bool changed = false;
+  for (size_t order = 0; order < round.block_count; order++) {
+    struct ir_block *block = function->blocks.items[order];
+    if (round.marks[order].leads_to || !is_side_entered(&round, block) ||
+        !mark_ways_back(&round, block))
+      continue;
+    add_dispatching_header(&round, block);
+    changed = true;
   }
-  arena_fail(function->arena, "it has more than %d loops with several entries", REPAIR_LIMIT);
+  return changed;
+}
+
+void reducible_make(struct ir_function *function) {
+  for (int rounds = 0; repair_round(function); rounds++)
+    if (rounds == ROUND_LIMIT)
+      arena_fail(function->arena, "its loops with several entries nest more than %d deep",
+                 ROUND_LIMIT);
 }

@@ -2,10 +2,8 @@
 // set it gets phis, and dead ones are left for optimize.
 #include "interp/passes/passes.h"
 
-typedef VECTOR(struct ir_block *) block_list;
-
 struct slot_facts {
-  block_list setters;
+  ir_block_list setters;
   bool crosses_blocks;
   struct ir_value *current;
 };
@@ -16,17 +14,17 @@ struct undo {
   const struct ir_block *block;
 };
 
-static void add_once(struct ir_function *function, block_list *list, struct ir_block *block) {
+static void add_once(struct ir_function *function, ir_block_list *list, struct ir_block *block) {
   if (!list->count || list->items[list->count - 1] != block)
     VECTOR_PUSH(function->scratch, list, block);
 }
 
-static block_list *find_frontiers(struct ir_function *function) {
-  block_list *frontiers = IR_BLOCK_TABLE(function, block_list);
+static ir_block_list *find_frontiers(struct ir_function *function) {
+  ir_block_list *frontiers = IR_BLOCK_TABLE(function, ir_block_list);
   IR_FOR_EACH_BLOCK (block, function)
     VECTOR_FOR_EACH (from, &block->predecessors)
       for (struct ir_block *above = *from; above != block->dominator; above = above->dominator) {
-        block_list *frontier = &frontiers[above->order];
+        ir_block_list *frontier = &frontiers[above->order];
         if (frontier->count && frontier->items[frontier->count - 1] == block)
           break;
         VECTOR_PUSH(function->scratch, frontier, block);
@@ -49,12 +47,12 @@ static void find_setters(struct ir_function *function, struct slot_facts *slots)
 
 // A new phi holds its slot in `constant`.
 static void place_phis(struct ir_function *function, struct slot_facts *slots) {
-  const block_list *frontiers = find_frontiers(function);
+  const ir_block_list *frontiers = find_frontiers(function);
   size_t *has_phi_of = IR_BLOCK_TABLE(function, size_t);
   for (size_t slot = 0; slot < function->slots.count; slot++) {
-    block_list *work = &slots[slot].setters;
+    ir_block_list *work = &slots[slot].setters;
     while (slots[slot].crosses_blocks && work->count) {
-      const block_list *frontier = &frontiers[work->items[--work->count]->order];
+      const ir_block_list *frontier = &frontiers[work->items[--work->count]->order];
       VECTOR_FOR_EACH (join, frontier) {
         if (has_phi_of[(*join)->order] == slot + 1)
           continue;

@@ -8,8 +8,7 @@
 
 bool leg_load(struct leg *leg, const char *only_kernel, struct error *error) {
   if (!leg->is_native) {
-    const struct interp_options options = {.file = leg->source.name};
-    leg->interp_program = interp_program_create(leg->module, &options, error);
+    leg->interp_program = interp_program_create(leg->module, leg->source.name, error);
     return leg->interp_program != NULL;
   }
   leg->native = native_load(error);

@@ -8,8 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct error error;
   struct spirv_module *module = spirv_read(SPIRV_FORM_BINARY, "input", data, size, &error);
   const bool is_valid = module && spirv_validate(module, &error);
-  struct interp_program *program =
-      is_valid ? interp_program_create(module, &(struct interp_options){"input"}, &error) : NULL;
+  struct interp_program *program = is_valid ? interp_program_create(module, "input", &error) : NULL;
   for (size_t index = 0; program && index < interp_kernel_count(program); index++) {
     struct text code = {0};
     interp_print_lowered(program, index, &code, &error);

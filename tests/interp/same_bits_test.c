@@ -58,7 +58,7 @@ TEST(every_instruction_set_width_and_thread_count_gives_the_same_bits) {
   for (enum isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
     print_message("handlers: %s\n", NAMES[isa]);
     setenv("LOCKSTEP_ISA", NAMES[isa], 1);
-    struct interp_program *program = interp_program_create(module, NULL, &error);
+    struct interp_program *program = interp_program_create(module, module->name, &error);
     struct kernel *kernel = program ? interp_kernel(program, 0, &error) : NULL;
     if (!kernel)
       fail_msg("%s", error.message);

@@ -251,9 +251,8 @@ static bool print_module(struct cli *cli, const json_t *module) {
 }
 
 static bool inspect(struct cli *cli, const struct spirv_module *module, struct choice choice) {
-  const struct interp_options options = {.file = module->name};
   struct interp_program *program =
-      choice.lowered ? interp_program_create(module, &options, &cli->error) : NULL;
+      choice.lowered ? interp_program_create(module, module->name, &cli->error) : NULL;
   if (choice.lowered && !program)
     return false;
   json_t *result = module_json(module);

@@ -73,8 +73,7 @@ static bool parse(struct run *run) {
 
 static bool load_interpreted(struct run *run) {
   struct error *error = &run->cli->error;
-  const struct interp_options options = {.file = run->source.name};
-  run->program = interp_program_create(run->module, &options, error);
+  run->program = interp_program_create(run->module, run->source.name, error);
   for (size_t i = 0; run->program && i < run->job->launches.count; i++) {
     run->kernels[i] = interp_kernel(run->program, run->job->launches.items[i].kernel_index, error);
     if (!run->kernels[i])
