@@ -2,6 +2,7 @@
 // allow, or is first expanded into simpler IR; some can go either way.
 #pragma once
 
+#include "spirv/grammar.h"
 #include "translator/to_spirv/ir.h"
 
 enum intrinsic_form {
@@ -19,7 +20,7 @@ enum intrinsic_form {
   INTRINSIC_COPY,
   INTRINSIC_FILL,
   INTRINSIC_VARIABLE,    // `code` is a SpvBuiltIn
-  INTRINSIC_INSTRUCTION, // it is written as __spirv_ and the name of the opcode `code` would be
+  INTRINSIC_INSTRUCTION, // `code` is an opcode, which is written as its __spirv_ function is
 };
 
 // How an expansion is given vectors.
@@ -46,5 +47,6 @@ struct intrinsic {
 // own has that of the plain one.
 const struct intrinsic *intrinsic_named(const char *name);
 
-// The SpvFPRoundingMode that a call names, one past them for ties away from zero, or -1.
+// The rounding that a call names: a SpvFPRoundingMode, or one of these.
+enum { ROUNDING_UNSTATED = -1, ROUNDING_TIES_AWAY = SpvFPRoundingModeRTN + 1 };
 int intrinsic_rounding(LLVMValueRef call);

@@ -460,7 +460,8 @@ def matrices():
     yield Case("<6 x i16>", ["<16 x i16>"], f"""%v = alloca <16 x i16>
         store <16 x i16> %a, ptr %v
         %r = call {load}(ptr %v, i64 5, i1 false, i32 2, i32 3)""",
-               lambda a: a[0:2] + a[5:7] + a[10:12], True, f"declare {load}(ptr, i64, i1, i32, i32)")
+               lambda a: a[0:2] + a[5:7] + a[10:12], True,
+               f"declare {load}(ptr, i64, i1, i32, i32)")
     store = "void @llvm.matrix.column.major.store.v4i16.i64"
     yield Case("<8 x i16>", ["<8 x i16>", "<4 x i16>"], f"""%v = alloca <8 x i16>
         store <8 x i16> %a, ptr %v

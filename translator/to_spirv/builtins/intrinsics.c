@@ -17,9 +17,7 @@ static spirv_id write_opcode(const struct call *call, const struct intrinsic *in
   struct writer *writer = call->writer;
   const spirv_id id = call_write_instruction(call, intrinsic->code, spirv_mark(writer->builder));
   const int rounding = intrinsic_rounding(call->instruction);
-  if (rounding > SpvFPRoundingModeRTN)
-    writer_refuse(writer, "SPIR-V cannot round ties away from zero");
-  if (rounding >= 0 && intrinsic->code != SpvOpFRem) // a remainder is exact
+  if (rounding != ROUNDING_UNSTATED && intrinsic->code != SpvOpFRem) // a remainder is exact
     spirv_decorate(writer->builder, id,
                    SPIRV_WORDS(SpvDecorationFPRoundingMode, (uint32_t)rounding));
   if (intrinsic->form == INTRINSIC_SATURATED)

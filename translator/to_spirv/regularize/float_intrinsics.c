@@ -174,8 +174,6 @@ LLVMValueRef expand_half_conversion(const struct expansion *expansion) {
 LLVMValueRef expand_unconstrained(const struct expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef left = expansion->arguments[0], right = expansion->arguments[1];
-  if (intrinsic_rounding(expansion->call) > SpvFPRoundingModeRTE)
-    regularize_refuse(regularizer, "on these types SPIR-V can only round to the nearest even");
   if (LLVMTypeOf(left) == LLVMTypeOf(right))
     return build_binary(regularizer, expansion->variant, left, right);
   return LLVMBuildCast(regularizer->builder, expansion->variant, left, expansion->result, "");

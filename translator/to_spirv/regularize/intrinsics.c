@@ -87,6 +87,17 @@ static LLVMValueRef expand_by_element(const struct expansion *whole) {
   return is_pair ? build_pair(whole, results[0], results[1]) : results[0];
 }
 
+// Only an instruction can be decorated with a rounding, and none with ties away from zero.
+static bool can_round_as_asked(const struct expansion *expansion) {
+  const struct intrinsic *intrinsic = expansion->intrinsic;
+  const int rounding = intrinsic_rounding(expansion->call);
+  if (rounding == ROUNDING_UNSTATED || rounding == SpvFPRoundingModeRTE)
+    return true;
+  if (rounding == ROUNDING_TIES_AWAY) // llvm-spirv takes this for the nearest even in fmuladd
+    return intrinsic->form == INTRINSIC_MULTIPLY_ADD;
+  return intrinsic->form == INTRINSIC_OPCODE && has_direct_form(expansion);
+}
+
 static bool goes_by_element(const struct expansion *expansion) {
   if (expansion->intrinsic->vectors == VECTORS_ALWAYS)
     return false;
@@ -107,6 +118,8 @@ LLVMValueRef regularize_intrinsic(struct regularizer *regularizer, LLVMValueRef 
                                 .is_signed = intrinsic->is_signed};
   for (unsigned i = 0; i < EXPANSION_ARGUMENT_LIMIT && i < LLVMGetNumArgOperands(call); i++)
     expansion.arguments[i] = LLVMGetOperand(call, i);
+  if (!can_round_as_asked(&expansion))
+    regularize_refuse(regularizer, "SPIR-V has no such operation with that rounding");
   if (has_direct_form(&expansion))
     return NULL;
   regularize_limit_length(regularizer, expansion.result);
