@@ -36,11 +36,11 @@ add_custom_command(
   OUTPUT man1/lockstep.1.gz
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/manual_pages.py
           ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} man1 ${PROJECT_VERSION}
-  DEPENDS manual_pages.py lockstep lockstep-spirv
+  DEPENDS manual_pages.py lockstep lockstep-spirv ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lockstep-llc
   VERBATIM)
 add_custom_target(manual_pages ALL DEPENDS man1/lockstep.1.gz)
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man1 DESTINATION share/man)
-foreach(program lockstep lockstep-spirv)
+foreach(program lockstep lockstep-spirv lockstep-llc)
   install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})
 endforeach()
 

@@ -33,4 +33,4 @@ _lockstep() {
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 
-complete -o default -F _lockstep lockstep lockstep-spirv
+complete -o default -F _lockstep lockstep lockstep-spirv lockstep-llc

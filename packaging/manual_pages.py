@@ -14,6 +14,7 @@ from pathlib import Path
 PROGRAMS = {
     "lockstep": "run SPIR-V, OpenCL C and LLVM IR kernels on the CPU",
     "lockstep-spirv": "translate between LLVM IR and SPIR-V",
+    "lockstep-llc": "run the SPIR-V back end of llc with llvm-spirv's flags",
 }
 
 TITLE = re.compile(r"([\w -]{1,24}):\s")
