@@ -64,7 +64,7 @@ struct debug_node *debug_node_of(struct debug_nodes *nodes, LLVMMetadataRef meta
 }
 
 const char *debug_node_operations(struct debug_nodes *nodes, LLVMMetadataRef expression) {
-  uint64_t *slot = map_slot(nodes->arena, &nodes->by_metadata, (uintptr_t)expression + 1);
+  uint64_t *slot = map_slot(nodes->arena, &nodes->operations, (uintptr_t)expression);
   if (!*slot) {
     const char *start = strstr(printed(nodes, expression), expression_start);
     *slot = (uintptr_t)(start ? start + strlen(expression_start) : ")");

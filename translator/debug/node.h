@@ -31,6 +31,7 @@ struct debug_nodes {
   struct arena *arena;
   LLVMContextRef context;
   struct map by_metadata;
+  struct map operations; // from an expression
 };
 
 struct debug_list {

@@ -15,7 +15,7 @@ enum { ARGUMENT_LIMIT = 32 }; // of one expression; LLVM itself makes at most 16
 // An OpString, from either that or a DebugSource.
 static spirv_id path_of(const struct debug_reader *reader, spirv_id file) {
   const struct debug_entity *source = debug_find(reader, file);
-  return source ? debug_id_at(source, 0) : file;
+  return source ? debug_id_at(source, SOURCE_PATH) : file;
 }
 
 static LLVMMetadataRef make_block_file(struct debug_reader *reader,
@@ -35,7 +35,8 @@ static LLVMMetadataRef scope_in_file(struct debug_reader *reader, const struct d
                                      spirv_id file) {
   const bool is_function = debug_is(scope, DEBUG_OPENCL(DebugFunction));
   const spirv_id path = path_of(reader, file);
-  if (!path || path == path_of(reader, debug_id_at(scope, is_function ? 2 : 0)))
+  if (!path || path == path_of(reader, debug_id_at(scope, is_function ? (unsigned)NAMED_SOURCE
+                                                                      : BLOCK_SOURCE)))
     return scope->metadata;
   uint64_t *block = map_slot(reader->arena, &reader->block_files,
                              (uint64_t)scope->instruction.result << 32 | path);
@@ -96,11 +97,11 @@ static LLVMValueRef value_at(const struct debug_reader *reader, const struct deb
 // which the values then replace. Returns NULL if that cannot be done.
 static LLVMValueRef make_argument_list(struct debug_reader *reader,
                                        const struct debug_entity *record) {
-  const unsigned count = record->instruction.operand_count - 2;
+  const unsigned count = record->instruction.operand_count - VALUE_OTHERS + 1;
   LLVMValueRef *values = ARENA_ARRAY(reader->arena, LLVMValueRef, count);
   const char *parameters = "";
   for (unsigned index = 0; index < count; index++) {
-    values[index] = value_at(reader, record, index ? index + 2 : 1);
+    values[index] = value_at(reader, record, index ? VALUE_OTHERS + index - 1 : VALUE_FIRST);
     if (!values[index] || count > ARGUMENT_LIMIT)
       return NULL;
     char *type = LLVMPrintTypeToString(LLVMTypeOf(values[index]));
@@ -127,14 +128,14 @@ static LLVMValueRef make_argument_list(struct debug_reader *reader,
 // Only an address has a stand-in for its expression.
 static bool is_address(const struct debug_entity *record, const struct debug_entity *expression) {
   return debug_is(record, DEBUG_OPENCL(DebugDeclare)) ||
-         expression->instruction.result != debug_id_at(record, 2);
+         expression->instruction.result != debug_id_at(record, VALUE_EXPRESSION);
 }
 
 static LLVMValueRef location_operand(struct debug_reader *reader, const struct debug_entity *record,
                                      const struct debug_entity *expression) {
   if (expression->reads_arguments)
     return make_argument_list(reader, record);
-  LLVMValueRef value = value_at(reader, record, 1);
+  LLVMValueRef value = value_at(reader, record, VALUE_FIRST);
   if (is_address(record, expression) &&
       (!value || LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMPointerTypeKind)) {
     LLVMTypeRef pointer = LLVMPointerType(LLVMInt8TypeInContext(reader->context), 0);
@@ -158,8 +159,8 @@ static LLVMMetadataRef location_for(struct debug_reader *reader, struct debug_en
 
 static void read_record(struct debug_reader *reader, const struct debug_entity *record,
                         LLVMBuilderRef builder) {
-  struct debug_entity *variable = debug_entity_at(reader, record, 0);
-  const struct debug_entity *expression = debug_entity_at(reader, record, 2);
+  struct debug_entity *variable = debug_entity_at(reader, record, VALUE_VARIABLE);
+  const struct debug_entity *expression = debug_entity_at(reader, record, VALUE_EXPRESSION);
   if (!debug_is(variable, DEBUG_OPENCL(DebugLocalVariable)) || !variable->is_printed ||
       !debug_is(expression, DEBUG_OPENCL(DebugExpression)) ||
       record->instruction.offset < reader->phis_end)
@@ -184,13 +185,15 @@ static void read_extended(struct debug_reader *reader, const struct debug_entity
                           LLVMBuilderRef builder) {
   switch (entity->number) {
   case DEBUG_OPENCL(DebugScope):
-    set_scope(reader, debug_entity_at(reader, entity, 0), debug_entity_at(reader, entity, 1));
+    set_scope(reader, debug_entity_at(reader, entity, SCOPE_BLOCK),
+              debug_entity_at(reader, entity, SCOPE_INLINED_AT));
     break;
   case DEBUG_OPENCL(DebugNoScope): set_scope(reader, NULL, NULL); break;
   case DEBUG_SHADER(DebugLine):
     set_line(reader, &reader->shader_line,
-             (struct debug_line){debug_id_at(entity, 0), debug_number_at(reader, entity, 1),
-                                 debug_number_at(reader, entity, 3)});
+             (struct debug_line){debug_id_at(entity, LINE_SOURCE),
+                                 debug_number_at(reader, entity, LINE_START),
+                                 debug_number_at(reader, entity, LINE_COLUMN)});
     break;
   case DEBUG_SHADER(DebugNoLine):
     set_line(reader, &reader->shader_line, (struct debug_line){0});

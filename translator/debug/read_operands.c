@@ -24,7 +24,7 @@ struct debug_entity *debug_find(const struct debug_reader *reader, spirv_id id) 
   if (entity && entity->exact)
     entity = entity->exact;
   if (debug_is(entity, DEBUG_OPENCL(DebugTypeTemplate)))
-    entity = find_exactly(reader, debug_id_at(entity, 0));
+    entity = find_exactly(reader, debug_id_at(entity, TEMPLATE_TARGET));
   return entity;
 }
 
@@ -68,7 +68,8 @@ bool debug_is_type(const struct debug_entity *entity) {
 }
 
 bool debug_is_namespace(const struct debug_entity *entity) {
-  return debug_is(entity, DEBUG_OPENCL(DebugLexicalBlock)) && entity->instruction.operand_count > 4;
+  return debug_is(entity, DEBUG_OPENCL(DebugLexicalBlock)) &&
+         entity->instruction.operand_count > BLOCK_NAME;
 }
 
 struct debug_entity *debug_parent(const struct debug_reader *reader,
@@ -77,18 +78,19 @@ struct debug_entity *debug_parent(const struct debug_reader *reader,
   case DEBUG_OPENCL(DebugTypeMember):
     if (entity->owner || spirv_set_is_non_semantic(entity->set))
       return entity->owner;
-    return debug_entity_at(reader, entity, 5);
+    return debug_entity_at(reader, entity, NAMED_PARENT);
   case DEBUG_OPENCL(DebugTypedef):
   case DEBUG_OPENCL(DebugTypeEnum):
   case DEBUG_OPENCL(DebugTypeComposite):
   case DEBUG_OPENCL(DebugGlobalVariable):
   case DEBUG_OPENCL(DebugFunctionDeclaration):
   case DEBUG_OPENCL(DebugFunction):
-  case DEBUG_OPENCL(DebugLocalVariable): return debug_entity_at(reader, entity, 5);
-  case DEBUG_OPENCL(DebugLexicalBlock):
+  case DEBUG_OPENCL(DebugLocalVariable): return debug_entity_at(reader, entity, NAMED_PARENT);
+  case DEBUG_OPENCL(DebugLexicalBlock): return debug_entity_at(reader, entity, BLOCK_PARENT);
   case DEBUG_OPENCL(DebugModuleINTEL):
-  case DEBUG_MODULE: return debug_entity_at(reader, entity, 3);
-  case DEBUG_OPENCL(DebugLexicalBlockDiscriminator): return debug_entity_at(reader, entity, 2);
+  case DEBUG_MODULE: return debug_entity_at(reader, entity, MODULE_PARENT);
+  case DEBUG_OPENCL(DebugLexicalBlockDiscriminator):
+    return debug_entity_at(reader, entity, DISCRIMINATOR_PARENT);
   case DEBUG_OPENCL(DebugImportedEntity):
     return debug_entity_at(reader, entity, entity->instruction.operand_count - 1);
   default: return entity->owner;

@@ -71,7 +71,8 @@ void debug_print_place(struct debug_reader *reader, const struct debug_entity *e
   const bool is_import = debug_is(entity, DEBUG_OPENCL(DebugImportedEntity));
   const uint32_t line = debug_number_at(reader, entity, source_index + 1 + is_import);
   // LLVM wants a file wherever there is a line, and for every class.
-  if (debug_is(source, DEBUG_OPENCL(DebugSource)) && (line || *debug_string_at(reader, source, 0)))
+  if (debug_is(source, DEBUG_OPENCL(DebugSource)) &&
+      (line || *debug_string_at(reader, source, SOURCE_PATH)))
     debug_print_node(reader, "file: ", source);
   else if (line || debug_is(entity, DEBUG_OPENCL(DebugTypeComposite)))
     debug_print(reader, "file: " DEBUG_UNKNOWN_FILE ",");

@@ -33,9 +33,10 @@ static void print_checksum(struct debug_reader *reader, const struct debug_word 
 }
 
 static const char *text_of(const struct debug_reader *reader, const struct debug_entity *source) {
-  const bool has_checksum_operands =
-      source->set == SPIRV_SET_DEBUG_SHADER_200 && source->instruction.operand_count > 2;
-  return debug_string_at(reader, source, has_checksum_operands ? 3 : 1);
+  const bool has_checksum_operands = source->set == SPIRV_SET_DEBUG_SHADER_200 &&
+                                     source->instruction.operand_count > CHECKSUM_DIGITS;
+  return debug_string_at(reader, source,
+                         has_checksum_operands ? (unsigned)CHECKSUM_TEXT : SOURCE_TEXT);
 }
 
 bool debug_has_text(const struct debug_reader *reader, const struct debug_entity *source) {
@@ -56,15 +57,16 @@ static const char *whole_text(const struct debug_reader *reader,
 }
 
 static void print_source(struct debug_reader *reader, struct debug_entity *source) {
-  print_path(reader, debug_string_at(reader, source, 0));
+  print_path(reader, debug_string_at(reader, source, SOURCE_PATH));
   const char *text = whole_text(reader, source), *comment = NULL;
   for (const char *next = text; (next = strstr(next, DEBUG_CHECKSUM_PREFIX "CSK_")); next++)
     comment = next;
-  if (source->instruction.operand_count > 2) {
-    const char *kind = debug_keyword(DEBUG_CHECKSUMS, debug_number_at(reader, source, 1));
+  if (source->instruction.operand_count > CHECKSUM_DIGITS) {
+    const char *kind =
+        debug_keyword(DEBUG_CHECKSUMS, debug_number_at(reader, source, CHECKSUM_KIND));
     print_checksum(reader,
                    kind ? debug_word_named(DEBUG_CHECKSUMS, kind, strlen(kind), true) : NULL,
-                   debug_string_at(reader, source, 2));
+                   debug_string_at(reader, source, CHECKSUM_DIGITS));
     comment = NULL;
   } else if (comment) {
     const char *kind = comment + strlen(DEBUG_CHECKSUM_PREFIX);
@@ -97,23 +99,24 @@ static void print_children(struct debug_reader *reader, const char *field,
 }
 
 static const char *producer_of(const struct debug_reader *reader, const struct debug_entity *unit) {
-  if (*debug_string_at(reader, unit, 4))
-    return debug_string_at(reader, unit, 4);
+  if (*debug_string_at(reader, unit, UNIT_PRODUCER))
+    return debug_string_at(reader, unit, UNIT_PRODUCER);
   if (unit->entry_point)
-    return debug_string_at(reader, unit->entry_point, 2);
+    return debug_string_at(reader, unit->entry_point, ENTRY_PRODUCER);
   return unit->producer ? unit->producer : "spirv";
 }
 
 static const char *language_of(const struct debug_reader *reader, const struct debug_entity *unit) {
-  const char *language = debug_keyword(DEBUG_LANGUAGES, debug_number_at(reader, unit, 3));
+  const char *language =
+      debug_keyword(DEBUG_LANGUAGES, debug_number_at(reader, unit, UNIT_LANGUAGE));
   return language ? llvm_nearest_language(language) : "DW_LANG_OpenCL";
 }
 
 static void print_unit(struct debug_reader *reader, struct debug_entity *unit) {
   debug_print(reader, "distinct !DICompileUnit(language: %s, emissionKind: FullDebug,",
               language_of(reader, unit));
-  const struct debug_entity *source = debug_entity_at(reader, unit, 2);
-  const char *path = debug_string_at(reader, source, 0);
+  const struct debug_entity *source = debug_entity_at(reader, unit, UNIT_SOURCE);
+  const char *path = debug_string_at(reader, source, SOURCE_PATH);
   if (debug_is(source, DEBUG_OPENCL(DebugSource)) && *path &&
       !strchr("/\\", path[strlen(path) - 1]))
     debug_print_node(reader, "file: ", source);
@@ -121,7 +124,7 @@ static void print_unit(struct debug_reader *reader, struct debug_entity *unit) {
     debug_print(reader, "file: " DEBUG_UNKNOWN_FILE ",");
   const char *producer = producer_of(reader, unit);
   debug_print_string(reader, "producer: ", producer, strlen(producer));
-  debug_print_string_at(reader, "flags: ", unit->entry_point, 3);
+  debug_print_string_at(reader, "flags: ", unit->entry_point, ENTRY_FLAGS);
   debug_print_string_at(reader, "splitDebugFilename: ", unit->path, 0);
   debug_print(reader, "dwoId: %llu,",
               strtoull(debug_string_at(reader, unit->identifier, 0), NULL, 10));
@@ -134,9 +137,11 @@ static void print_definition(struct debug_reader *reader, struct debug_entity *f
   const bool is_shader = spirv_set_is_non_semantic(function->set);
   // Early writers of the shader sets named the OpFunction here too.
   const unsigned next =
-      !is_shader || spirv_function(reader->source, debug_id_at(function, 9)) ? 10 : 9;
+      !is_shader || spirv_function(reader->source, debug_id_at(function, FUNCTION_BODY))
+          ? FUNCTION_BODY + 1
+          : FUNCTION_BODY;
   const struct debug_entity *declaration = debug_entity_at(reader, function, next);
-  debug_print(reader, "scopeLine: %u,", debug_number_at(reader, function, 8));
+  debug_print(reader, "scopeLine: %u,", debug_number_at(reader, function, FUNCTION_SCOPE_LINE));
   debug_print_node(reader, "unit: ", debug_unit_around(reader, function));
   if (debug_is(declaration, DEBUG_OPENCL(DebugFunctionDeclaration)))
     debug_print_node(reader, "declaration: ", declaration);
@@ -146,17 +151,18 @@ static void print_definition(struct debug_reader *reader, struct debug_entity *f
 
 static void print_function(struct debug_reader *reader, struct debug_entity *function) {
   const bool is_definition = debug_is(function, DEBUG_OPENCL(DebugFunction));
-  const uint32_t flags = debug_number_at(reader, function, 7) & ~DEBUG_OPENCL(FlagIsDefinition);
-  const struct debug_entity *type = debug_entity_at(reader, function, 1);
+  const uint32_t flags =
+      debug_number_at(reader, function, FUNCTION_FLAGS) & ~DEBUG_OPENCL(FlagIsDefinition);
+  const struct debug_entity *type = debug_entity_at(reader, function, NAMED_TYPE);
   debug_print(reader, "%s!DISubprogram(", is_definition ? "distinct " : "");
-  debug_print_string_at(reader, "name: ", function, 0);
+  debug_print_string_at(reader, "name: ", function, NAMED_NAME);
   if (debug_is(type, DEBUG_OPENCL(DebugTypeFunction)))
     debug_print_node(reader, "type: ", type);
   else
     debug_print(reader, "type: !DISubroutineType(types: !{}),");
-  debug_print_place(reader, function, 2);
+  debug_print_place(reader, function, NAMED_SOURCE);
   debug_print_parent(reader, function);
-  debug_print_string_at(reader, "linkageName: ", function, 6);
+  debug_print_string_at(reader, "linkageName: ", function, FUNCTION_LINKAGE_NAME);
   debug_print_flags(reader, "flags: ", DEBUG_FLAGS, flags);
   debug_print_template(reader, function);
   if (is_definition)
@@ -172,19 +178,21 @@ static void print_function(struct debug_reader *reader, struct debug_entity *fun
 static void print_block(struct debug_reader *reader, struct debug_entity *block) {
   if (debug_is_namespace(block)) {
     debug_print(reader, "!DINamespace(exportSymbols: %s,",
-                debug_constant_at(reader, block, 5) ? "true" : "false");
-    debug_print_string_at(reader, "name: ", block, 4);
+                debug_constant_at(reader, block, BLOCK_IS_INLINE) ? "true" : "false");
+    debug_print_string_at(reader, "name: ", block, BLOCK_NAME);
   } else {
+    const bool has_line = debug_number_at(reader, block, BLOCK_LINE); // which LLVM's column needs
     debug_print(reader, "distinct !DILexicalBlock(column: %u,",
-                short_or_zero(debug_number_at(reader, block, 2)));
-    debug_print_place(reader, block, 0);
+                has_line ? short_or_zero(debug_number_at(reader, block, BLOCK_COLUMN)) : 0);
+    debug_print_place(reader, block, BLOCK_SOURCE);
   }
   debug_print_parent(reader, block);
 }
 
 static void print_discriminator(struct debug_reader *reader, struct debug_entity *block) {
-  const struct debug_entity *source = debug_entity_at(reader, block, 0);
-  debug_print(reader, "!DILexicalBlockFile(discriminator: %u,", debug_number_at(reader, block, 1));
+  const struct debug_entity *source = debug_entity_at(reader, block, DISCRIMINATOR_SOURCE);
+  debug_print(reader, "!DILexicalBlockFile(discriminator: %u,",
+              debug_number_at(reader, block, DISCRIMINATOR_NUMBER));
   if (debug_is(source, DEBUG_OPENCL(DebugSource)))
     debug_print_node(reader, "file: ", source);
   debug_print_parent(reader, block);
@@ -202,19 +210,21 @@ static void print_inlined_at(struct debug_reader *reader, struct debug_entity *c
 }
 
 static void print_module(struct debug_reader *reader, struct debug_entity *module) {
-  const char *name = debug_string_at(reader, module, 0);
+  const char *name = debug_string_at(reader, module, MODULE_NAME);
   debug_print_string(reader, "!DIModule(name: ", *name ? name : "?", *name ? strlen(name) : 1);
-  debug_print_place(reader, module, 1);
+  debug_print_place(reader, module, MODULE_SOURCE);
   debug_print_parent(reader, module);
-  debug_print_string_at(reader, "configMacros: ", module, 4);
-  debug_print_string_at(reader, "includePath: ", module, 5);
-  debug_print_string_at(reader, "apinotes: ", module, 6);
-  debug_print(reader, "isDecl: %s", debug_number_at(reader, module, 7) ? "true" : "false");
+  debug_print_string_at(reader, "configMacros: ", module, MODULE_MACROS);
+  debug_print_string_at(reader, "includePath: ", module, MODULE_INCLUDE_PATH);
+  debug_print_string_at(reader, "apinotes: ", module, MODULE_API_NOTES);
+  debug_print(reader, "isDecl: %s",
+              debug_number_at(reader, module, MODULE_IS_DECLARATION) ? "true" : "false");
 }
 
 // llvm-spirv writes an unused word before the source, so it is counted from the end.
 static unsigned import_source_index(const struct debug_entity *import) {
-  return import->instruction.operand_count - 5;
+  enum { SOURCE, ENTITY, LINE, COLUMN, PARENT, COUNT };
+  return import->instruction.operand_count - COUNT + SOURCE;
 }
 
 struct debug_entity *debug_imported(const struct debug_reader *reader,
@@ -223,10 +233,11 @@ struct debug_entity *debug_imported(const struct debug_reader *reader,
 }
 
 static void print_import(struct debug_reader *reader, struct debug_entity *import) {
-  const bool is_module = debug_number_at(reader, import, 1) == DEBUG_OPENCL(ImportedModule);
+  const bool is_module =
+      debug_number_at(reader, import, IMPORT_TAG) == DEBUG_OPENCL(ImportedModule);
   debug_print(reader, "!DIImportedEntity(tag: DW_TAG_imported_%s,",
               is_module ? "module" : "declaration");
-  const char *name = import->alias ? import->alias : debug_string_at(reader, import, 0);
+  const char *name = import->alias ? import->alias : debug_string_at(reader, import, IMPORT_NAME);
   debug_print_string(reader, "name: ", name, strlen(name));
   debug_print_place(reader, import, import_source_index(import));
   debug_print_node(reader, "entity: ", debug_imported(reader, import));
@@ -236,29 +247,29 @@ static void print_import(struct debug_reader *reader, struct debug_entity *impor
 // Variables.
 
 static void print_variable(struct debug_reader *reader, const struct debug_entity *variable) {
-  debug_print_string_at(reader, "name: ", variable, 0);
-  debug_print_type(reader, "type: ", debug_entity_at(reader, variable, 1));
-  debug_print_place(reader, variable, 2);
+  debug_print_string_at(reader, "name: ", variable, NAMED_NAME);
+  debug_print_type(reader, "type: ", debug_entity_at(reader, variable, NAMED_TYPE));
+  debug_print_place(reader, variable, NAMED_SOURCE);
   debug_print_parent(reader, variable);
 }
 
 static void print_local(struct debug_reader *reader, struct debug_entity *variable) {
   debug_print(reader, "!DILocalVariable(arg: %u,",
-              short_or_zero(debug_number_at(reader, variable, 7)));
+              short_or_zero(debug_number_at(reader, variable, LOCAL_ARGUMENT)));
   print_variable(reader, variable);
-  debug_print_flags(reader, "flags: ", DEBUG_FLAGS, debug_number_at(reader, variable, 6));
+  debug_print_flags(reader, "flags: ", DEBUG_FLAGS, debug_number_at(reader, variable, LOCAL_FLAGS));
 }
 
 // Its DIGlobalVariableExpression follows on a line of its own, numbered past the bound.
 static void print_global(struct debug_reader *reader, struct debug_entity *variable) {
-  const uint32_t flags = debug_number_at(reader, variable, 8);
-  const struct debug_entity *storage = debug_entity_at(reader, variable, 7);
-  const struct debug_entity *declaration = debug_entity_at(reader, variable, 9);
+  const uint32_t flags = debug_number_at(reader, variable, GLOBAL_FLAGS);
+  const struct debug_entity *storage = debug_entity_at(reader, variable, GLOBAL_STORAGE);
+  const struct debug_entity *declaration = debug_entity_at(reader, variable, GLOBAL_DECLARATION);
   debug_print(reader, "distinct !DIGlobalVariable(isLocal: %s, isDefinition: %s,",
               flags & DEBUG_OPENCL(FlagIsLocal) ? "true" : "false",
               flags & DEBUG_OPENCL(FlagIsDefinition) ? "true" : "false");
   print_variable(reader, variable);
-  debug_print_string_at(reader, "linkageName: ", variable, 6);
+  debug_print_string_at(reader, "linkageName: ", variable, GLOBAL_LINKAGE_NAME);
   if (debug_is(declaration, DEBUG_OPENCL(DebugTypeMember)))
     debug_print_node(reader, "declaration: ", declaration);
 
@@ -269,7 +280,7 @@ static void print_global(struct debug_reader *reader, struct debug_entity *varia
               id);
   if (debug_is(storage, DEBUG_OPENCL(DebugExpression)))
     debug_print_node(reader, "expr: ", storage);
-  else if (spirv_integer_constant(reader->source, debug_id_at(variable, 7), &value))
+  else if (spirv_integer_constant(reader->source, debug_id_at(variable, GLOBAL_STORAGE), &value))
     debug_print(reader, "expr: !DIExpression(DW_OP_constu, %" PRIu64 ", DW_OP_stack_value)", value);
   else
     debug_print(reader, "expr: !DIExpression()");

@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { FIRST_ENUMERATOR = 8, DYNAMIC_FIELD_COUNT = 4 };
+enum { DYNAMIC_FIELD_COUNT = 4 };
 
 static void print_name(struct debug_reader *reader, const struct debug_entity *entity) {
-  debug_print_string_at(reader, "name: ", entity, 0);
+  debug_print_string_at(reader, "name: ", entity, NAMED_NAME);
 }
 
 // An absent base is void.
@@ -33,7 +33,7 @@ static const struct debug_entity *underlying(const struct debug_reader *reader,
     const bool is_typedef = debug_is(type, DEBUG_OPENCL(DebugTypedef));
     if (!is_typedef && !debug_is(type, DEBUG_OPENCL(DebugTypeQualifier)))
       return type;
-    type = debug_entity_at(reader, type, is_typedef);
+    type = debug_entity_at(reader, type, is_typedef ? (unsigned)NAMED_TYPE : QUALIFIER_BASE);
   }
   return NULL;
 }
@@ -47,7 +47,8 @@ struct dimensions {
 };
 
 static struct dimensions dimensions_of(const struct debug_entity *array) {
-  const unsigned first = debug_is(array, DEBUG_TYPE_ARRAY_DYNAMIC) ? 1 + DYNAMIC_FIELD_COUNT : 1;
+  const unsigned first =
+      ARRAY_DIMENSIONS + (debug_is(array, DEBUG_TYPE_ARRAY_DYNAMIC) ? DYNAMIC_FIELD_COUNT : 0);
   const unsigned total = array->instruction.operand_count,
                  count = total > first ? total - first : 0;
   const bool is_paired = array->set != SPIRV_SET_DEBUG_SHADER_200 && count % 2 == 0;
@@ -68,22 +69,23 @@ static bool is_computed(const struct debug_entity *entity) {
 static uint64_t length_at(const struct debug_reader *reader, const struct debug_entity *array,
                           unsigned index) {
   const struct debug_entity *subrange = debug_entity_at(reader, array, index);
-  enum { LOWER, UPPER, COUNT };              // a subrange's operands
   uint64_t length = 1, lower = 1, upper = 0; // Fortran counts from 1
   if (!debug_is(subrange, DEBUG_TYPE_SUBRANGE)) {
     spirv_integer_constant(reader->source, debug_id_at(array, index), &length);
-  } else if (spirv_integer_constant(reader->source, debug_id_at(subrange, UPPER), &upper)) {
-    spirv_integer_constant(reader->source, debug_id_at(subrange, LOWER), &lower);
-    length = is_computed(debug_entity_at(reader, subrange, LOWER)) ? 1 : upper - lower + 1;
+  } else if (spirv_integer_constant(reader->source, debug_id_at(subrange, SUBRANGE_UPPER),
+                                    &upper)) {
+    spirv_integer_constant(reader->source, debug_id_at(subrange, SUBRANGE_LOWER), &lower);
+    length = is_computed(debug_entity_at(reader, subrange, SUBRANGE_LOWER)) ? 1 : upper - lower + 1;
   } else {
-    spirv_integer_constant(reader->source, debug_id_at(subrange, COUNT), &length);
+    spirv_integer_constant(reader->source, debug_id_at(subrange, SUBRANGE_COUNT), &length);
   }
   return (int64_t)length < 0 ? 0 : length;
 }
 
 static uint64_t component_count(const struct debug_reader *reader,
                                 const struct debug_entity *vector) {
-  return vector->exact ? length_at(reader, vector, 1) : debug_number_at(reader, vector, 1);
+  return vector->exact ? length_at(reader, vector, ARRAY_DIMENSIONS)
+                       : debug_number_at(reader, vector, ARRAY_DIMENSIONS);
 }
 
 // How many elements an array or a vector has room for.
@@ -105,17 +107,18 @@ static uint64_t size_of(const struct debug_reader *reader, const struct debug_en
   uint64_t count = 1;
   for (unsigned step = 0; (type = underlying(reader, type)) && step < SPIRV_NESTING_LIMIT; step++) {
     switch (type->number) {
-    case DEBUG_OPENCL(DebugTypeBasic): return count * debug_constant_at(reader, type, 1);
+    case DEBUG_OPENCL(DebugTypeBasic): return count * debug_constant_at(reader, type, BASIC_SIZE);
     case DEBUG_OPENCL(DebugTypePointer): return count * reader->source->address_bits;
-    case DEBUG_OPENCL(DebugTypeEnum): return count * debug_constant_at(reader, type, 6);
-    case DEBUG_OPENCL(DebugTypeComposite): return count * debug_constant_at(reader, type, 7);
-    case DEBUG_TYPE_STRING: return count * debug_constant_at(reader, type, 3);
+    case DEBUG_OPENCL(DebugTypeEnum): return count * debug_constant_at(reader, type, ENUM_SIZE);
+    case DEBUG_OPENCL(DebugTypeComposite):
+      return count * debug_constant_at(reader, type, RECORD_SIZE);
+    case DEBUG_TYPE_STRING: return count * debug_constant_at(reader, type, STRING_SIZE);
     case DEBUG_OPENCL(DebugTypeVector):
     case DEBUG_OPENCL(DebugTypeArray):
     case DEBUG_TYPE_ARRAY_DYNAMIC: count *= capacity_of(reader, type); break;
     default: return 0;
     }
-    type = debug_entity_at(reader, type, 0);
+    type = debug_entity_at(reader, type, ARRAY_BASE);
   }
   return 0;
 }
@@ -143,10 +146,10 @@ static void print_count(struct debug_reader *reader, const struct debug_entity *
 
 static void print_subrange(struct debug_reader *reader, struct debug_entity *subrange) {
   debug_print(reader, "!DISubrange(");
-  print_bound(reader, "lowerBound: ", subrange, 0);
-  if (!print_bound(reader, "upperBound: ", subrange, 1))
-    print_count(reader, subrange, 2);
-  print_bound(reader, "stride: ", subrange, 3);
+  print_bound(reader, "lowerBound: ", subrange, SUBRANGE_LOWER);
+  if (!print_bound(reader, "upperBound: ", subrange, SUBRANGE_UPPER))
+    print_count(reader, subrange, SUBRANGE_COUNT);
+  print_bound(reader, "stride: ", subrange, SUBRANGE_STRIDE);
 }
 
 static void print_dimensions(struct debug_reader *reader, const struct debug_entity *array) {
@@ -174,7 +177,7 @@ static void print_array(struct debug_reader *reader, struct debug_entity *array)
       "dataLocation: ", "associated: ", "allocated: ", "rank: "};
   debug_print(reader, "!DICompositeType(tag: DW_TAG_array_type, size: %" PRIu64 ", elements: !{",
               size_of(reader, array));
-  const struct debug_entity *base = debug_entity_at(reader, array, 0);
+  const struct debug_entity *base = debug_entity_at(reader, array, ARRAY_BASE);
   if (is_vector(array)) {
     debug_print(reader, "!DISubrange(count: %" PRIu64 ")}, flags: DIFlagVector,",
                 component_count(reader, array));
@@ -183,20 +186,21 @@ static void print_array(struct debug_reader *reader, struct debug_entity *array)
     // An array of arrays is one array with more dimensions.
     for (unsigned step = 0; debug_is(base, DEBUG_OPENCL(DebugTypeArray)) && !is_vector(base) &&
                             base->set != SPIRV_SET_DEBUG_SHADER_200 && step < SPIRV_NESTING_LIMIT;
-         step++, base = debug_entity_at(reader, base, 0))
+         step++, base = debug_entity_at(reader, base, ARRAY_BASE))
       print_dimensions(reader, base);
     debug_close(reader, "},");
   }
   debug_print_type(reader, "baseType: ", base);
   for (unsigned index = 0; debug_is(array, DEBUG_TYPE_ARRAY_DYNAMIC) && index < DYNAMIC_FIELD_COUNT;
        index++)
-    print_bound(reader, dynamic_fields[index], array, 1 + index);
+    print_bound(reader, dynamic_fields[index], array, ARRAY_DIMENSIONS + index);
 }
 
 // Simple types.
 
 static void print_basic(struct debug_reader *reader, struct debug_entity *type) {
-  const char *encoding = debug_keyword(DEBUG_ENCODINGS, debug_number_at(reader, type, 2));
+  const char *encoding =
+      debug_keyword(DEBUG_ENCODINGS, debug_number_at(reader, type, BASIC_ENCODING));
   debug_print(reader, "!DIBasicType(");
   print_name(reader, type);
   if (encoding)
@@ -206,14 +210,15 @@ static void print_basic(struct debug_reader *reader, struct debug_entity *type) 
 }
 
 static void print_pointer(struct debug_reader *reader, struct debug_entity *type) {
-  const uint32_t flags = debug_number_at(reader, type, 2);
-  const char *space = debug_keyword(DEBUG_ADDRESS_SPACES, debug_number_at(reader, type, 1));
+  const uint32_t flags = debug_number_at(reader, type, POINTER_FLAGS);
+  const char *space =
+      debug_keyword(DEBUG_ADDRESS_SPACES, debug_number_at(reader, type, POINTER_STORAGE_CLASS));
   const char *tag = flags & DEBUG_OPENCL(FlagLValueReference)   ? "reference"
                     : flags & DEBUG_OPENCL(FlagRValueReference) ? "rvalue_reference"
                                                                 : "pointer";
   debug_print(reader, "!DIDerivedType(tag: DW_TAG_%s_type, size: %u,", tag,
               reader->source->address_bits);
-  print_base(reader, type, 0);
+  print_base(reader, type, POINTER_BASE);
   debug_print_flags(reader, "flags: ", DEBUG_FLAGS,
                     flags & (DEBUG_OPENCL(FlagArtificial) | DEBUG_OPENCL(FlagObjectPointer)));
   if (space && !type->exact)
@@ -221,27 +226,28 @@ static void print_pointer(struct debug_reader *reader, struct debug_entity *type
 }
 
 static void print_qualifier(struct debug_reader *reader, struct debug_entity *type) {
-  const char *tag = debug_keyword(DEBUG_QUALIFIERS, debug_number_at(reader, type, 1));
+  const char *tag = debug_keyword(DEBUG_QUALIFIERS, debug_number_at(reader, type, QUALIFIER_KIND));
   debug_print(reader, "!DIDerivedType(tag: %s,", tag ? tag : "DW_TAG_typedef");
-  print_base(reader, type, 0);
+  print_base(reader, type, QUALIFIER_BASE);
 }
 
 static void print_typedef(struct debug_reader *reader, struct debug_entity *type) {
   debug_print(reader, "!DIDerivedType(tag: DW_TAG_typedef,");
   print_name(reader, type);
-  print_base(reader, type, 1);
-  debug_print_place(reader, type, 2);
+  print_base(reader, type, NAMED_TYPE);
+  debug_print_place(reader, type, NAMED_SOURCE);
   debug_print_parent(reader, type);
 }
 
 static void print_function_type(struct debug_reader *reader, struct debug_entity *type) {
   debug_print(reader, "!DISubroutineType(");
-  debug_print_flags(reader, "flags: ", DEBUG_FLAGS, debug_number_at(reader, type, 0));
+  debug_print_flags(reader, "flags: ", DEBUG_FLAGS, debug_number_at(reader, type, SIGNATURE_FLAGS));
   debug_print(reader, "types: !{");
-  for (unsigned index = 1; index < type->instruction.operand_count; index++) {
+  for (unsigned index = SIGNATURE_RESULT; index < type->instruction.operand_count; index++) {
     const struct debug_entity *item = debug_entity_at(reader, type, index);
     // Only the first may be void, and only the last may stand for more arguments.
-    if (!debug_is_type(item) && (index == 1 || index + 1 == type->instruction.operand_count))
+    if (!debug_is_type(item) &&
+        (index == SIGNATURE_RESULT || index + 1 == type->instruction.operand_count))
       debug_print(reader, "null,");
     else
       debug_print_type(reader, "", item);
@@ -251,13 +257,13 @@ static void print_function_type(struct debug_reader *reader, struct debug_entity
 
 static void print_member_pointer(struct debug_reader *reader, struct debug_entity *type) {
   debug_print(reader, "!DIDerivedType(tag: DW_TAG_ptr_to_member_type,");
-  debug_print_type(reader, "baseType: ", debug_entity_at(reader, type, 0));
-  debug_print_type(reader, "extraData: ", debug_entity_at(reader, type, 1));
+  debug_print_type(reader, "baseType: ", debug_entity_at(reader, type, MEMBER_POINTER_TYPE));
+  debug_print_type(reader, "extraData: ", debug_entity_at(reader, type, MEMBER_POINTER_RECORD));
 }
 
 static void print_string_type(struct debug_reader *reader, struct debug_entity *type) {
-  const struct debug_entity *location = debug_entity_at(reader, type, 2);
-  const struct debug_entity *length = debug_entity_at(reader, type, 4);
+  const struct debug_entity *location = debug_entity_at(reader, type, STRING_LOCATION);
+  const struct debug_entity *length = debug_entity_at(reader, type, STRING_LENGTH);
   debug_print(reader, "!DIStringType(size: %" PRIu64 ",", size_of(reader, type));
   print_name(reader, type);
   if (debug_is(location, DEBUG_OPENCL(DebugExpression)))
@@ -270,20 +276,21 @@ static void print_string_type(struct debug_reader *reader, struct debug_entity *
 // Enumerations and records.
 
 static void print_enumeration(struct debug_reader *reader, struct debug_entity *type) {
-  const struct debug_entity *base = underlying(reader, debug_entity_at(reader, type, 1));
-  const uint32_t encoding =
-      debug_is(base, DEBUG_OPENCL(DebugTypeBasic)) ? debug_number_at(reader, base, 2) : 0;
+  const struct debug_entity *base = underlying(reader, debug_entity_at(reader, type, NAMED_TYPE));
+  const uint32_t encoding = debug_is(base, DEBUG_OPENCL(DebugTypeBasic))
+                                ? debug_number_at(reader, base, BASIC_ENCODING)
+                                : 0;
   const bool is_unsigned =
       encoding == DEBUG_OPENCL(Unsigned) || encoding == DEBUG_OPENCL(UnsignedChar);
   debug_print(reader, "!DICompositeType(tag: DW_TAG_enumeration_type, size: %" PRIu64 ",",
               size_of(reader, type));
   print_name(reader, type);
-  print_base(reader, type, 1);
-  debug_print_place(reader, type, 2);
+  print_base(reader, type, NAMED_TYPE);
+  debug_print_place(reader, type, NAMED_SOURCE);
   debug_print_parent(reader, type);
-  debug_print_flags(reader, "flags: ", DEBUG_FLAGS, debug_number_at(reader, type, 7));
+  debug_print_flags(reader, "flags: ", DEBUG_FLAGS, debug_number_at(reader, type, ENUM_FLAGS));
   debug_print(reader, "elements: !{");
-  for (unsigned index = FIRST_ENUMERATOR; index + 1 < type->instruction.operand_count; index += 2) {
+  for (unsigned index = ENUM_VALUES; index + 1 < type->instruction.operand_count; index += 2) {
     const char *name = debug_string_at(reader, type, index + 1);
     const uint64_t value = debug_constant_at(reader, type, index);
     debug_print_string(reader, "!DIEnumerator(name: ", name, strlen(name));
@@ -298,10 +305,10 @@ static void print_enumeration(struct debug_reader *reader, struct debug_entity *
 // The offset, the size and the flags, which it returns.
 static uint32_t print_extent(struct debug_reader *reader, const struct debug_entity *entity,
                              unsigned first) {
-  const uint32_t flags = debug_number_at(reader, entity, first + 2);
+  const uint32_t flags = debug_number_at(reader, entity, first + EXTENT_FLAGS);
   debug_print(reader, "offset: %" PRIu64 ", size: %" PRIu64 ",",
-              debug_constant_at(reader, entity, first),
-              debug_constant_at(reader, entity, first + 1));
+              debug_constant_at(reader, entity, first + EXTENT_OFFSET),
+              debug_constant_at(reader, entity, first + EXTENT_SIZE));
   debug_print_flags(reader, "flags: ", DEBUG_FLAGS, flags);
   return flags;
 }
@@ -309,20 +316,20 @@ static uint32_t print_extent(struct debug_reader *reader, const struct debug_ent
 static void print_member(struct debug_reader *reader, struct debug_entity *member) {
   // Early writers of the shader sets named the parent too.
   const bool names_parent =
-      !spirv_set_is_non_semantic(member->set) || debug_entity_at(reader, member, 5);
-  const unsigned extent = 5 + names_parent;
+      !spirv_set_is_non_semantic(member->set) || debug_entity_at(reader, member, NAMED_PARENT);
+  const unsigned extent = NAMED_PARENT + names_parent;
   debug_print(reader, "!DIDerivedType(");
   print_name(reader, member);
-  debug_print_type(reader, "baseType: ", debug_entity_at(reader, member, 1));
-  debug_print_place(reader, member, 2);
+  debug_print_type(reader, "baseType: ", debug_entity_at(reader, member, NAMED_TYPE));
+  debug_print_place(reader, member, NAMED_SOURCE);
   debug_print_parent(reader, member);
   const uint32_t flags = print_extent(reader, member, extent);
   const bool is_static = flags & DEBUG_OPENCL(FlagStaticMember);
   if (is_static)
-    debug_print_constant(reader, "extraData: ", debug_id_at(member, extent + 3));
+    debug_print_constant(reader, "extraData: ", debug_id_at(member, extent + EXTENT_VALUE));
   else if (flags & DEBUG_FLAG_BIT_FIELD)
     debug_print(reader, "extraData: i64 %" PRIu64 ",",
-                debug_constant_at(reader, member, extent + 3));
+                debug_constant_at(reader, member, extent + EXTENT_VALUE));
   const bool is_dwarf_5 =
       is_static && reader->dwarf_version >= 5 && llvm_tags_static_members_as_variables();
   debug_print(reader, "tag: DW_TAG_%s", is_dwarf_5 ? "variable" : "member");
@@ -338,19 +345,19 @@ static void print_inheritance(struct debug_reader *reader, struct debug_entity *
 }
 
 static void print_record(struct debug_reader *reader, struct debug_entity *type) {
-  const char *tag = debug_keyword(DEBUG_COMPOSITES, debug_number_at(reader, type, 1));
+  const char *tag = debug_keyword(DEBUG_COMPOSITES, debug_number_at(reader, type, RECORD_TAG));
   debug_print(reader, "%s!DICompositeType(tag: %s, size: %" PRIu64 ",",
-              *debug_string_at(reader, type, 6) ? "distinct " : "",
+              *debug_string_at(reader, type, RECORD_ID) ? "distinct " : "",
               tag ? tag : "DW_TAG_structure_type", size_of(reader, type));
   print_name(reader, type);
-  debug_print_place(reader, type, 2);
+  debug_print_place(reader, type, NAMED_SOURCE);
   debug_print_parent(reader, type);
-  debug_print_string_at(reader, "identifier: ", type, 6);
-  debug_print_flags(reader, "flags: ", DEBUG_FLAGS, debug_number_at(reader, type, 8));
+  debug_print_string_at(reader, "identifier: ", type, RECORD_ID);
+  debug_print_flags(reader, "flags: ", DEBUG_FLAGS, debug_number_at(reader, type, RECORD_FLAGS));
   if (type->template)
     debug_print_template(reader, type);
   debug_print(reader, "elements: !{");
-  for (unsigned index = DEBUG_FIRST_MEMBER; index < type->instruction.operand_count; index++) {
+  for (unsigned index = RECORD_MEMBERS; index < type->instruction.operand_count; index++) {
     const struct debug_entity *element = debug_entity_at(reader, type, index);
     if (element && element->owner)
       debug_print_node(reader, "", element);
@@ -376,12 +383,12 @@ static void print_parameters(struct debug_reader *reader, const struct debug_ent
 
 void debug_print_template(struct debug_reader *reader, const struct debug_entity *target) {
   debug_print(reader, "templateParams: ");
-  print_parameters(reader, target->template, 1);
+  print_parameters(reader, target->template, TEMPLATE_PARAMETERS);
 }
 
 static void print_parameter(struct debug_reader *reader, struct debug_entity *parameter) {
-  const struct debug_entity *type = debug_entity_at(reader, parameter, 1);
-  const bool has_value = !debug_entity_at(reader, parameter, 2);
+  const struct debug_entity *type = debug_entity_at(reader, parameter, PARAMETER_TYPE);
+  const bool has_value = !debug_entity_at(reader, parameter, PARAMETER_VALUE);
   debug_print(reader, has_value ? "!DITemplateValueParameter(" : "!DITemplateTypeParameter(");
   print_name(reader, parameter);
   if (debug_is_type(type))
@@ -389,7 +396,7 @@ static void print_parameter(struct debug_reader *reader, struct debug_entity *pa
   else
     debug_print(reader, "type: null,");
   if (has_value)
-    debug_print_constant(reader, "value: ", debug_id_at(parameter, 2));
+    debug_print_constant(reader, "value: ", debug_id_at(parameter, PARAMETER_VALUE));
 }
 
 // llvm-spirv 15 has the numbers of these two the wrong way round, so the operands tell them apart.

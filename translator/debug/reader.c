@@ -33,7 +33,8 @@ static void note_neighbours(struct debug_reader *reader, struct neighbours *neig
   case DEBUG_SHADER(DebugStoragePath): neighbours->path = entity; break;
   case DEBUG_OPENCL(DebugSource):
     neighbours->source = entity;
-    *map_slot(reader->arena, &reader->by_path, debug_id_at(entity, 0)) = (uintptr_t)entity;
+    *map_slot(reader->arena, &reader->by_path, debug_id_at(entity, SOURCE_PATH)) =
+        (uintptr_t)entity;
     reader->has_embedded_source |= debug_has_text(reader, entity);
     break;
   case DEBUG_SHADER(DebugSourceContinued):
@@ -64,21 +65,20 @@ static void note_definition(struct debug_reader *reader, struct debug_entity *fu
 
 // Gives a DebugTypedef that stands in for an import the number and the operands of one.
 static void restore_import(struct debug_reader *reader, struct debug_entity *entity) {
-  enum { NAME, BASE, SOURCE, LINE, COLUMN, PARENT };
-  const char *name = debug_string_at(reader, entity, NAME);
+  const char *name = debug_string_at(reader, entity, NAMED_NAME);
   if (entity->set != SPIRV_SET_DEBUG_OPENCL || !debug_is(entity, DEBUG_OPENCL(DebugTypedef)))
     return;
   const bool is_module = text_skip(&name, DEBUG_USING_NAMESPACE);
   if (!is_module && !text_skip(&name, DEBUG_USING))
     return;
-  const uint32_t operands[] = {debug_id_at(entity, NAME),
+  const uint32_t operands[] = {debug_id_at(entity, NAMED_NAME),
                                is_module ? DEBUG_OPENCL(ImportedModule)
                                          : DEBUG_OPENCL(ImportedDeclaration),
-                               debug_id_at(entity, SOURCE),
-                               debug_id_at(entity, BASE),
-                               debug_id_at(entity, LINE),
-                               debug_id_at(entity, COLUMN),
-                               debug_id_at(entity, PARENT)};
+                               debug_id_at(entity, NAMED_SOURCE),
+                               debug_id_at(entity, NAMED_TYPE),
+                               debug_id_at(entity, NAMED_LINE),
+                               debug_id_at(entity, NAMED_COLUMN),
+                               debug_id_at(entity, NAMED_PARENT)};
   entity->number = DEBUG_OPENCL(DebugImportedEntity);
   entity->instruction.operands = arena_copy(reader->arena, operands, sizeof operands);
   entity->instruction.operand_count = COUNT_OF(operands);
@@ -98,7 +98,8 @@ static void find_entities(struct debug_reader *reader) {
       continue;
     const struct debug_entity found = debug_decode(reader, instruction);
     if (found.number == DEBUG_SHADER(DebugFunctionDefinition))
-      note_definition(reader, debug_entity_at(reader, &found, 0), debug_id_at(&found, 1));
+      note_definition(reader, debug_entity_at(reader, &found, DEFINITION_FUNCTION),
+                      debug_id_at(&found, DEFINITION_BODY));
     if (instruction.offset >= source->globals.end && !printer_of(&found) &&
         found.number != DEBUG_OPENCL(DebugOperation))
       continue;
@@ -126,15 +127,15 @@ static bool is_link(const struct debug_entity *exact, const struct debug_entity 
 }
 
 static void note_link(struct debug_reader *reader, struct debug_entity *link) {
-  struct debug_entity *exact = debug_entity_at(reader, link, 0);
-  struct debug_entity *stand_in = debug_entity_at(reader, link, 1);
+  struct debug_entity *exact = debug_entity_at(reader, link, LINK_EXACT);
+  struct debug_entity *stand_in = debug_entity_at(reader, link, LINK_STAND_IN);
   link->is_link = is_link(exact, stand_in);
   if (link->is_link)
     stand_in->exact = exact;
 }
 
 static void note_members(struct debug_reader *reader, struct debug_entity *record) {
-  for (unsigned index = DEBUG_FIRST_MEMBER; index < record->instruction.operand_count; index++) {
+  for (unsigned index = RECORD_MEMBERS; index < record->instruction.operand_count; index++) {
     struct debug_entity *member = debug_entity_at(reader, record, index);
     if (debug_is(member, DEBUG_OPENCL(DebugTypeMember)) ||
         debug_is(member, DEBUG_OPENCL(DebugTypeInheritance)) ||
@@ -149,7 +150,9 @@ static void relate(struct debug_reader *reader, struct debug_entity *entity) {
   switch (entity->number) {
   case DEBUG_OPENCL(DebugTypePtrToMember): note_link(reader, entity); break;
   case DEBUG_OPENCL(DebugTypeComposite): note_members(reader, entity); break;
-  case DEBUG_OPENCL(DebugFunction): note_definition(reader, entity, debug_id_at(entity, 9)); break;
+  case DEBUG_OPENCL(DebugFunction):
+    note_definition(reader, entity, debug_id_at(entity, FUNCTION_BODY));
+    break;
   case DEBUG_OPENCL(DebugTypeTemplate):
     if (first)
       first->template = entity;
@@ -157,7 +160,7 @@ static void relate(struct debug_reader *reader, struct debug_entity *entity) {
   case DEBUG_SHADER(DebugEntryPoint):
     if (first)
       first->entry_point = entity;
-    debug_unit_around(reader, debug_entity_at(reader, entity, 1))->entry_point = entity;
+    debug_unit_around(reader, debug_entity_at(reader, entity, ENTRY_UNIT))->entry_point = entity;
     break;
   }
 }
@@ -264,7 +267,7 @@ static void add_flag(const struct debug_reader *reader, uint32_t behaviour, cons
 
 static void attach_global(const struct debug_reader *reader, const struct debug_entity *variable) {
   const struct spirv_instruction storage =
-      spirv_definition(reader->source, debug_id_at(variable, 7));
+      spirv_definition(reader->source, debug_id_at(variable, GLOBAL_STORAGE));
   if (storage.opcode != SpvOpVariable || storage.offset >= reader->source->globals.end)
     return;
   LLVMValueRef global = reader->value_of(reader->value_context, storage.result);
@@ -295,7 +298,7 @@ struct debug_reader *debug_reader_create(struct arena *arena, const struct spirv
   find_entities(reader);
   if (!reader->first_unit)
     return NULL;
-  reader->dwarf_version = debug_number_at(reader, reader->first_unit, 1);
+  reader->dwarf_version = debug_number_at(reader, reader->first_unit, UNIT_DWARF_VERSION);
   llvm_use_debug_intrinsics(module);
   relate_entities(reader);
   make_metadata(reader);

@@ -9,10 +9,9 @@
 #include "base/vector.h"
 #include "translator/debug/debug.h"
 #include "translator/debug/dialect.h"
+#include "translator/debug/positions.h"
 
 enum { DEBUG_CHAIN_LIMIT = 1024 }; // of scopes within scopes, calls within calls, or aliases
-
-enum { DEBUG_FIRST_MEMBER = 9 }; // among the operands of a DebugTypeComposite
 
 #define DEBUG_UNKNOWN_FILE "!DIFile(filename: \"<unknown>\", directory: \"\")"
 

@@ -35,6 +35,21 @@ static bool is_id(SpvOp opcode, size_t operand) {
   return operand < entry->operand_count && entry->operands[operand].kind == SPIRV_KIND_ID_REF;
 }
 
+static LLVMValueRef read_number(struct reader *reader, size_t index) {
+  LLVMValueRef value = reader_operand_of(reader, index, SORT_INTEGER | SORT_POINTER | SORT_SCALAR);
+  if (!type_is(LLVMTypeOf(value), SORT_POINTER))
+    return value;
+  const spirv_id type = reader_pointee(reader, reader_operand_type(reader, index));
+  return LLVMBuildLoad2(reader->builder, reader_sized_type(reader, type), value, "");
+}
+
+// A fixed-point operation's first literal says whether it is signed.
+static LLVMValueRef read_literal(struct reader *reader, size_t index) {
+  const uint32_t word = reader->at.operands[index];
+  return is_fixed(reader->at.opcode) && index == 1 ? LLVMConstInt(reader->i1, word != 0, false)
+                                                   : reader_i32(reader, word);
+}
+
 static LLVMValueRef read_operation(struct reader *reader, int detail) {
   (void)detail;
   const SpvOp opcode = reader->at.opcode;
@@ -46,21 +61,10 @@ static LLVMValueRef read_operation(struct reader *reader, int detail) {
                               .traits = CALL_UNMANGLED | CALL_C_CONVENTION |
                                         (type_scalar_bits(type) > 64 ? CALL_STORES_RESULT : 0)};
   for (size_t i = 0; i < reader->at.operand_count; i++) {
-    const bool is_sign = is_fixed(opcode) && i == 1;
-    LLVMValueRef value = NULL;
-    if (is_id(opcode, i)) {
-      value = reader_operand_of(reader, i, SORT_INTEGER | SORT_POINTER | SORT_SCALAR);
-      if (type_is(LLVMTypeOf(value), SORT_POINTER))
-        value = LLVMBuildLoad2(
-            reader->builder,
-            reader_sized_type(reader, reader_pointee(reader, reader_operand_type(reader, i))),
-            value, "");
+    LLVMValueRef value = is_id(opcode, i) ? read_number(reader, i) : read_literal(reader, i);
+    if (is_id(opcode, i))
       call.name =
           arena_format(reader->arena, "%s.i%u", call.name, type_scalar_bits(LLVMTypeOf(value)));
-    } else {
-      value = LLVMConstInt(is_sign ? reader->i1 : reader->i32,
-                           is_sign ? reader->at.operands[i] != 0 : reader->at.operands[i], false);
-    }
     call_add(reader, &call, value, NULL);
   }
   return call_emit(reader, &call);

@@ -12,9 +12,8 @@ static const struct product {
 };
 
 static bool is_in_opencl(struct reader *reader, LLVMTypeRef factor) {
-  const unsigned lanes = type_lanes(factor);
-  return reader_writes_opencl(reader) && reader_result_type(reader) == reader->i32 && lanes <= 4 &&
-         type_scalar_bits(factor) * (lanes ? lanes : 1) == 32;
+  return reader_writes_opencl(reader) && reader_result_type(reader) == reader->i32 &&
+         type_lanes(factor) <= 4 && type_scalar_bits(factor) * type_component_count(factor) == 32;
 }
 
 static LLVMValueRef read_product(struct reader *reader, int detail) {

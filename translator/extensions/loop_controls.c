@@ -189,8 +189,10 @@ static void write_trip_counts(struct writer *writer, struct ir_list hints,
     counts[i] = ir_list_integer(find_hint(writer, hints, trip_counts[i]), 1, UINT64_MAX);
     has_any |= counts[i] != UINT64_MAX;
   }
-  for (size_t i = 0; has_any && i < 2 * COUNT_OF(counts); i++)
-    add_operand(writer, written, SpvLoopControlLoopCountINTELMask, counts[i / 2] >> i % 2 * 32);
+  for (size_t i = 0; has_any && i < COUNT_OF(counts); i++) {
+    add_operand(writer, written, SpvLoopControlLoopCountINTELMask, (uint32_t)counts[i]);
+    add_operand(writer, written, SpvLoopControlLoopCountINTELMask, counts[i] >> 32);
+  }
 }
 
 struct arrays {

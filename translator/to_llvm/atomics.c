@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { POINTER, SCOPE, SEMANTICS, VALUE }; // the operands of most
-enum { UNEQUAL_SEMANTICS = 3, DESIRED, EXPECTED };
+enum { POINTER, SCOPE, SEMANTICS, VALUE };             // the operands of most
+enum { UNEQUAL_SEMANTICS = VALUE, DESIRED, EXPECTED }; // of a comparison
 
 static const struct builtin *row_of(enum builtin_family family, SpvOp opcode) {
   const struct builtin *row = NULL;
@@ -26,6 +26,11 @@ static void add_value(struct reader *reader, struct builtin_call *call, size_t i
                       unsigned sign) {
   call_add_number(reader, call,
                   reader_operand_as(reader, index, reader_type(reader, object_type(reader))), sign);
+}
+
+static void add_order(struct reader *reader, struct builtin_call *call, size_t index) {
+  call_add(reader, call, reader_memory_order(reader, reader->at.operands[index]),
+           MANGLED_MEMORY_ORDER);
 }
 
 static LLVMValueRef to_generic(struct reader *reader, LLVMValueRef pointer, LLVMTypeRef object) {
@@ -68,9 +73,9 @@ static LLVMValueRef call_explicit(struct reader *reader) {
   } else if (reader->at.operand_count > VALUE) {
     add_value(reader, &call, VALUE, sign);
   }
-  for (size_t i = SEMANTICS; i <= (found ? UNEQUAL_SEMANTICS : SEMANTICS); i++)
-    call_add(reader, &call, reader_memory_order(reader, reader->at.operands[i]),
-             MANGLED_MEMORY_ORDER);
+  add_order(reader, &call, SEMANTICS);
+  if (opcode == SpvOpAtomicCompareExchange)
+    add_order(reader, &call, UNEQUAL_SEMANTICS);
   call_add(reader, &call, reader_memory_scope(reader, reader->at.operands[SCOPE]),
            MANGLED_MEMORY_SCOPE);
   LLVMValueRef result = call_emit(reader, &call);
@@ -78,18 +83,19 @@ static LLVMValueRef call_explicit(struct reader *reader) {
 }
 
 // OpenCL C 1.2 has no atomic loads, stores or flags: an addition or an exchange does their work.
+enum { OWN_VALUE = -1 };
 static const struct substitute {
   SpvOp opcode, by;
-  int value; // or -1 for the instruction's own
+  int value;
 } substitutes[] = {
     {SpvOpAtomicLoad, SpvOpAtomicIAdd, 0},
-    {SpvOpAtomicStore, SpvOpAtomicExchange, -1},
+    {SpvOpAtomicStore, SpvOpAtomicExchange, OWN_VALUE},
     {SpvOpAtomicFlagTestAndSet, SpvOpAtomicExchange, 1},
     {SpvOpAtomicFlagClear, SpvOpAtomicExchange, 0},
 };
 
 static LLVMValueRef call_legacy(struct reader *reader) {
-  struct substitute used = {.by = reader->at.opcode, .value = -1};
+  struct substitute used = {.by = reader->at.opcode, .value = OWN_VALUE};
   for (size_t i = 0; i < COUNT_OF(substitutes); i++)
     if (substitutes[i].opcode == reader->at.opcode)
       used = substitutes[i];
@@ -104,7 +110,7 @@ static LLVMValueRef call_legacy(struct reader *reader) {
   if (used.by == SpvOpAtomicCompareExchange) {
     add_value(reader, &call, EXPECTED, sign);
     add_value(reader, &call, DESIRED, sign);
-  } else if (used.value >= 0) {
+  } else if (used.value != OWN_VALUE) {
     call_add_number(reader, &call, LLVMConstInt(object, used.value, false), sign);
   } else if (reader->at.operand_count > VALUE) {
     add_value(reader, &call, VALUE, sign);

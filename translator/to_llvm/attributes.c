@@ -102,16 +102,19 @@ void reader_add_attributes(struct reader *reader, const struct spirv_function *s
     add_parameter_attributes(reader, function, i + 1, source->parameters[i], types[i + 1]);
 }
 
+static void copy_attributes_at(LLVMValueRef function, LLVMValueRef call, unsigned index) {
+  LLVMAttributeRef attributes[ATTRIBUTE_LIMIT];
+  const unsigned count = LLVMGetAttributeCountAtIndex(function, index);
+  if (!count || count > ATTRIBUTE_LIMIT)
+    return;
+  LLVMGetAttributesAtIndex(function, index, attributes);
+  for (unsigned i = 0; i < count; i++)
+    LLVMAddCallSiteAttribute(call, index, attributes[i]);
+}
+
 void reader_copy_attributes(LLVMValueRef function, LLVMValueRef call) {
-  const unsigned parameter_count = LLVMCountParams(function);
-  for (unsigned slot = 0; slot < parameter_count + 2; slot++) {
-    const unsigned index = slot - 1; // the function's own index is the one before 0
-    LLVMAttributeRef attributes[ATTRIBUTE_LIMIT];
-    const unsigned count = LLVMGetAttributeCountAtIndex(function, index);
-    if (!count || count > ATTRIBUTE_LIMIT)
-      continue;
-    LLVMGetAttributesAtIndex(function, index, attributes);
-    for (unsigned i = 0; i < count; i++)
-      LLVMAddCallSiteAttribute(call, index, attributes[i]);
-  }
+  copy_attributes_at(function, call, LLVMAttributeFunctionIndex);
+  copy_attributes_at(function, call, LLVMAttributeReturnIndex);
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    copy_attributes_at(function, call, i + 1);
 }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-  OPENCL_VALUE_LIMIT = 8,
+  OPENCL_VALUE_LIMIT = 8, // above every order, scope and set of fence flags
   OPENCL_1_2 = 102000,
 };
 

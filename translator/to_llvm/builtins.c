@@ -130,9 +130,8 @@ static const struct builtin *scoped_row(struct reader *reader, const struct buil
 // A work-group's local id is one size_t for each dimension.
 static void add_local_id(struct reader *reader, struct builtin_call *call) {
   LLVMValueRef id = reader_operand(reader, 2);
-  const unsigned lanes = type_lanes(LLVMTypeOf(id));
-  for (unsigned i = 0; i < (lanes ? lanes : 1); i++) {
-    LLVMValueRef part = lanes ? reader_extract(reader, id, i) : id;
+  for (unsigned i = 0; i < type_component_count(LLVMTypeOf(id)); i++) {
+    LLVMValueRef part = type_lanes(LLVMTypeOf(id)) ? reader_extract(reader, id, i) : id;
     call_add_number(reader, call, reader_resize(reader, part, reader->size_type), MANGLE_UNSIGNED);
   }
 }
@@ -161,17 +160,21 @@ static LLVMValueRef read_group(struct reader *reader, const struct builtin *row)
   return LLVMBuildICmp(reader->builder, LLVMIntNE, result, reader_i32(reader, 0), "");
 }
 
+// A query's row has the name that ends in _ro, and a pipe that is written takes _wo.
+static const char *pipe_function_name(struct reader *reader, const struct builtin *row) {
+  if (row->code != SpvOpGetNumPipePackets && row->code != SpvOpGetMaxPipePackets)
+    return row->name;
+  const struct handle_type pipe = reader_handle(reader, reader_operand_type(reader, 0));
+  if (pipe.fields[HANDLE_ACCESS] != SpvAccessQualifierWriteOnly)
+    return row->name;
+  return arena_format(reader->arena, "%.*s_wo", (int)(strlen(row->name) - strlen("_ro")),
+                      row->name);
+}
+
 // As clang lowers the pipe functions: unmangled, with packets behind generic byte pointers.
 static LLVMValueRef read_pipe(struct reader *reader, const struct builtin *row) {
   const bool is_group = row->scope != BUILTIN_NO_SCOPE;
-  char name[CALL_NAME_CAPACITY];
-  snprintf(name, sizeof name, "%s", row->name);
-  if (row->code == SpvOpGetNumPipePackets || row->code == SpvOpGetMaxPipePackets) {
-    const struct handle_type pipe = reader_handle(reader, reader_operand_type(reader, 0));
-    if (pipe.fields[HANDLE_ACCESS] == SpvAccessQualifierWriteOnly)
-      name[strlen(name) - strlen("ro")] = 'w';
-  }
-  struct builtin_call call = {.name = name,
+  struct builtin_call call = {.name = pipe_function_name(reader, row),
                               .result = reader_result_type(reader),
                               .traits = CALL_UNMANGLED | (is_group ? CALL_CONVERGENT : 0)};
   for (size_t i = is_group; i < reader->at.operand_count; i++) {

@@ -11,7 +11,7 @@ LLVMValueRef reader_integer(struct reader *reader, LLVMTypeRef type, const uint3
                             size_t count) {
   uint64_t *pairs = ARENA_ARRAY(reader->arena, uint64_t, count / 2 + 1);
   for (size_t i = 0; i < count; i++)
-    pairs[i / 2] |= (uint64_t)words[i] << i % 2 * 32;
+    pairs[i / 2] |= (uint64_t)words[i] << (i % 2 ? 32 : 0);
   return LLVMConstIntOfArbitraryPrecision(type, count / 2 + 1, pairs);
 }
 

@@ -49,6 +49,7 @@ static LLVMValueRef read_conditional_branch(struct reader *reader, int detail) {
   return NULL;
 }
 
+// The default's label is the second operand, and each later label follows its case's value.
 static LLVMValueRef read_switch(struct reader *reader, int detail) {
   (void)detail;
   const struct spirv_instruction at = reader->at;
@@ -59,13 +60,13 @@ static LLVMValueRef read_switch(struct reader *reader, int detail) {
   for (size_t target = 1; target < at.operand_count; target += word_count + 1) {
     const spirv_id label = at.operands[target];
     ++*map_slot(reader->arena, &reader->parallel_edges, edge_key(reader->body.label, label));
-    block_of(reader, label);
+    LLVMBasicBlockRef block = block_of(reader, label);
     note_back_edge(reader, result, label);
     if (target > 1)
       LLVMAddCase(result,
                   reader_integer(reader, LLVMTypeOf(selector), &at.operands[target - word_count],
                                  word_count),
-                  block_of(reader, label));
+                  block);
   }
   return NULL;
 }
@@ -118,7 +119,7 @@ static void fill_phi(struct reader *reader, LLVMValueRef phi, spirv_id label) {
     const spirv_id parent = at.operands[i + 1];
     LLVMBasicBlockRef block = block_of(reader, parent);
     uint64_t edges = map_get(&reader->parallel_edges, edge_key(parent, label));
-    if (edges > 1) {
+    if (edges > 1) { // some producers list it for each edge too
       uint64_t *listed =
           map_slot(reader->arena, &reader->parallel_edges, edge_key(parent, at.result));
       if ((*listed)++)

@@ -119,7 +119,7 @@ static LLVMTypeRef as_number(struct reader *reader, LLVMTypeRef type) {
 }
 
 static uint64_t total_bits(LLVMTypeRef type) {
-  return (uint64_t)type_scalar_bits(type) * (type_lanes(type) ? type_lanes(type) : 1);
+  return (uint64_t)type_scalar_bits(type) * type_component_count(type);
 }
 
 static LLVMValueRef read_bitcast(struct reader *reader, int detail) {

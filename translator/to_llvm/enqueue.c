@@ -13,8 +13,9 @@ static LLVMValueRef read_range(struct reader *reader, int detail) {
            reader_writes_opencl(reader) ? "ndrange" : "__spirv_BuildNDRange",
            is_array ? (unsigned)type_member_count(size) : 1);
   struct builtin_call call = {.name = name, .result = reader_result_type(reader)};
-  for (size_t i = 0; i < 3; i++) {
-    const size_t index = reader_writes_opencl(reader) ? (OFFSET + i) % 3 : i;
+  static const size_t opencl_order[] = {OFFSET, GLOBAL_SIZE, LOCAL_SIZE};
+  for (size_t i = 0; i < COUNT_OF(opencl_order); i++) {
+    const size_t index = reader_writes_opencl(reader) ? opencl_order[i] : i;
     if (!is_array) {
       call_add_operand(reader, &call, index, MANGLE_UNSIGNED);
       continue;

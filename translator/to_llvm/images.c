@@ -153,7 +153,7 @@ static LLVMValueRef read_size(struct reader *reader, int has_level) {
   const SpvDim dim = image.type.fields[HANDLE_DIM];
   const unsigned sides = dim == SpvDim3D ? 3 : 1 + (dim == SpvDim2D);
   const bool is_array = image.type.fields[HANDLE_ARRAYED];
-  if (sides + is_array != (type_lanes(type) ? type_lanes(type) : 1))
+  if (sides + is_array != type_component_count(type))
     reader_fail(reader, "the result must have %u components", sides + is_array);
 
   LLVMValueRef size = NULL;

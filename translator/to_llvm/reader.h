@@ -67,7 +67,7 @@ struct reader {
 
   struct map rules;               // opcode to struct reader_rule
   struct map function_uses;       // function to struct function_use
-  struct map parallel_edges;      // two labels to how many cases of a switch join them
+  struct map parallel_edges;      // two labels to how many edges join them, if a branch has several
   struct map loops;               // a header's label to its place in body.loops, plus one
   struct map nodes;               // id to the metadata that an extension made of it
   struct map mangled_types;       // enum mangling and a type to its spelling
@@ -102,6 +102,7 @@ struct handle_type reader_handle(struct reader *reader, spirv_id type);
 
 LLVMTypeRef type_scalar(LLVMTypeRef type);
 unsigned type_lanes(LLVMTypeRef type);                          // 0 unless it is a vector
+unsigned type_component_count(LLVMTypeRef type);                // 1 unless it is a vector
 LLVMTypeRef type_shaped(LLVMTypeRef scalar, LLVMTypeRef shape); // a vector if `shape` is one
 unsigned type_scalar_bits(LLVMTypeRef type);                    // 0 unless it is made of numbers
 uint64_t type_member_count(LLVMTypeRef type);                   // 0 unless it is a composite

@@ -13,6 +13,10 @@ unsigned type_lanes(LLVMTypeRef type) {
   return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 0;
 }
 
+unsigned type_component_count(LLVMTypeRef type) {
+  return type_lanes(type) ? type_lanes(type) : 1;
+}
+
 LLVMTypeRef type_shaped(LLVMTypeRef scalar, LLVMTypeRef shape) {
   return type_lanes(shape) ? LLVMVectorType(scalar, type_lanes(shape)) : scalar;
 }
