@@ -37,6 +37,8 @@ static LLVMValueRef read_call(struct reader *reader, int detail) {
   if (source.opcode != SpvOpAsmINTEL ||
       spirv_opcode_of(reader->module, source.operands[ASM_TYPE]) != SpvOpTypeFunction)
     reader_fail(reader, "%%%u is not assembly of a function's type", source.result);
+  if (spirv_decoration(reader->module, source.result, SpvDecorationClobberINTEL))
+    reader_fail(reader, "ClobberINTEL is not supported; clobbers belong in the constraints");
   LLVMTypeRef type = reader_type(reader, source.operands[ASM_TYPE]);
   char *text = arena_string(reader->arena, spirv_string_at(&source.operands[ASM_TEXT]));
   char *constraints = arena_string(

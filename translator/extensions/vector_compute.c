@@ -105,15 +105,15 @@ static bool read_float_modes(struct spirv_decorations found, bool are_modes, uin
 static void read_function(struct reader *reader, const struct spirv_function *source,
                           LLVMValueRef function) {
   const struct spirv_module *module = reader->module;
-  if (!spirv_has_capability(module, SpvCapabilityVectorComputeINTEL))
-    return;
   read_attributes(reader, source->id, ON_FUNCTION, function, LLVMAttributeFunctionIndex);
   read_attributes(reader, source->id, ON_KERNEL, function, LLVMAttributeFunctionIndex);
   read_attributes(reader, source->id, ON_RESULT, function, LLVMAttributeReturnIndex);
   for (uint32_t i = 0; i < source->parameter_count; i++)
     read_attributes(reader, source->parameters[i], ON_PARAMETER, function, i + 1);
   uint32_t control = 0;
+  // In other modules, !spirv.ExecutionMode alone holds a kernel's modes.
   const bool has_modes =
+      spirv_has_capability(module, SpvCapabilityVectorComputeINTEL) &&
       read_float_modes(spirv_execution_modes(module, source->id), true, &control);
   if (read_float_modes(spirv_decorations(module, source->id), false, &control) || has_modes)
     extension_set_attribute(reader, function, LLVMAttributeFunctionIndex, FLOAT_CONTROL,
