@@ -5,6 +5,7 @@
 
 #include <locale.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -149,7 +150,7 @@ struct print_buffer {
   pthread_mutex_t lock;
   struct text characters;
   struct text pieces; // of struct piece
-  bool overflowed;
+  atomic_bool has_lost_text;
 };
 
 struct print_buffer *print_buffer_create(void) {
@@ -178,27 +179,38 @@ static bool keep(struct print_buffer *buffer, uint64_t work_item, const struct t
     text_append(&buffer->characters, text->data, text->size);
     text_append(&buffer->pieces, &piece, sizeof piece);
   }
-  buffer->overflowed |= !fits;
   pthread_mutex_unlock(&buffer->lock);
   return fits;
 }
 
-int print_buffer_add(struct print_buffer *buffer, uint64_t work_item, const char *format,
-                     const struct print_argument *arguments, size_t argument_count) {
-  // The host program's locale must not change the decimal point.
+// The host program's locale must not change the decimal point.
+static bool format_plainly(struct text *text, const char *format,
+                           const struct print_argument *arguments, size_t argument_count) {
   locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-  if (!plain)
-    return -1;
+  if (!plain) {
+    text->failed = true;
+    return false;
+  }
   locale_t previous = uselocale(plain);
-  struct text text = {0};
-  bool printed = format_call(&text, format, arguments, argument_count);
+  const bool is_formatted = format_call(text, format, arguments, argument_count);
   uselocale(previous);
   freelocale(plain);
+  return is_formatted;
+}
 
-  if (printed && buffer && text.size)
-    printed = keep(buffer, work_item, &text);
+enum print_result print_buffer_add(struct print_buffer *buffer, uint64_t work_item,
+                                   const char *format, const struct print_argument *arguments,
+                                   size_t argument_count) {
+  struct text text = {0};
+  enum print_result result = PRINT_DONE;
+  if (!format_plainly(&text, format, arguments, argument_count))
+    result = text.failed || text.size > PRINT_BUFFER_LIMIT ? PRINT_NO_ROOM : PRINT_MALFORMED;
+  else if (buffer && text.size && !keep(buffer, work_item, &text))
+    result = PRINT_NO_ROOM;
+  if (buffer && result == PRINT_NO_ROOM)
+    buffer->has_lost_text = true;
   text_free(&text);
-  return printed ? 0 : -1;
+  return result;
 }
 
 static int compare_pieces(const void *left, const void *right) {
@@ -216,10 +228,10 @@ bool print_buffer_take(struct print_buffer *buffer, struct text *output) {
     qsort(pieces, count, sizeof *pieces, compare_pieces);
   for (size_t i = 0; i < count; i++)
     text_append(output, buffer->characters.data + pieces[i].offset, pieces[i].size);
-  const bool complete = !buffer->overflowed;
+  const bool complete = !buffer->has_lost_text;
   text_free(&buffer->characters);
   text_free(&buffer->pieces);
-  buffer->overflowed = false;
+  buffer->has_lost_text = false;
   pthread_mutex_unlock(&buffer->lock);
   return complete;
 }

@@ -22,14 +22,19 @@ struct print_buffer;
 struct print_buffer *print_buffer_create(void);
 void print_buffer_destroy(struct print_buffer *buffer); // accepts NULL
 
-// Returns what printf does: 0, or -1 if the format is malformed, its arguments do not fit it, or
-// the buffer is full. Then nothing is printed. `work_item` is the global linear id. A NULL buffer
-// drops the text.
-int print_buffer_add(struct print_buffer *buffer, uint64_t work_item, const char *format,
-                     const struct print_argument *arguments, size_t argument_count);
+enum print_result {
+  PRINT_DONE,
+  PRINT_MALFORMED, // the format is, or its arguments do not fit it
+  PRINT_NO_ROOM,   // the buffer is full, or memory has run out
+};
+
+// Prints all or nothing. `work_item` is the global linear id. A NULL buffer drops the text.
+enum print_result print_buffer_add(struct print_buffer *buffer, uint64_t work_item,
+                                   const char *format, const struct print_argument *arguments,
+                                   size_t argument_count);
 
 // Appends all that was printed to `output`, and empties the buffer.
-// Returns false if some text was lost because the buffer was full.
+// Returns false if some text was lost for lack of room.
 bool print_buffer_take(struct print_buffer *buffer, struct text *output);
 
 // Whether the format takes the argument at `index` as a string.

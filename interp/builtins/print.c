@@ -46,13 +46,12 @@ static int print_lane(const struct call *call, uint32_t lane, struct print_argum
       batch_string(batch, lane, call->place, operand_get(batch, call->operands[0], lane));
   if (!format || !gather(call, lane, format, arguments))
     return -1;
-  const int result = print_buffer_add(batch->worker->run->launch->prints,
-                                      batch_work_item(batch, lane), format, arguments, count);
-  // With no buffer to fill, only the call itself can be at fault.
-  if (result != 0 && print_buffer_add(NULL, 0, format, arguments, count) != 0)
+  const enum print_result result = print_buffer_add(
+      batch->worker->run->launch->prints, batch_work_item(batch, lane), format, arguments, count);
+  if (result == PRINT_MALFORMED)
     batch_report(batch, lane, call->place, FINDING_INVALID_ACCESS, NULL,
                  "the format of printf is malformed or does not fit its arguments");
-  return result;
+  return result == PRINT_DONE ? 0 : -1;
 }
 
 static void run_print(const struct call *call) {

@@ -17,7 +17,8 @@ static void assert_taken(struct print_buffer *buffer, const char *expected) {
 static void assert_prints(const char *format, struct print_argument argument,
                           const char *expected) {
   struct print_buffer *buffer = print_buffer_create();
-  assert_int_equal(print_buffer_add(buffer, 0, format, &argument, 1), expected ? 0 : -1);
+  assert_int_equal(print_buffer_add(buffer, 0, format, &argument, 1),
+                   expected ? PRINT_DONE : PRINT_MALFORMED);
   assert_taken(buffer, expected ? expected : "");
   print_buffer_destroy(buffer);
 }
@@ -62,7 +63,7 @@ TEST(a_full_buffer_fails_calls_and_says_that_text_was_lost) {
   struct print_buffer *buffer = print_buffer_create();
   const struct print_argument one = integer(1);
   size_t calls = 0;
-  while (print_buffer_add(buffer, 0, "%65536d", &one, 1) == 0)
+  while (print_buffer_add(buffer, 0, "%65536d", &one, 1) == PRINT_DONE)
     calls++;
   assert_int_equal(calls, PRINT_BUFFER_LIMIT / 65536 - 1);
   struct text text = {0};

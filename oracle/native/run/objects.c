@@ -215,6 +215,7 @@ uint64_t call_print(uint64_t format_address) {
     run->program->probe.used_open_value |= argument->string && !is_string; // an address
     argument->string = is_string ? checked_string(argument->elements[0]) : NULL;
   }
-  return print_buffer_add(run->launch->prints, item_global_id(item), format, run->print_arguments,
-                          count);
+  const enum print_result result = print_buffer_add(run->launch->prints, item_global_id(item),
+                                                    format, run->print_arguments, count);
+  return result == PRINT_DONE ? 0 : -1;
 }
