@@ -44,6 +44,7 @@ enum texel_kind { TEXEL_REAL, TEXEL_SIGNED, TEXEL_UNSIGNED };
 
 size_t image_format_size(struct image_format format); // of one pixel, or 0 if it is not supported
 enum texel_kind image_format_kind(struct image_format format);
+bool image_format_stores(struct image_format format, unsigned component); // red is 0
 
 // Writes up to `capacity` of the supported formats, and returns how many there are.
 size_t image_formats(struct image_format *formats, size_t capacity);

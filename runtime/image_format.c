@@ -117,6 +117,11 @@ enum texel_kind image_format_kind(struct image_format format) {
   return encoding == AS_UNSIGNED ? TEXEL_UNSIGNED : TEXEL_REAL;
 }
 
+bool image_format_stores(struct image_format format, unsigned component) {
+  const struct order_layout *order = order_of(format);
+  return memchr(order->stored, (int)component, order->count) != NULL;
+}
+
 size_t image_formats(struct image_format *formats, size_t capacity) {
   size_t count = 0;
   for (uint32_t order = 0; order < COUNT_OF(orders); order++)

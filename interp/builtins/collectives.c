@@ -132,11 +132,8 @@ static struct ir_value *meet(const struct expansion *expansion, struct party par
 
 struct ir_value *collective_fold(const struct expansion *expansion, struct party party,
                                  struct fold fold, struct ir_value *value) {
-  const enum ir_flow flow = fold.operation == SpvGroupOperationInclusiveScan   ? IR_FLOW_UP_TO_OWN
-                            : fold.operation == SpvGroupOperationExclusiveScan ? IR_FLOW_EARLIER
-                                                                               : IR_FLOW_ALL;
   const struct ir_collective collective = {
-      .run = run_fold, .flow = flow, .data = expansion_keep(expansion, &fold, sizeof fold)};
+      .run = run_fold, .flow = IR_FLOW_FOLD, .data = expansion_keep(expansion, &fold, sizeof fold)};
   return meet(expansion, party, collective, &value, 1);
 }
 

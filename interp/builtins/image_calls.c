@@ -55,6 +55,8 @@ static void move_blocks(const struct image_access *access, const struct image *i
     } else if (x == near_x && y == near_y) {
       bits_store(bytes, 0, access->block_size,
                  (uint64_t)run->texels[1].bits[i] << 32 | run->texels[0].bits[i]);
+      if (image->buffer->undefined)
+        memset(image->buffer->undefined + (bytes - image->buffer->data), 0, access->block_size);
     }
   }
 }

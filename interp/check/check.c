@@ -3,6 +3,7 @@
 
 #include "interp/check/count.h"
 #include "interp/check/race/races.h"
+#include "interp/check/subscripts.h"
 #include "interp/check/sync.h"
 #include "interp/check/trace.h"
 #include "interp/check/undefined/undefined.h"
@@ -49,10 +50,40 @@ const char *check_instruction_name(const struct lowering *lowering) {
   return set == SPIRV_SET_OPENCL ? spirv_extended_name(set, instruction.operands[1]) : NULL;
 }
 
+bool check_instruction_accesses_memory(const struct lowering *lowering) {
+  const SpvOp opcode = lowering->instruction.opcode;
+  const char *name = spirv_opcode_name(opcode);
+  return opcode == SpvOpLoad || opcode == SpvOpStore || text_skip(&name, "OpAtomic");
+}
+
+bool check_row_is_clear(const struct batch *batch, struct operand operand) {
+  const uint32_t *words = operand_lanes(batch, operand);
+  const size_t count = (operand.is_uniform ? 1 : batch->worker->run->lanes) * operand.size / 4;
+  uint32_t any = 0;
+  for (size_t i = 0; i < count; i++)
+    any |= words[i];
+  return any == 0;
+}
+
+static void begin_kernel(struct lowering *lowering) {
+  const unsigned instruments = lowering->variant->instruments;
+  const spirv_id kernel = lower_enclosing_function(lowering, 0);
+  lowering->function->checker = ARENA_NEW(lowering->function->arena, struct instrumentation);
+  instrumentation_of(lowering->function)->checks_subscripts =
+      (instruments & (INSTRUMENT_RACES | INSTRUMENT_UNINITIALIZED)) &&
+      subscripts_are_as_written(lowering->module, kernel);
+  if (instruments & INSTRUMENT_UNINITIALIZED)
+    undefined_begin_kernel(lowering, kernel);
+}
+
 void check_instruction_lowered(struct lowering *lowering) {
   const unsigned instruments = lowering->variant->instruments;
+  if (!lowering->function->checker)
+    begin_kernel(lowering);
   if (instruments & INSTRUMENT_UNINITIALIZED)
     undefined_note_types(lowering);
+  if (instrumentation_of(lowering->function)->checks_subscripts)
+    subscripts_check_instruction(lowering);
   if (instruments & INSTRUMENT_PROFILE)
     count_instruction(lowering);
   if (instruments & INSTRUMENT_TRACE)
@@ -60,13 +91,13 @@ void check_instruction_lowered(struct lowering *lowering) {
 }
 
 void check_instrument_source(struct ir_function *function, const struct variant *variant) {
-  instrumentation_of(function);
   if (variant->instruments & INSTRUMENT_PROFILE)
     count_instrument(function);
 }
 
 // Races come first, since to them the other checkers' code would look like uses of a load.
 void check_instrument(struct ir_function *function, const struct variant *variant) {
+  subscripts_drop_settled(function);
   if (variant->instruments & INSTRUMENT_RACES)
     race_instrument(function);
   if (variant->instruments & INSTRUMENT_UNINITIALIZED)
@@ -92,6 +123,9 @@ static bool begin_order(const struct run *run, struct run_checks *checks) {
   if (!(run->variant.instruments & INSTRUMENT_RACES))
     return true;
   checks->races = race_begin_run(run, checks);
+  if (checks->races && !settings->weak)
+    checks->order->spares_global_clocks =
+        !race_needs_global_order(checks->races, checks->plan->races);
   return checks->races != NULL;
 }
 

@@ -68,7 +68,7 @@ void count_instruction(struct lowering *lowering) {
   struct ir_function *function = lowering->function;
   const SpvOp opcode = lowering->instruction.opcode;
   const char *name = check_instruction_name(lowering);
-  if (!name || opcode == SpvOpLoad || opcode == SpvOpStore || strncmp(name, "Atomic", 6) == 0)
+  if (!name || check_instruction_accesses_memory(lowering))
     return;
   char *operation =
       arena_format(function->arena, opcode == SpvOpExtInst ? "call %s()" : "%s", name);

@@ -9,6 +9,7 @@
 // What lowering learns. It is in the IR function's arena, and lasts as long as the lane code.
 struct instrumentation {
   struct sync_usage sync;
+  bool checks_subscripts;
   struct race_plan *races;
   struct undefined_plan *undefined;
   struct profile_plan *profile;
@@ -34,9 +35,7 @@ struct worker_checks {
   const struct place *traced_place;
 };
 
-static inline struct instrumentation *instrumentation_of(struct ir_function *function) {
-  if (!function->checker)
-    function->checker = ARENA_NEW(function->arena, struct instrumentation);
+static inline struct instrumentation *instrumentation_of(const struct ir_function *function) {
   return function->checker;
 }
 
@@ -52,6 +51,12 @@ struct ir_value *check_emit_call(struct ir_function *function, const char *name,
 
 // The current instruction's name, without "Op", or NULL if it declares and does not execute.
 const char *check_instruction_name(const struct lowering *lowering);
+
+// Whether it is a load, a store or an atomic, whose first operand is its pointer.
+bool check_instruction_accesses_memory(const struct lowering *lowering);
+
+// Whether an operand is zero in every lane, active or not.
+bool check_row_is_clear(const struct batch *batch, struct operand operand);
 
 // The object that wholly holds an access, or NULL. The interpreter reports those that none does.
 static inline const struct object *check_locate(const struct worker *worker, uint64_t pointer,

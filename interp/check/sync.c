@@ -161,6 +161,20 @@ static bool only_counts(const struct call *call) {
                  .memory_scope == SCOPE_DEVICE;
 }
 
+// An atomic that names no memory orders both, as LLVM's own atomics do.
+static struct sync_event decode_atomic(const struct call *call, uint32_t lane) {
+  const struct ir_access *access = call->data;
+  const enum sync_kind kind = atomic_kind(call, lane);
+  const bool has_failed = kind == SYNC_ATOMIC_LOAD && access->atomic != IR_ATOMIC_LOAD;
+  struct sync_event event = decode(
+      call->batch, lane, kind, call->operands[IR_ATOMIC_SCOPE],
+      call->operands[has_failed ? IR_ATOMIC_FAILURE_SEMANTICS : IR_ATOMIC_SEMANTICS], call->place);
+  event.size = access->size;
+  if (!event.memory)
+    event.memory = SYNC_LOCAL | SYNC_GLOBAL;
+  return event;
+}
+
 // The interpreter has served the lanes in rising order, on the launch's only thread.
 static void pass_atomic(const struct call *call) {
   struct batch *batch = call->batch;
@@ -175,8 +189,7 @@ static void pass_atomic(const struct call *call) {
   const bool may_vary = access->atomic == IR_ATOMIC_COMPARE_EXCHANGE ||
                         !operands[IR_ATOMIC_SCOPE].is_uniform ||
                         !operands[IR_ATOMIC_SEMANTICS].is_uniform;
-  struct sync_event event = {0};
-  unsigned named = 0;
+  const struct sync_event common = decode_atomic(call, batch->first_lane);
   LANES_FOR_EACH (lane, &batch->active) {
     operand_set(batch, call->result, lane, atomic_operand(call, lane, ATOMIC_OLD_VALUE));
     uint64_t offset;
@@ -184,17 +197,9 @@ static void pass_atomic(const struct call *call) {
         check_locate(batch->worker, operand_get(batch, operands[0], lane), access->size, &offset);
     if (!object || !object->data)
       continue;
-    if (may_vary || !event.place) {
-      const enum sync_kind kind = atomic_kind(call, lane);
-      const bool has_failed = kind == SYNC_ATOMIC_LOAD && access->atomic != IR_ATOMIC_LOAD;
-      event = decode(batch, lane, kind, operands[IR_ATOMIC_SCOPE],
-                     operands[has_failed ? IR_ATOMIC_FAILURE_SEMANTICS : IR_ATOMIC_SEMANTICS],
-                     call->place);
-      event.size = access->size;
-      named = event.memory ? event.memory : SYNC_LOCAL | SYNC_GLOBAL; // as LLVM's own atomics do
-    }
+    struct sync_event event = may_vary ? decode_atomic(call, lane) : common;
     const enum domain domain = object->space == SPACE_LOCAL ? DOMAIN_LOCAL : DOMAIN_GLOBAL;
-    event.memory = named | 1U << domain;
+    event.memory |= 1U << domain;
     const struct atomic_step step = {&checks->group, batch->first_item + lane, domain,
                                      (uintptr_t)(object->data + offset), &event};
     order_lane(call, lane, &step, site);

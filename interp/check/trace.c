@@ -141,10 +141,8 @@ static const char *action_of(struct lowering *lowering, const char *name) {
 }
 
 // Naming a variable here keeps its address out of the code, so that it can still live in registers.
-static struct ir_value *find_address(struct lowering *lowering, const char *name,
-                                     struct step *step) {
-  const SpvOp opcode = lowering->instruction.opcode;
-  if (opcode != SpvOpLoad && opcode != SpvOpStore && strncmp(name, "Atomic", 6) != 0)
+static struct ir_value *find_address(struct lowering *lowering, struct step *step) {
+  if (!check_instruction_accesses_memory(lowering))
     return NULL;
   const spirv_id type = lower_operand_type(lowering, 0);
   if (spirv_definition(lowering->module, type).operands[0] == SpvStorageClassInput)
@@ -169,7 +167,7 @@ void trace_instruction(struct lowering *lowering) {
                       .shown = how_to_show(lowering->module, type),
                       .bits = spirv_scalar_bits(lowering->module, type),
                       .size = spirv_layout_of(lowering->module, type).size};
-  struct ir_value *operands[MOST_COMPONENTS + 1], *address = find_address(lowering, name, &step);
+  struct ir_value *operands[MOST_COMPONENTS + 1], *address = find_address(lowering, &step);
   if (is_dull(lowering, &step))
     return;
   if (step.shown != SHOWN_NOTHING) {

@@ -188,7 +188,7 @@ struct ir_call {
 };
 
 // Whose first operands make up a member's result, for following uninitialised values.
-enum ir_flow { IR_FLOW_NONE, IR_FLOW_ONE, IR_FLOW_ALL, IR_FLOW_UP_TO_OWN, IR_FLOW_EARLIER };
+enum ir_flow { IR_FLOW_NONE, IR_FLOW_ONE, IR_FLOW_FOLD }; // a fold's data is a struct fold
 
 // Runs once for each work-group or sub-group, when all its work-items have arrived.
 struct ir_collective {

@@ -81,17 +81,13 @@ static void fence_domain(struct group_order *group, uint32_t item, const struct 
   clock_clear(pool, &known);
 }
 
-static struct sync_point point_of(const struct sync_event *event) {
-  return (struct sync_point){event->place, event->order, event->memory_scope, event->memory};
-}
-
 void order_fence(struct group_order *group, uint32_t item, const struct sync_event *fence) {
   struct item_order *state = &group->items[item];
   group->has_item_state = true;
   if (fence->order & ORDER_RELEASE)
-    state->release_fence = point_of(fence);
+    state->release_fence = sync_point_of(fence);
   if (fence->order & ORDER_ACQUIRE)
-    state->handoff.read.fence = point_of(fence);
+    state->handoff.read.fence = sync_point_of(fence);
   if (fence->memory & SYNC_IMAGE) {
     state->image_fence_time = group->now + 1;
     group->must_tick = true;
@@ -269,7 +265,7 @@ void order_note_handoff(const struct atomic_step *step, bool changes_value) {
   if (step->event->kind != SYNC_ATOMIC_STORE && recent->address == step->address &&
       is_from_another) {
     item->handoff = (struct handoff){.write = recent->side,
-                                     .read.atomic = point_of(step->event),
+                                     .read.atomic = sync_point_of(step->event),
                                      .writer_group = recent->group,
                                      .writer_item = recent->item,
                                      .domain = step->domain};
@@ -278,5 +274,5 @@ void order_note_handoff(const struct atomic_step *step, bool changes_value) {
   }
   if (changes_value)
     *recent = (struct recent_write){
-        step->address, group->id, step->item, {point_of(step->event), item->release_fence}};
+        step->address, group->id, step->item, {sync_point_of(step->event), item->release_fence}};
 }

@@ -2,7 +2,7 @@
 
 #include "interp/check/order/atomics.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 // A group's keys in a clock are these, then one for each sub-group, then one for each item. An
 // entry covers the accesses of those work-items before its time.
@@ -137,11 +137,15 @@ static bool clock_covers(const struct order *order, const struct clock *clock, u
          time < clock_get(pool, clock, sub_group_key(order, group, stamp_item(access)));
 }
 
+static int compare_copies(const void *left_copy, const void *right_copy) {
+  const struct pending_copy *left = left_copy, *right = right_copy;
+  return (left->time > right->time) - (left->time < right->time);
+}
+
 static bool copy_is_pending(const struct group_order *group, uint64_t time) {
-  VECTOR_FOR_EACH (copy, &group->copies)
-    if (copy->time == time)
-      return true;
-  return false;
+  const struct pending_copy key = {.time = time};
+  return group->copies.count > 0 &&
+         bsearch(&key, group->copies.items, group->copies.count, sizeof key, compare_copies);
 }
 
 bool order_precedes_closely(const struct group_order *group, uint32_t item, enum domain domain,
@@ -169,6 +173,8 @@ bool order_precedes_closely(const struct group_order *group, uint32_t item, enum
 void order_publish(struct group_order *group, uint32_t item, enum domain domain,
                    struct clock **clock) {
   struct order *order = group->order;
+  if (domain != DOMAIN_LOCAL && order->spares_global_clocks)
+    return;
   struct clock_pool *pool = &order->clocks;
   const struct team_order *whole = &group->whole;
   const struct team_order *sub_group = &group->sub_groups[order_sub_group(group, item)];
@@ -232,8 +238,7 @@ void order_barrier(struct group_order *group, uint32_t first_item, uint32_t coun
 
   struct team_order *team =
       is_whole ? &group->whole : &group->sub_groups[order_sub_group(group, first_item)];
-  team->last_barrier =
-      (struct sync_point){barrier->place, barrier->order, barrier->memory_scope, barrier->memory};
+  team->last_barrier = sync_point_of(barrier);
   team->last_barrier_time = group->now;
   if (is_whole && barrier->memory_scope >= SCOPE_WORK_GROUP) {
     unite(group, team, first_item, count, barrier->memory);

@@ -41,6 +41,10 @@ struct sync_point {
   uint8_t order, scope, memory;
 };
 
+static inline struct sync_point sync_point_of(const struct sync_event *event) {
+  return (struct sync_point){event->place, event->order, event->memory_scope, event->memory};
+}
+
 // An atomic, and the fence that goes with it: before a write, or after a read.
 struct sync_side {
   struct sync_point atomic, fence;
@@ -98,6 +102,7 @@ struct order {
   struct arena *arena;
   struct sync_usage usage;
   bool has_clocks;
+  bool spares_global_clocks; // no verdict can depend on what they would hold
   uint32_t item_count, sub_group_size, sub_group_count; // of a full group
   uint64_t last_time;
   VECTOR(struct stretch) stretches;

@@ -104,11 +104,17 @@ static bool misses_own_write(const struct race_access *access, stamp write) {
          time >= group->sub_groups[order_sub_group(group, access->item)].barrier_time[DOMAIN_IMAGE];
 }
 
+// A read may follow any one of the writes of a value, but an atomic that changes it must follow
+// all.
 static void judge_last_write(const struct race_access *access, struct cell cell) {
   const stamp write = cell.page->writes[cell.index];
-  if ((!race_follows(access, write) && !follows_a_fellow_writer(access, cell)) ||
-      (access->object->domain == DOMAIN_IMAGE && misses_own_write(access, write)))
+  const bool writes = access->stamp & STAMP_WRITE;
+  const bool follows =
+      race_follows(access, write) || (!writes && follows_a_fellow_writer(access, cell));
+  if (!follows || (access->object->domain == DOMAIN_IMAGE && misses_own_write(access, write)))
     race_report(access, write, cell.offset);
+  else if (writes && fellow_writers(cell))
+    judge_list(access, fellow_writers(cell), cell.offset);
 }
 
 // A read or an atomic.

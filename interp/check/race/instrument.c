@@ -8,33 +8,59 @@ static bool may_be_shared(const struct ir_value *access) {
   return space != SPACE_PRIVATE && !(variable && space == SPACE_CONSTANT);
 }
 
-static void note_written(struct ir_function *function, struct ir_value *pointer) {
-  struct race_plan *plan = instrumentation_of(function)->races;
+static void add_roots(struct ir_function *function, struct root_set *set,
+                      struct ir_value *pointer) {
   struct pointer_roots roots;
   if (!pointer_find_roots(pointer, &roots)) {
-    plan->writes_anywhere = true;
+    set->has_all = true;
     return;
   }
   for (size_t i = 0; i < roots.count; i++) {
     bool is_known = roots.items[i].variable && roots.items[i].variable->space != SPACE_GLOBAL;
-    VECTOR_FOR_EACH (root, &plan->written)
+    VECTOR_FOR_EACH (root, &set->roots)
       is_known |= root->variable == roots.items[i].variable && root->input == roots.items[i].input;
     if (!is_known)
-      VECTOR_PUSH(function->arena, &plan->written, roots.items[i]);
+      VECTOR_PUSH(function->arena, &set->roots, roots.items[i]);
   }
 }
 
+static bool has_device_scope(const struct ir_value *atomic) {
+  const struct ir_value *scope = ir_operand(atomic, IR_ATOMIC_SCOPE);
+  return ir_is_constant(scope, SpvScopeDevice) || ir_is_constant(scope, SpvScopeCrossDevice);
+}
+
+static void note_access(struct ir_function *function, const struct ir_value *value) {
+  struct race_plan *plan = instrumentation_of(function)->races;
+  if (value->access->space == SPACE_PRIVATE || value->access->space == SPACE_LOCAL)
+    return;
+  if (value->op != IR_LOAD && value->access->atomic != IR_ATOMIC_LOAD)
+    add_roots(function, &plan->written, ir_operand(value, 0));
+  if (value->op != IR_ATOMIC || !has_device_scope(value))
+    add_roots(function, &plan->needs_order, ir_operand(value, 0));
+}
+
 // Nothing says which operands of a call are pointers, so each that could be counts.
-static void note_writes(struct ir_function *function, const struct ir_value *value) {
-  if (value->op == IR_STORE || value->op == IR_ATOMIC) {
-    if (value->access->atomic != IR_ATOMIC_LOAD && value->access->space != SPACE_PRIVATE &&
-        value->access->space != SPACE_LOCAL)
-      note_written(function, ir_operand(value, 0));
-  } else if ((value->op == IR_CALL && !value->call->observes) || value->op == IR_MEET) {
-    for (uint32_t i = 0; i < value->operand_count; i++)
-      if (ir_operand(value, i)->type == IR_64 && ir_operand(value, i)->op != IR_CONSTANT)
-        note_written(function, ir_operand(value, i));
+static void note_call(struct ir_function *function, const struct ir_value *call) {
+  struct race_plan *plan = instrumentation_of(function)->races;
+  for (uint32_t i = 0; i < call->operand_count; i++) {
+    struct ir_value *operand = ir_operand(call, i);
+    if (operand->type != IR_64 || operand->op == IR_CONSTANT)
+      continue;
+    if (call->op == IR_MEET || !call->call->observes)
+      add_roots(function, &plan->written, operand);
+    add_roots(function, &plan->needs_order, operand);
   }
+}
+
+static void make_plan(struct ir_function *function) {
+  instrumentation_of(function)->races = ARENA_NEW(function->arena, struct race_plan);
+  IR_FOR_EACH_BLOCK (block, function)
+    IR_FOR_EACH_VALUE (value, block) {
+      if (value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC)
+        note_access(function, value);
+      else if (value->op == IR_MEET || (value->op == IR_CALL && !value->call->is_check))
+        note_call(function, value);
+    }
 }
 
 static struct access_check describe(const struct ir_value *access, uint32_t first, uint32_t count) {
@@ -87,11 +113,10 @@ static void instrument_store(struct ir_function *function, struct ir_value *stor
 }
 
 void race_instrument(struct ir_function *function) {
-  instrumentation_of(function)->races = ARENA_NEW(function->arena, struct race_plan);
+  make_plan(function);
   struct demand *demand = demand_analyze(function);
   IR_FOR_EACH_BLOCK (block, function)
     for (struct ir_value *value = block->first; value;) {
-      note_writes(function, value);
       if (value->op == IR_LOAD && may_be_shared(value)) {
         value = instrument_load(function, demand, value);
         continue;

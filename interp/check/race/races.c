@@ -47,15 +47,18 @@ static void find_region(const struct race_run *races, struct watched *watched) {
     watched->region = region;
 }
 
-// Another command may write what this one only reads.
-static bool needs_shadow(const struct run *run, const struct race_plan *plan, uint32_t object) {
-  if (run->objects[object].space != SPACE_GLOBAL)
-    return false;
-  VECTOR_FOR_EACH (root, &plan->written)
+static bool set_holds(const struct root_set *set, const struct run *run, uint32_t object) {
+  VECTOR_FOR_EACH (root, &set->roots)
     if ((root->variable ? root->variable->object : pointer_object(run->inputs[root->input])) ==
         object)
       return true;
-  return plan->writes_anywhere || run->launch->footprint;
+  return set->has_all;
+}
+
+// Another command may write what this one only reads.
+static bool needs_shadow(const struct run *run, const struct race_plan *plan, uint32_t object) {
+  return run->objects[object].space == SPACE_GLOBAL &&
+         (run->launch->footprint || set_holds(&plan->written, run, object));
 }
 
 static bool watch_objects(struct race_run *races, const struct race_plan *plan) {
@@ -123,6 +126,17 @@ void race_end_run(struct race_run *races) {
   for (size_t i = 0; i < races->regions.capacity; i++)
     if (races->regions.entries[i].key)
       region_destroy((struct region *)(uintptr_t)races->regions.entries[i].value);
+}
+
+bool race_needs_global_order(const struct race_run *races, const struct race_plan *plan) {
+  const struct run *run = races->run;
+  for (uint32_t i = 0; i < run->object_count; i++)
+    if (races->objects[i].region && set_holds(&plan->needs_order, run, i))
+      return true;
+  for (size_t i = 0; i < run->launch->argument_count; i++)
+    if (races->images[i].region)
+      return true;
+  return false;
 }
 
 struct race_worker *race_begin_worker(const struct worker *worker) {

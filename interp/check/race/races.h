@@ -8,10 +8,15 @@
 #include "interp/check/roots.h"
 #include "interp/check/state.h"
 
-// Global memory that the kernel never writes cannot have a race, and gets no shadow.
+struct root_set {
+  bool has_all;
+  VECTOR(struct pointer_root) roots;
+};
+
+// Global memory that the kernel never writes cannot have a race, and gets no shadow. Nor can memory
+// that only atomics of device scope touch, whatever their order.
 struct race_plan {
-  bool writes_anywhere;
-  VECTOR(struct pointer_root) written;
+  struct root_set written, needs_order;
 };
 
 // An object or an image, as part of a region. Buffers that overlap share one.
@@ -76,6 +81,7 @@ bool demand_follow(struct demand *demand, struct ir_value *load,
 // races.c
 struct race_run *race_begin_run(const struct run *run, struct run_checks *checks);
 void race_end_run(struct race_run *races);
+bool race_needs_global_order(const struct race_run *races, const struct race_plan *plan);
 struct race_worker *race_begin_worker(const struct worker *worker);
 void race_end_worker(struct race_worker *races);
 uint32_t race_site(struct race_run *races, const struct place *place);

@@ -1,6 +1,8 @@
 // Gives a shadow to each value that could be uninitialised, and checks those that decide something.
 #include "interp/check/undefined/undefined.h"
 
+#include "interp/builtins/collectives.h"
+#include "interp/builtins/image_calls.h"
 #include "interp/check/roots.h"
 
 struct pass {
@@ -11,8 +13,19 @@ struct pass {
   struct shadow *shadows;
 };
 
+// NULL unless it reads or writes a texel.
+static const struct image_access *texel_access(const struct ir_value *value) {
+  const struct image_access *access =
+      value->op == IR_CALL && value->call->run == image_call_run ? value->call->data : NULL;
+  return access && !access->block_size ? access : NULL;
+}
+
 static bool is_source(const struct ir_value *value) {
-  return value->op == IR_UNDEFINED || value->op == IR_LOAD || value->op == IR_ATOMIC;
+  if (value->op != IR_RESULT)
+    return value->op == IR_UNDEFINED || value->op == IR_LOAD || value->op == IR_ATOMIC;
+  while (value->op == IR_RESULT)
+    value = value->previous;
+  return texel_access(value) != NULL;
 }
 
 static bool passes_values_on(const struct ir_value *value) {
@@ -79,7 +92,7 @@ static void fetch(const struct pass *pass, const struct ir_value *value,
 static void instrument_load(const struct pass *pass, const struct ir_value *first) {
   struct ir_value *pointer = ir_operand(first, 0);
   struct shadow_access access = describe(pass, first);
-  access.origin = add_source(pass, (struct undefined_source){first->place, .is_load = true});
+  access.origin = add_source(pass, (struct undefined_source){SOURCE_LOAD, first->place});
   for (const struct ir_value *load = first; load->op == IR_LOAD && load->access == first->access;
        load = load->next) {
     access.skipped = (uint32_t)load->constant * access.size;
@@ -108,7 +121,7 @@ static void instrument_store(const struct pass *pass, const struct ir_value *sto
 
 static void instrument_atomic(const struct pass *pass, const struct ir_value *atomic) {
   struct shadow_access access = describe(pass, atomic);
-  access.origin = add_source(pass, (struct undefined_source){atomic->place, .is_load = true});
+  access.origin = add_source(pass, (struct undefined_source){SOURCE_LOAD, atomic->place});
   require(pass, ir_operand(atomic, IR_ATOMIC_COMPARATOR), "decides this exchange");
   const struct shadow operand = shadow_of(pass, ir_operand(atomic, IR_ATOMIC_OPERAND));
   struct ir_value *operands[] = {ir_operand(atomic, 0), operand.bits, operand.origin,
@@ -117,30 +130,42 @@ static void instrument_atomic(const struct pass *pass, const struct ir_value *at
 }
 
 static void require_operands(const struct pass *pass, const struct ir_value *value, uint32_t first,
-                             const char *name) {
+                             uint32_t end, const char *name) {
   const char *what = arena_format(pass->function->arena, "is passed to %s", name);
-  for (uint32_t i = first; i < value->operand_count; i++)
+  for (uint32_t i = first; i < end; i++)
     require(pass, ir_operand(value, i), what);
 }
 
-// The operands are bits and an origin. Each member gets the origin of the first uninitialised value
-// among those that make up its result, or 0.
-static void spread_origins(const struct meeting *meeting) {
-  const enum ir_flow flow = ((const struct ir_collective *)meeting->data)->flow;
-  uint32_t first = 0;
-  while (first < meeting->member_count &&
-         !operand_get(meeting->members[first].batch, meeting->operands[0],
-                      meeting->members[first].lane))
-    first++;
-  const bool is_clean = first == meeting->member_count;
-  const struct member *source = &meeting->members[is_clean ? 0 : first];
-  const uint64_t origin =
-      is_clean ? 0 : operand_get(source->batch, meeting->operands[1], source->lane);
-  for (uint32_t i = 0; i < meeting->member_count; i++) {
-    const bool is_reached = flow == IR_FLOW_ALL || i >= first + (flow == IR_FLOW_EARLIER);
-    operand_set(meeting->members[i].batch, meeting->result, meeting->members[i].lane,
-                is_reached ? origin : 0);
+static void instrument_image_read(const struct pass *pass, const struct ir_value *read) {
+  require_operands(pass, read, 0, read->operand_count, read->call->name);
+  const uint32_t origin = add_source(pass, (struct undefined_source){SOURCE_PIXEL, read->place});
+  const struct shadow shadow = {
+      check_emit_call(pass->function, "undefined.read_image", undefined_read_image,
+                      read->call->data, 0, IR_32, read->operands, read->operand_count),
+      ir_constant(pass->function, IR_32, origin_with_role(origin, BYTE_DATA))};
+  for (const struct ir_value *result = read->next; result->op == IR_RESULT; result = result->next)
+    pass->shadows[result->id] = shadow;
+}
+
+static void instrument_image_write(const struct pass *pass, const struct ir_value *write) {
+  require_operands(pass, write, 0, TEXEL, write->call->name);
+  for (unsigned component = 0; TEXEL + component < write->operand_count; component++) {
+    const struct shadow shadow = shadow_of(pass, ir_operand(write, TEXEL + component));
+    struct ir_value *operands[] = {shadow.bits, shadow.origin, ir_operand(write, IMAGE)};
+    if (!ir_is_constant(shadow.bits, 0))
+      check_emit_call(pass->function, "undefined.write_image", undefined_write_image, &component,
+                      sizeof component, IR_VOID, operands, COUNT_OF(operands));
   }
+}
+
+static void instrument_call(const struct pass *pass, const struct ir_value *call) {
+  const struct image_access *access = texel_access(call);
+  if (access && access->method == IMAGE_WRITES)
+    instrument_image_write(pass, call);
+  else if (access)
+    instrument_image_read(pass, call);
+  else if (!call->call->is_check)
+    require_operands(pass, call, 0, call->operand_count, call->call->name);
 }
 
 // The same collective, on something else in place of its first operand.
@@ -152,30 +177,47 @@ static struct ir_value *pick(const struct pass *pass, const struct ir_value *mee
   return copy;
 }
 
-static void instrument_collective(const struct pass *pass, const struct ir_value *meet) {
+static struct shadow shadow_of_pick(const struct pass *pass, const struct ir_value *meet,
+                                    struct shadow given) {
   struct ir_function *function = pass->function;
-  const struct ir_collective *collective = meet->collective;
-  require_operands(pass, meet, collective->flow != IR_FLOW_NONE, collective->name);
+  const unsigned width = ir_bits(meet->type);
+  struct ir_value *bits = pick(pass, meet, given.bits);
+  struct ir_value *origin = pick(pass, meet, ir_resize(function, given.origin, 32, width, false));
+  return (struct shadow){bits, ir_resize(function, origin, width, 32, false)};
+}
+
+// A fold of something else with another operation, over the same work-items.
+static struct ir_value *fold_alike(const struct pass *pass, const struct ir_value *meet,
+                                   enum ir_op op, struct ir_value *value) {
+  struct arena *arena = pass->function->arena;
+  const struct fold *original = meet->collective->data;
+  const struct fold fold = {op, original->operation, original->cluster_size};
+  struct ir_collective *collective = arena_copy(arena, meet->collective, sizeof *collective);
+  collective->data = arena_copy(arena, &fold, sizeof fold);
+  return ir_meet(pass->function, collective, value->type, &value, 1);
+}
+
+// In a ballot, which is an OR, one work-item's predicate spoils only its own bit.
+static struct shadow shadow_of_fold(const struct pass *pass, const struct ir_value *meet,
+                                    struct shadow given) {
+  struct ir_function *function = pass->function;
+  const enum ir_op op = ((const struct fold *)meet->collective->data)->op;
+  struct ir_value *own =
+      ir_binary(function, IR_AND, given.origin, ir_with(function, IR_NE, given.bits, 0));
+  struct ir_value *origin = fold_alike(pass, meet, IR_UMAX, own);
+  if (op == IR_AND || op == IR_OR || op == IR_XOR)
+    return (struct shadow){fold_alike(pass, meet, IR_OR, given.bits), origin};
+  return undefined_taint(function, meet->type, &(struct shadow){origin, origin}, 1);
+}
+
+static void instrument_collective(const struct pass *pass, const struct ir_value *meet) {
+  const enum ir_flow flow = meet->collective->flow;
+  require_operands(pass, meet, flow != IR_FLOW_NONE, meet->operand_count, meet->collective->name);
   if (!pass->is_suspect[meet->id])
     return;
   const struct shadow given = shadow_of(pass, ir_operand(meet, 0));
-  struct shadow *shadow = &pass->shadows[meet->id];
-  if (collective->flow == IR_FLOW_ONE) {
-    const unsigned bits = ir_bits(meet->type);
-    shadow->bits = pick(pass, meet, given.bits);
-    shadow->origin =
-        ir_resize(function, pick(pass, meet, ir_resize(function, given.origin, 32, bits, false)),
-                  bits, 32, false);
-    return;
-  }
-  struct ir_collective *spread = arena_copy(function->arena, collective, sizeof *collective);
-  spread->run = spread_origins;
-  spread->data = collective;
-  shadow->origin =
-      ir_meet(function, spread, IR_32, (struct ir_value *[]){given.bits, given.origin}, 2);
-  shadow->bits =
-      undefined_taint(function, meet->type, &(struct shadow){shadow->origin, shadow->origin}, 1)
-          .bits;
+  pass->shadows[meet->id] =
+      flow == IR_FLOW_ONE ? shadow_of_pick(pass, meet, given) : shadow_of_fold(pass, meet, given);
 }
 
 static void instrument_pure(const struct pass *pass, const struct ir_value *value) {
@@ -187,10 +229,12 @@ static void instrument_pure(const struct pass *pass, const struct ir_value *valu
 
 static void instrument_undefined(const struct pass *pass, const struct ir_value *value) {
   const struct ir_variable *variable = value->variable;
-  const struct place *place = variable && variable->place ? variable->place : value->place;
+  struct undefined_source source = {SOURCE_COMPILER, value->place};
+  if (variable)
+    source = (struct undefined_source){
+        SOURCE_VARIABLE, variable->place ? variable->place : value->place, variable->name};
   const enum byte_role role = map_get(&pass->plan->roles, (uintptr_t)variable);
-  const uint32_t origin = origin_with_role(
-      add_source(pass, (struct undefined_source){place, variable}), role ? role : BYTE_SPARE);
+  const uint32_t origin = origin_with_role(add_source(pass, source), role ? role : BYTE_SPARE);
   const uint64_t bits = ir_ones(value->constant ? (unsigned)value->constant : 64);
   pass->shadows[value->id] = (struct shadow){ir_constant(pass->function, value->type, bits),
                                              ir_constant(pass->function, IR_32, origin)};
@@ -211,14 +255,11 @@ static void instrument_value(const struct pass *pass, struct ir_value *value) {
     check_emit_call(function, "undefined.forget", undefined_forget, NULL, 0, IR_VOID,
                     (struct ir_value *[]){ir_object(function, value->variable)}, 1);
     break;
-  case IR_CALL:
-    if (!value->call->is_check)
-      require_operands(pass, value, 0, value->call->name);
-    break;
+  case IR_CALL: instrument_call(pass, value); break;
   case IR_MEET: instrument_collective(pass, value); break;
   case IR_BRANCH: require(pass, ir_operand(value, 0), "decides this branch"); break;
   default:
-    if (value->op != IR_PHI && pass->is_suspect[value->id])
+    if (ir_has_flag(value->op, IR_PURE) && pass->is_suspect[value->id])
       instrument_pure(pass, value);
   }
 }
@@ -248,9 +289,10 @@ static void fill_phis(const struct pass *pass) {
 }
 
 void undefined_instrument(struct ir_function *function) {
-  const struct pass pass = {function, undefined_plan_of(function), function->value_count,
-                            IR_VALUE_TABLE(function, bool),
+  const struct pass pass = {function, instrumentation_of(function)->undefined,
+                            function->value_count, IR_VALUE_TABLE(function, bool),
                             IR_VALUE_TABLE(function, struct shadow)};
+  add_source(&pass, (struct undefined_source){SOURCE_LOAD});
   find_suspects(&pass);
   add_phis(&pass);
   IR_FOR_EACH_BLOCK (block, function)

@@ -1,48 +1,13 @@
 #include "interp/check/undefined/layout.h"
 
+#include "interp/check/chains.h"
+
 #include <string.h>
 
 enum { LARGEST_LAYOUT = 1 << 16, LARGEST_ENCLOSURE = 256, MOST_CHAINS = 8 };
 
 static uint64_t size_of(const struct spirv_module *module, spirv_id type) {
   return spirv_layout_of(module, type).size;
-}
-
-static spirv_id pointee_of(const struct spirv_module *module, spirv_id pointer) {
-  const struct spirv_instruction type = spirv_definition(module, spirv_type_of(module, pointer));
-  return type.opcode == SpvOpTypePointer ? type.operands[1] : 0;
-}
-
-// The operand at which an access chain starts to select parts, or 0 for any other instruction.
-static uint32_t first_selector(struct spirv_instruction chain) {
-  switch (chain.opcode) {
-  case SpvOpAccessChain:
-  case SpvOpInBoundsAccessChain: return 1;
-  case SpvOpPtrAccessChain:
-  case SpvOpInBoundsPtrAccessChain: return 2;
-  default: return 0;
-  }
-}
-
-struct part {
-  spirv_id type; // 0 if there is no such part
-  uint64_t index, offset;
-  bool is_fixed;
-};
-
-static struct part select_part(const struct spirv_module *module, spirv_id type,
-                               spirv_id selector) {
-  const struct spirv_instruction whole = spirv_definition(module, type);
-  struct part part = {0};
-  part.is_fixed = spirv_integer_constant(module, selector, &part.index);
-  if (whole.opcode == SpvOpTypeArray || whole.opcode == SpvOpTypeVector) {
-    part.type = whole.operands[0];
-    part.offset = part.index * size_of(module, part.type);
-  } else if (whole.opcode == SpvOpTypeStruct && part.is_fixed && part.index < whole.operand_count) {
-    part.type = whole.operands[part.index];
-    part.offset = spirv_member_offset(module, type, (uint32_t)part.index);
-  }
-  return part;
 }
 
 static uint64_t member_key(spirv_id type, uint64_t index) {
@@ -53,9 +18,9 @@ static void find_used_members(struct lowering *lowering, struct layouts *layouts
   const struct spirv_module *module = lowering->module;
   layouts->knows_used_members = true;
   SPIRV_FOR_EACH (chain, module, module->all) {
-    spirv_id type = first_selector(chain) ? pointee_of(module, chain.operands[0]) : 0;
-    for (uint32_t i = first_selector(chain); type && i < chain.operand_count; i++) {
-      const struct part part = select_part(module, type, chain.operands[i]);
+    spirv_id type = chain_first_selector(chain) ? chain_pointee(module, chain.operands[0]) : 0;
+    for (uint32_t i = chain_first_selector(chain); type && i < chain.operand_count; i++) {
+      const struct part part = chain_select(module, type, chain.operands[i]);
       if (spirv_opcode_of(module, type) == SpvOpTypeStruct)
         *map_slot(lowering->function->arena, &layouts->used_members, member_key(type, part.index)) =
             true;
@@ -133,12 +98,11 @@ const struct layout *layout_of(struct lowering *lowering, struct layouts *layout
 // fixes its offset. Returns whether that is the value at the chain's base pointer.
 static bool widen_part(const struct spirv_module *module, struct spirv_instruction chain,
                        struct part *part) {
-  uint64_t element = 0, offset = 0;
-  bool reaches_base = first_selector(chain) == 1 ||
-                      (spirv_integer_constant(module, chain.operands[1], &element) && element == 0);
-  spirv_id type = part->type = pointee_of(module, chain.operands[0]);
-  for (uint32_t i = first_selector(chain); i < chain.operand_count; i++) {
-    const struct part inner = select_part(module, type, chain.operands[i]);
+  uint64_t offset = 0;
+  bool reaches_base = chain_stays_at_base(module, chain);
+  spirv_id type = part->type = chain_pointee(module, chain.operands[0]);
+  for (uint32_t i = chain_first_selector(chain); i < chain.operand_count; i++) {
+    const struct part inner = chain_select(module, type, chain.operands[i]);
     type = inner.type;
     offset += inner.offset;
     if (!inner.is_fixed) {
@@ -161,15 +125,15 @@ static void prefer_if_padded(struct lowering *lowering, struct layouts *layouts,
 struct enclosure layout_enclosure(struct lowering *lowering, struct layouts *layouts,
                                   spirv_id pointer) {
   struct enclosure enclosure = {0};
-  struct part part = {pointee_of(lowering->module, pointer)};
+  struct part part = {chain_pointee(lowering->module, pointer)};
   prefer_if_padded(lowering, layouts, part, &enclosure);
   for (int depth = 0; depth < MOST_CHAINS; depth++) {
     const struct spirv_instruction chain = spirv_definition(lowering->module, pointer);
     bool reaches_base = true;
-    if (first_selector(chain))
+    if (chain_first_selector(chain))
       reaches_base = widen_part(lowering->module, chain, &part);
     else if (chain.opcode == SpvOpBitcast) // as to a first member
-      part.type = pointee_of(lowering->module, chain.operands[0]);
+      part.type = chain_pointee(lowering->module, chain.operands[0]);
     else
       break;
     prefer_if_padded(lowering, layouts, part, &enclosure);

@@ -67,10 +67,11 @@ static bool is_excused(const struct call *call, unsigned component, uint64_t bit
     return true;
 
   // A compiler turns a short copy into a load and a store, and a vector of three into one of four.
-  const struct undefined_source *source = undefined_source_of(call->batch->worker, origin);
-  return (access->is_move && bits != ir_ones(access->size * 8U)) ||
-         (access->count == 4 && component == 3 && !source->is_load &&
-          (!source->variable || origin_role(origin) == BYTE_PADDING));
+  if (access->is_move && bits != ir_ones(access->size * 8U))
+    return true;
+  return access->count == 4 && component == 3 &&
+         (origin_role(origin) == BYTE_PADDING ||
+          undefined_source_of(call->batch->worker, origin)->kind == SOURCE_COMPILER);
 }
 
 static void store_component(const struct call *call, uint32_t lane, struct span span,
@@ -100,7 +101,7 @@ void undefined_store(const struct call *call) {
   const struct shadow_access access = *(const struct shadow_access *)call->data;
   bool is_clear = true;
   for (unsigned i = 0; i < access.count && is_clear; i++)
-    is_clear = undefined_row_is_clear(batch, call->operands[1 + 2 * i]);
+    is_clear = check_row_is_clear(batch, call->operands[1 + 2 * i]);
   if (is_clear && object_is_clear(call))
     return;
   LANES_FOR_EACH (lane, &batch->active) {
@@ -154,7 +155,7 @@ static void update_lane(const struct call *call, uint32_t lane) {
 
 void undefined_atomic(const struct call *call) {
   clear_result(call);
-  if (undefined_row_is_clear(call->batch, call->operands[1]) && object_is_clear(call))
+  if (check_row_is_clear(call->batch, call->operands[1]) && object_is_clear(call))
     return;
   LANES_FOR_EACH (lane, &call->batch->active)
     update_lane(call, lane);

@@ -8,20 +8,15 @@
 
 enum { MOST_MARKED_BYTES = 256 };
 
-struct undefined_plan *undefined_plan_of(struct ir_function *function) {
-  struct instrumentation *instrumentation = instrumentation_of(function);
-  if (!instrumentation->undefined) {
-    instrumentation->undefined = ARENA_NEW(function->arena, struct undefined_plan);
-    VECTOR_PUSH(function->arena, &instrumentation->undefined->sources,
-                (struct undefined_source){.is_load = true});
-  }
-  return instrumentation->undefined;
+static struct undefined_plan *plan_of(const struct ir_function *function) {
+  return instrumentation_of(function)->undefined;
 }
 
-static void note_arguments(struct lowering *lowering, struct undefined_plan *plan) {
+void undefined_begin_kernel(struct lowering *lowering, spirv_id id) {
   const struct spirv_module *module = lowering->module;
-  const struct spirv_function *kernel =
-      spirv_function(module, lower_enclosing_function(lowering, 0));
+  const struct spirv_function *kernel = spirv_function(module, id);
+  struct undefined_plan *plan = ARENA_NEW(lowering->function->arena, struct undefined_plan);
+  instrumentation_of(lowering->function)->undefined = plan;
   plan->argument_layouts =
       ARENA_ARRAY(lowering->function->arena, const struct layout *, kernel->parameter_count + 1);
   for (size_t i = 0; i < kernel->parameter_count; i++) {
@@ -35,7 +30,7 @@ static void note_arguments(struct lowering *lowering, struct undefined_plan *pla
 }
 
 static const struct layout *note_variable(struct lowering *lowering, spirv_id id) {
-  struct undefined_plan *plan = undefined_plan_of(lowering->function);
+  struct undefined_plan *plan = plan_of(lowering->function);
   const struct layout *layout = layout_of(
       lowering, &plan->layouts, lower_pointee(lowering, spirv_type_of(lowering->module, id)));
   const struct ir_variable *variable = lower_value(lowering, id).items[0]->variable;
@@ -53,7 +48,7 @@ static bool can_mark(const struct ir_variable *variable, const struct layout *la
 
 static void give_role(struct ir_function *function, const struct ir_variable *variable,
                       enum byte_role role) {
-  *map_slot(function->arena, &undefined_plan_of(function)->roles, (uintptr_t)variable) = role;
+  *map_slot(function->arena, &plan_of(function)->roles, (uintptr_t)variable) = role;
 }
 
 // The undefined value names a copy of the variable that has the byte's role.
@@ -108,7 +103,7 @@ static void note_if_local(void *context, struct spirv_instruction instruction,
 
 static void note_store(struct lowering *lowering, const struct ir_value *store) {
   struct arena *arena = lowering->function->arena;
-  struct undefined_plan *plan = undefined_plan_of(lowering->function);
+  struct undefined_plan *plan = plan_of(lowering->function);
   const struct enclosure enclosure =
       layout_enclosure(lowering, &plan->layouts, lowering->instruction.operands[0]);
   if (enclosure.layout && !store->access->is_copy)
@@ -119,9 +114,6 @@ static void note_store(struct lowering *lowering, const struct ir_value *store) 
 void undefined_note_types(struct lowering *lowering) {
   const struct spirv_instruction instruction = lowering->instruction;
   const struct ir_value *last = lowering->function->block->last;
-  struct undefined_plan *plan = undefined_plan_of(lowering->function);
-  if (!plan->argument_layouts)
-    note_arguments(lowering, plan);
   if (instruction.opcode == SpvOpStore && last && last->op == IR_STORE)
     note_store(lowering, last);
   if (check_instruction_name(lowering))

@@ -14,21 +14,24 @@ static const struct object *object_of(const struct worker *worker, uint32_t orig
   return worker_object(worker, pointer_to_object(origin % (1U << ORIGIN_SOURCE_SHIFT)));
 }
 
-// Gives the name of what the value came from, or NULL.
-static const char *describe_origin(const struct worker *worker, uint32_t origin, char *note) {
+// What the value came from, or NULL.
+static const char *name_of(const struct worker *worker, uint32_t origin) {
   const struct undefined_source *source = undefined_source_of(worker, origin);
-  const char *name = source->is_load    ? object_of(worker, origin)->name
-                     : source->variable ? source->variable->name
-                                        : NULL;
-  const char *format = "it comes from a value that the compiler left undefined";
-  if (origin_role(origin) == BYTE_PADDING)
-    format = "it comes from padding in '%s'";
-  else if (source->is_load)
-    format = "it comes from this read of a part of '%s' that nothing has written";
-  else if (source->variable)
-    format = "it comes from '%s', which has no value on this path";
+  return source->kind == SOURCE_LOAD ? object_of(worker, origin)->name : source->variable;
+}
+
+static void describe_origin(const struct worker *worker, uint32_t origin, char *note) {
+  static const char *const formats[] = {
+      [SOURCE_LOAD] = "it comes from this read of a part of '%s' that nothing has written",
+      [SOURCE_VARIABLE] = "it comes from '%s', which has no value on this path",
+      [SOURCE_PIXEL] = "it comes from this read of a pixel that nothing has written",
+      [SOURCE_COMPILER] = "it comes from padding, or from a value that the compiler left undefined",
+  };
+  const char *name = name_of(worker, origin);
+  const char *format = name && origin_role(origin) == BYTE_PADDING
+                           ? "it comes from padding in '%s'"
+                           : formats[undefined_source_of(worker, origin)->kind];
   (void)snprintf(note, MESSAGE_CAPACITY, format, name ? name : "?");
-  return name;
 }
 
 void undefined_report(const struct worker *worker, const struct undefined_use *use) {
@@ -36,7 +39,8 @@ void undefined_report(const struct worker *worker, const struct undefined_use *u
   const struct range *range = &run->launch->range;
   const struct undefined_source *source = undefined_source_of(worker, use->origin);
   char message[MESSAGE_CAPACITY], note[MESSAGE_CAPACITY];
-  const char *name = describe_origin(worker, use->origin, note);
+  describe_origin(worker, use->origin, note);
+  const char *name = name_of(worker, use->origin);
   const char *target = use->into ? use->into->name : NULL;
   (void)snprintf(message, sizeof message, "an uninitialized value%s%s%s %s%s%s%s",
                  name ? " from '" : "", name ? name : "", name ? "'" : "", use->what,
@@ -54,21 +58,11 @@ void undefined_report(const struct worker *worker, const struct undefined_use *u
   findings_add(run->launch->findings, &finding);
 }
 
-bool undefined_row_is_clear(const struct batch *batch, struct operand operand) {
-  const uint32_t *words = operand_lanes(batch, operand);
-  const size_t count = (operand.is_uniform ? 1 : batch->worker->run->lanes) * operand.size / 4;
-  uint32_t any = 0;
-  for (size_t i = 0; i < count; i++)
-    any |= words[i];
-  return any == 0;
-}
-
-void undefined_require(const struct call *call) {
+void undefined_report_lanes(const struct call *call, const union lane_mask *lanes,
+                            const char *what) {
   const struct batch *batch = call->batch;
-  if (undefined_row_is_clear(batch, call->operands[0]))
-    return;
-  struct undefined_use use = {.place = call->place, .what = call->data};
-  LANES_FOR_EACH (lane, &batch->active) {
+  struct undefined_use use = {.place = call->place, .what = what};
+  LANES_FOR_EACH (lane, lanes) {
     if (operand_get(batch, call->operands[0], lane) == 0)
       continue;
     const uint32_t origin = (uint32_t)operand_get(batch, call->operands[1], lane);
@@ -83,4 +77,9 @@ void undefined_require(const struct call *call) {
   }
   if (use.count > 0)
     undefined_report(batch->worker, &use);
+}
+
+void undefined_require(const struct call *call) {
+  if (!check_row_is_clear(call->batch, call->operands[0]))
+    undefined_report_lanes(call, &call->batch->active, call->data);
 }

@@ -30,11 +30,17 @@ static inline uint32_t origin_with_role(uint32_t origin, enum byte_role role) {
   return origin % (1U << ORIGIN_ROLE_SHIFT) | (uint32_t)role << ORIGIN_ROLE_SHIFT;
 }
 
-// A load, a variable that was kept in registers, or else an OpUndef.
+enum source_kind {
+  SOURCE_LOAD,
+  SOURCE_VARIABLE, // one that was kept in registers
+  SOURCE_PIXEL,
+  SOURCE_COMPILER, // an OpUndef
+};
+
 struct undefined_source {
+  enum source_kind kind;
   const struct place *place;
-  const struct ir_variable *variable;
-  bool is_load;
+  const char *variable;
 };
 
 struct undefined_plan {
@@ -51,7 +57,7 @@ struct shadow {
 };
 
 // padding.c
-struct undefined_plan *undefined_plan_of(struct ir_function *function);
+void undefined_begin_kernel(struct lowering *lowering, spirv_id id);
 void undefined_note_types(struct lowering *lowering); // after each instruction
 
 // instrument.c
@@ -93,6 +99,10 @@ void undefined_define(const struct worker *worker, uint32_t item, uint64_t point
 void undefined_copy(const struct worker *worker, uint32_t item, const struct place *place,
                     uint64_t to, uint64_t from, size_t size);
 
+// images.c. The first has the operands and the data of the read, and gives the bits of its texel.
+void undefined_read_image(const struct call *call);
+void undefined_write_image(const struct call *call); // bits, origin, image; the data is a component
+
 // report.c
 struct undefined_use {
   const struct place *place;
@@ -104,5 +114,8 @@ struct undefined_use {
 
 const struct undefined_source *undefined_source_of(const struct worker *worker, uint32_t origin);
 void undefined_report(const struct worker *worker, const struct undefined_use *use);
-void undefined_require(const struct call *call); // bits, origin; the data says `what`
-bool undefined_row_is_clear(const struct batch *batch, struct operand operand); // in any lane
+
+// For a call whose first operands are bits and an origin. The data of the second says `what`.
+void undefined_report_lanes(const struct call *call, const union lane_mask *lanes,
+                            const char *what);
+void undefined_require(const struct call *call);

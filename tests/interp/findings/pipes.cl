@@ -58,6 +58,7 @@ kernel void reservation_of_another_pipe(ARGUMENTS) {
   int value = 7;
   reserve_id_t reading = reserve_read_pipe(in, 1), writing = reserve_write_pipe(out, 1);
   write_pipe(out, TWIN(reading, writing), 0, &value);
+  write_pipe(out, writing, 0, &value);
   commit_read_pipe(in, reading);
   commit_write_pipe(out, writing);
 }

@@ -315,6 +315,21 @@ kernel void scan(ARGUMENTS) {
 }
 
 // FINDS: uninitialized
+kernel void cluster(ARGUMENTS) {
+  uint term;
+  if (ID >= TWIN(3, 2)) term = 5;
+  const uint sum = sub_group_clustered_reduce_add(term, 2);
+  if (ID >= 2) out[ID] = sum;
+}
+
+// FINDS: uninitialized
+kernel void ballot(ARGUMENTS) {
+  int vote;
+  if (ID < 3) vote = in[ID];
+  out[ID] = sub_group_ballot(vote).x & TWIN(15, 7);
+}
+
+// FINDS: uninitialized
 // SAYS: from 'tile' is written to 'out'
 kernel void async_copy_of_a_part_filled_tile(ARGUMENTS) {
   local uint tile[8];
@@ -366,6 +381,29 @@ kernel void reserved_in_a_pipe_and_not_written(write_only pipe uint out) {
   reserve_id_t id = reserve_write_pipe(out, TWIN(2, 1));
   write_pipe(out, id, 0, &packet);
   commit_write_pipe(out, id);
+}
+
+// LAUNCH: --check uninit --global 4 --local 4 image:rg:f32:8=undefined f32:4
+// FINDS: uninitialized
+// SAYS: this read of a pixel that nothing has written
+kernel void pixel_that_was_never_written(read_write image1d_t image, global float *out) {
+  write_imagef(image, (int)ID, (float4)(1));
+  barrier(IMAGE);
+  out[ID] = read_imagef(image, (int)ID + TWIN(1, 0)).y;
+}
+
+// FINDS: uninitialized
+// SAYS: from 'colour' is written to an image
+kernel void channels_that_the_image_lacks(write_only image1d_t image, global float *out) {
+  float4 colour;
+  colour.x = colour.TWIN(z, y) = 1;
+  write_imagef(image, (int)ID, colour);
+}
+
+// FINDS: uninitialized
+kernel void sample_of_an_empty_image_or_of_its_border(read_only image1d_t image, global float *out) {
+  const sampler_t sampler = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
+  out[ID] = read_imagef(image, sampler, TWIN(2.5f, -2.5f)).x;
 }
 
 uint *dangling(uint value, uint *outer) {

@@ -73,6 +73,17 @@ kernel void read_without_having_written_the_value(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// PRINTS: out: 4 4 4 4 4 4 4 4
+kernel void counter_that_all_clear_and_then_raise(ARGUMENTS) {
+  local int count;
+  count = 0;
+  TWIN(, barrier(LOCAL));
+  atomic_inc(&count);
+  barrier(LOCAL);
+  out[ID] = count;
+}
+
+// FINDS: data-race
 kernel void same_last_value_but_not_the_same_first(ARGUMENTS) {
   volatile global int *shared = data;
   if (ID == 0) *shared = TWIN(100, 200);
