@@ -14,6 +14,7 @@ static struct driver instance = {
     .registry = {.lock = PTHREAD_MUTEX_INITIALIZER},
     .scheduler = SCHEDULER_INITIALIZER(instance.scheduler),
     .reporter = {.lock = PTHREAD_MUTEX_INITIALIZER},
+    .unordered = {.lock = PTHREAD_MUTEX_INITIALIZER},
 };
 
 // By default those of a small GPU, since hosts size their work by them.

@@ -41,6 +41,7 @@ struct driver {
   struct registry registry;
   struct scheduler scheduler;
   struct reporter reporter;
+  struct unordered unordered;
 };
 
 struct driver *driver_get(void);

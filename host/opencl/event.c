@@ -94,6 +94,14 @@ cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
   return call.status;
 }
 
+// Whatever the host enqueues after it has been told that an event is complete follows that event.
+static cl_int tell_status(cl_event event) {
+  const cl_int status = event->status;
+  if (status <= CL_COMPLETE)
+    scheduler_note_seen(event);
+  return status;
+}
+
 cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,
                       void *param_value, size_t *param_value_size_ret) {
   struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
@@ -103,7 +111,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
   case CL_EVENT_COMMAND_QUEUE: return ANSWER(&call, cl_command_queue, event->queue);
   case CL_EVENT_CONTEXT: return ANSWER(&call, cl_context, event->context);
   case CL_EVENT_COMMAND_TYPE: return ANSWER(&call, cl_command_type, event->type);
-  case CL_EVENT_COMMAND_EXECUTION_STATUS: return ANSWER(&call, cl_int, event->status);
+  case CL_EVENT_COMMAND_EXECUTION_STATUS: return ANSWER(&call, cl_int, tell_status(event));
   case CL_EVENT_REFERENCE_COUNT: return object_answer_references(&call, event);
   default: return call_unknown_query(&call, param_name);
   }
@@ -116,7 +124,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
   if (!object_check(&call, &event_class, event) ||
       !REQUIRE(&call, event->is_profiled, CL_PROFILING_INFO_NOT_AVAILABLE,
                "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE") ||
-      !REQUIRE(&call, event->status == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE,
+      !REQUIRE(&call, tell_status(event) == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE,
                "the command is not complete"))
     return call.status;
   switch (param_name) {

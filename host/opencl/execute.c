@@ -117,6 +117,7 @@ static cl_int run_kernel(struct work *work) {
   struct arena *arena = NULL;
   struct error error;
   enum launch_outcome outcome = LAUNCH_FAILED;
+  self->launch.footprint = work->footprint;
   if (reporter_begin_launch(&driver->reporter, &self->launch, &error) &&
       (see_mappings(self, &arena) || error_out_of_memory(&error)))
     outcome = self->reaches_shared

@@ -16,6 +16,7 @@ static void destroy(void *object) {
   mapping_forget(memory);
   pipe_destroy(memory->pipe);
   if (memory->root == memory) {
+    unordered_forget(&driver_get()->unordered, memory->buffer.data, memory->buffer.size);
     free(memory->allocated);
     free(memory->buffer.undefined);
   } else {

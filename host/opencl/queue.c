@@ -40,6 +40,7 @@ static cl_command_queue create(struct call *call, cl_context context, cl_device_
     queue->flags = flags;
     queue->properties = properties;
     TAILQ_INIT(&queue->commands);
+    driver_get()->unordered.queues++;
   }
   return object_give(queue);
 }

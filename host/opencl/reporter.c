@@ -167,6 +167,14 @@ static void report_findings(struct reporter *reporter, struct findings *findings
   }
 }
 
+void reporter_add_findings(struct reporter *reporter, struct findings *findings) {
+  struct text news = {0};
+  pthread_mutex_lock(&reporter->lock);
+  report_findings(reporter, findings, &news);
+  pthread_mutex_unlock(&reporter->lock);
+  text_free(&news);
+}
+
 void reporter_end_launch(struct reporter *reporter, struct launch *launch, const struct text *files,
                          struct text *news) {
   struct text printed = {0};
@@ -180,7 +188,8 @@ void reporter_end_launch(struct reporter *reporter, struct launch *launch, const
     reporter_failure(reporter, "a kernel printed more than the printf buffer holds");
   print_buffer_destroy(launch->prints);
 
-  if (launch->findings && (reporter->profile || findings_count(launch->findings))) {
+  if (launch->findings &&
+      (reporter->profile || launch->footprint || findings_count(launch->findings))) {
     pthread_mutex_lock(&reporter->lock);
     learn_sources(reporter, files);
     report_findings(reporter, launch->findings, news);

@@ -39,6 +39,9 @@ bool reporter_begin_launch(struct reporter *reporter, struct launch *launch, str
 void reporter_end_launch(struct reporter *reporter, struct launch *launch, const struct text *files,
                          struct text *news);
 
+// Findings that belong to no one launch.
+void reporter_add_findings(struct reporter *reporter, struct findings *findings);
+
 // Something that Lockstep cannot do, where an error code alone would not say what.
 void reporter_failure(struct reporter *reporter, const char *message);
 void reporter_api_error(struct reporter *reporter, const char *function, const char *status,

@@ -40,6 +40,11 @@ static void call_back(cl_event event, struct event_callback *callback) {
   free(callback);
 }
 
+static void note_seen(struct scheduler *scheduler, cl_event event) {
+  if (event->status <= CL_COMPLETE)
+    command_set_join(&scheduler->seen, event->past);
+}
+
 static void call_due_callbacks(struct scheduler *scheduler, cl_event event) {
   for (struct event_callback **link = &event->callbacks; *link;) {
     struct event_callback *callback = *link;
@@ -48,6 +53,7 @@ static void call_due_callbacks(struct scheduler *scheduler, cl_event event) {
       continue;
     }
     *link = callback->next;
+    note_seen(scheduler, event);
     pthread_mutex_unlock(&scheduler->lock);
     call_back(event, callback);
     pthread_mutex_lock(&scheduler->lock);
@@ -69,6 +75,9 @@ static void leave_queue(struct scheduler *scheduler, cl_event event) {
   const bool was_first = event == TAILQ_FIRST(&queue->commands);
   cl_event next = TAILQ_NEXT(event, in_queue);
   TAILQ_REMOVE(&queue->commands, event, in_queue);
+  command_set_join(&queue->retired, event->past);
+  if (event->type == CL_COMMAND_BARRIER)
+    command_set_join(&queue->before_barrier, event->past);
   if (queue->barrier == event)
     queue->barrier = NULL;
   if (was_first && next && next->keeps_turn)
@@ -78,6 +87,7 @@ static void leave_queue(struct scheduler *scheduler, cl_event event) {
 static void retire(struct scheduler *scheduler, cl_event event) {
   for (struct dependency *edge = event->dependents; edge; edge = edge->next) {
     edge->dependent->is_doomed |= edge->passes_failure && event->status < 0;
+    command_set_join(&edge->dependent->past, event->past);
     unblock(scheduler, edge->dependent);
   }
   event->dependents = NULL;
@@ -102,8 +112,21 @@ static void release_unlocked(struct scheduler *scheduler, cl_event event) {
   pthread_mutex_lock(&scheduler->lock);
 }
 
+// Without the lock.
+static cl_int run_work(cl_event event) {
+  struct unordered *unordered = &driver_get()->unordered;
+  struct work *work = event->work;
+  work->footprint = unordered_begin(unordered, !event->keeps_turn);
+  const cl_int status = work->run(work);
+  if (work->footprint)
+    unordered_end(unordered, work->footprint, &event->past);
+  return status;
+}
+
 static void run(struct scheduler *scheduler, cl_event event) {
   scheduler->running++;
+  if (event->keeps_turn)
+    command_set_join(&event->past, event->queue->retired);
   cl_int status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   const bool is_doomed = event->is_doomed;
   if (!is_doomed) {
@@ -114,7 +137,7 @@ static void run(struct scheduler *scheduler, cl_event event) {
   if (event->work) {
     pthread_mutex_unlock(&scheduler->lock);
     if (!is_doomed)
-      status = event->work->run(event->work);
+      status = run_work(event);
     dispose(event->work); // before the host can see that it is complete
     free(event->work);
     pthread_mutex_lock(&scheduler->lock);
@@ -173,6 +196,7 @@ static void await(struct scheduler *scheduler, cl_event event, bool until_retire
     else
       pthread_cond_wait(&scheduler->has_progress, &scheduler->lock);
   }
+  note_seen(scheduler, event);
   scheduler->waiting--;
   hand_out(scheduler);
 }
@@ -180,6 +204,7 @@ static void await(struct scheduler *scheduler, cl_event event, bool until_retire
 static void depend(cl_event event, struct dependency *edge, cl_event on, bool passes_failure) {
   if (on->status <= CL_COMPLETE) {
     event->is_doomed |= passes_failure && on->status < 0;
+    command_set_join(&event->past, on->past);
     return;
   }
   *edge = (struct dependency){on->dependents, event, passes_failure};
@@ -193,6 +218,8 @@ static void join_queue(struct scheduler *scheduler, cl_event event,
   const bool is_barrier = event->type == CL_COMMAND_BARRIER;
   event->keeps_turn = !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
                       ((is_barrier || event->type == CL_COMMAND_MARKER) && !submission->wait_count);
+  event->past = scheduler->seen;
+  command_set_join(&event->past, queue->before_barrier);
   event->blockers = 1; // this function, until it has counted the others
   if (event->keeps_turn && !TAILQ_EMPTY(&queue->commands))
     event->blockers++;
@@ -269,6 +296,12 @@ void scheduler_wait(cl_event event) {
   pthread_mutex_unlock(&scheduler->lock);
 }
 
+void scheduler_note_seen(cl_event event) {
+  struct scheduler *scheduler = lock_scheduler();
+  note_seen(scheduler, event);
+  pthread_mutex_unlock(&scheduler->lock);
+}
+
 // One of the commands up to `position` that has not retired, or NULL. Waiting for the last, where
 // it will do, saves waking for each of the others.
 static cl_event find_unfinished(cl_command_queue queue, uint64_t position) {
@@ -286,6 +319,7 @@ void scheduler_finish(cl_command_queue queue) {
     await(scheduler, event, true);
     release_unlocked(scheduler, event);
   }
+  command_set_join(&scheduler->seen, queue->retired);
   pthread_mutex_unlock(&scheduler->lock);
 }
 
@@ -301,6 +335,7 @@ bool scheduler_complete_user_event(cl_event event, cl_int status) {
   struct scheduler *scheduler = lock_scheduler();
   const bool is_first = event->status > CL_COMPLETE;
   if (is_first) {
+    event->past = scheduler->seen;
     advance(scheduler, event, status);
     retire(scheduler, event);
     hand_out(scheduler);
@@ -313,7 +348,9 @@ bool scheduler_complete_user_event(cl_event event, cl_int status) {
 void scheduler_add_callback(cl_event event, struct event_callback *callback) {
   struct scheduler *scheduler = lock_scheduler();
   const bool is_due = callback->status >= event->status;
-  if (!is_due) {
+  if (is_due) {
+    note_seen(scheduler, event);
+  } else {
     callback->next = event->callbacks;
     event->callbacks = callback;
   }

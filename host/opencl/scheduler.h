@@ -9,6 +9,7 @@
 #pragma once
 
 #include "host/opencl/object.h"
+#include "host/opencl/unordered.h"
 
 #include <sys/queue.h>
 
@@ -22,6 +23,7 @@ struct scheduler {
   size_t threads, idle;  // the scheduler's own
   size_t waiting;        // the host's threads
   cl_ulong last_activity;
+  struct command_set seen; // what any of the host's threads knows to be complete
 };
 
 #define SCHEDULER_INITIALIZER(scheduler)                                                           \
@@ -37,6 +39,7 @@ struct _cl_command_queue { // NOLINT(bugprone-reserved-identifier): OpenCL names
   struct event_list commands; // those that have not retired
   cl_event barrier;           // the latest of them that holds back all after it
   uint64_t submitted;
+  struct command_set retired, before_barrier; // the second as of the last barrier that retired
 };
 
 // What a command does. It is the first member of a larger struct.
@@ -44,6 +47,7 @@ struct work {
   cl_int (*run)(struct work *work);   // gives CL_COMPLETE or an error
   void (*dispose)(struct work *work); // optional; called once, whether or not it ran
   void *held[2];                      // objects that must live until then
+  struct footprint *footprint;        // for `run` to fill, or NULL
 };
 
 struct event_callback {
@@ -73,8 +77,9 @@ struct _cl_event { // NOLINT(bugprone-reserved-identifier)
   struct work *work;
   uint64_t position; // in its queue
   size_t blockers;
-  bool keeps_turn; // it waits for every command before it in its queue
-  bool is_doomed;  // an event in its wait list has failed, so it will not run
+  struct command_set past; // what happens before it, and in the end itself
+  bool keeps_turn;         // it waits for every command before it in its queue
+  bool is_doomed;          // an event in its wait list has failed, so it will not run
   bool is_ready, is_awaited, is_retired;
   TAILQ_ENTRY(_cl_event) in_queue, among_ready;
   struct dependency *dependents;
@@ -107,6 +112,7 @@ cl_int scheduler_submit(struct call *call, const struct submission *submission, 
                         size_t size);
 
 void scheduler_wait(cl_event event);
+void scheduler_note_seen(cl_event event); // the host has been told its status
 void scheduler_finish(cl_command_queue queue);
 bool scheduler_is_busy(void); // whether any command is ready or running
 

@@ -6,12 +6,14 @@ enum { MAX_PATTERN_SIZE = 128, CACHED_PIECE_SIZE = 16 << 10 };
 
 struct copy_work {
   struct work work;
+  const char *call;
   struct box to, from;
   struct extent extent;
 };
 
 struct fill_work {
   struct work work;
+  const char *call;
   struct box to;
   struct extent extent;
   size_t pattern_size;
@@ -63,15 +65,30 @@ void transfer_copy_now(struct box to, struct box from, struct extent extent) {
   }
 }
 
+static void add_to_footprint(struct footprint *footprint, const char *call, struct box box,
+                             struct extent extent, bool writes) {
+  if (!footprint || !box.memory || box.memory->buffer.is_shared)
+    return;
+  const struct touch *touch =
+      footprint_keep(footprint, &(struct touch){.place.file = call,
+                                                .object_start = box.memory->buffer.data,
+                                                .writes = writes});
+  for (size_t row = 0; row < extent.rows * extent.slices; row++)
+    footprint_add(footprint, touch, row_at(box, extent, row), extent.bytes);
+}
+
 static cl_int run_copy(struct work *work) {
   const struct copy_work *copy = (struct copy_work *)work;
+  add_to_footprint(work->footprint, copy->call, copy->from, copy->extent, false);
+  add_to_footprint(work->footprint, copy->call, copy->to, copy->extent, true);
   transfer_copy_now(copy->to, copy->from, copy->extent);
   return CL_COMPLETE;
 }
 
 static cl_int submit_copy(struct call *call, const struct submission *submission, struct box to,
                           struct box from, struct extent extent) {
-  struct copy_work copy = {{.run = run_copy, .held = {to.memory, from.memory}}, to, from, extent};
+  struct copy_work copy = {
+      {.run = run_copy, .held = {to.memory, from.memory}}, call->name, to, from, extent};
   return scheduler_submit(call, submission, &copy.work, sizeof copy);
 }
 
@@ -112,6 +129,7 @@ static void fill_row(uint8_t *row, size_t size, const uint8_t *pattern, size_t p
 static cl_int run_fill(struct work *work) {
   const struct fill_work *fill = (struct fill_work *)work;
   const struct extent extent = fill->extent;
+  add_to_footprint(work->footprint, fill->call, fill->to, extent, true);
   for (size_t row = 0; extent.bytes && row < extent.rows * extent.slices; row++) {
     uint8_t *target = row_at(fill->to, extent, row), *undefined = undefined_at(fill->to, target);
     fill_row(target, extent.bytes, fill->pattern, fill->pattern_size);
@@ -123,7 +141,8 @@ static cl_int run_fill(struct work *work) {
 
 cl_int transfer_fill(struct call *call, const struct submission *submission, struct box to,
                      struct extent extent, const void *pattern, size_t pattern_size) {
-  struct fill_work fill = {{.run = run_fill, .held = {to.memory}}, to, extent, pattern_size};
+  struct fill_work fill = {
+      {.run = run_fill, .held = {to.memory}}, call->name, to, extent, pattern_size};
   memcpy(fill.pattern, pattern, pattern_size);
   return scheduler_submit(call, submission, &fill.work, sizeof fill);
 }
