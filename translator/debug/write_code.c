@@ -192,7 +192,7 @@ static bool can_declare(struct debug_writer *writer, LLVMValueRef address, const
       LLVMIsAAllocaInst(address) ? LLVMIsAConstantInt(LLVMGetOperand(address, 0)) : NULL;
   const bool is_variable = LLVMIsAArgument(address) || LLVMIsAGlobalVariable(address) ||
                            (count && LLVMConstIntGetZExtValue(count) == 1);
-  return is_variable ? debug_value_id(writer, address) : LLVMIsNull(address);
+  return is_variable ? debug_value_id(writer, address) != 0 : LLVMIsNull(address);
 }
 
 static spirv_id expression_for(struct debug_writer *writer, struct variable_location location,
