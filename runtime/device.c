@@ -5,6 +5,7 @@
 // stalled within one epoch, only the host can wake them.
 #include "runtime/device.h"
 
+#include "runtime/footprint.h"
 #include "runtime/pipe.h"
 #include "runtime/task_queue.h"
 
@@ -481,17 +482,41 @@ enum launch_outcome device_run(struct device *device, struct kernel *kernel,
   return own_dispatches(device, &dispatch, 1);
 }
 
+// False if memory ran out for one of the footprints. Either way they are destroyed.
+static bool compare_footprints(const struct launch *launches, size_t count) {
+  bool are_complete = true;
+  for (size_t i = 0; i < count; i++) {
+    const struct launch *launch = &launches[i];
+    if (!(launch->settings.checks & CHECK_RACES))
+      continue;
+    for (size_t later = i + 1; launch->footprint && later < count; later++)
+      if (launches[later].footprint)
+        footprint_compare(launch->footprint, launches[later].footprint, launch->findings);
+    are_complete &= launch->footprint && footprint_is_complete(launch->footprint) &&
+                    findings_are_complete(launch->findings);
+    footprint_destroy(launch->footprint);
+  }
+  return are_complete;
+}
+
 enum launch_outcome device_run_together(struct device *device, struct kernel *const *kernels,
                                         const struct launch *launches, size_t count,
                                         struct error *error) {
   struct dispatch *dispatches = calloc(count + 1, sizeof *dispatches);
-  if (!dispatches) {
-    error_out_of_memory(error);
-    return LAUNCH_FAILED;
+  struct launch *copies = calloc(count + 1, sizeof *copies);
+  enum launch_outcome outcome = LAUNCH_FAILED;
+  for (size_t i = 0; dispatches && copies && i < count; i++) {
+    copies[i] = launches[i];
+    copies[i].footprint = copies[i].settings.checks & CHECK_RACES ? footprint_create() : NULL;
+    dispatches[i] = (struct dispatch){.kernel = kernels[i], .launch = &copies[i], .error = error};
   }
-  for (size_t i = 0; i < count; i++)
-    dispatches[i] = (struct dispatch){.kernel = kernels[i], .launch = &launches[i], .error = error};
-  const enum launch_outcome outcome = own_dispatches(device, dispatches, count);
+  if (dispatches && copies)
+    outcome = own_dispatches(device, dispatches, count);
+  if (!dispatches || !copies || !compare_footprints(copies, count)) {
+    error_out_of_memory(error);
+    outcome = LAUNCH_FAILED;
+  }
+  free(copies);
   free(dispatches);
   return outcome;
 }

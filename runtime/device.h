@@ -26,7 +26,8 @@ size_t device_launch_count(struct device *device);
 enum launch_outcome device_run(struct device *device, struct kernel *kernel,
                                const struct launch *launch, struct error *error);
 
-// Runs launches side by side, so that they can wait for each other. Gives the worst outcome.
+// Runs launches side by side, so that they can wait for each other, and under CHECK_RACES checks
+// them against each other. Gives the worst outcome.
 enum launch_outcome device_run_together(struct device *device, struct kernel *const *kernels,
                                         const struct launch *launches, size_t count,
                                         struct error *error);

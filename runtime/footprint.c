@@ -111,7 +111,7 @@ static void report(const struct touch *ours, const struct touch *theirs, uintptr
       .kind = FINDING_DATA_RACE,
       .kernel = ours->kernel,
       .object = ours->object,
-      .advice = "nothing orders the two commands: make one wait for the other's event",
+      .advice = "nothing orders the two commands: make one wait for the other",
       .sites = {{ours->place, message}, {theirs->place, note}},
       .site_count = 2,
   };
