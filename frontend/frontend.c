@@ -4,6 +4,7 @@
 #include "frontend/clang.h"
 #include "spirv/read.h"
 #include "spirv/validate.h"
+#include "spirv/write.h"
 
 #include <string.h>
 #include <strings.h>
@@ -63,12 +64,14 @@ static struct source to_binary(const struct build *build, const struct source *s
     return *source;
   struct error error;
   struct spirv_module *module = read_module(source, &error);
-  if (!module)
-    arena_fail(build->arena, "%s", error.message);
-  const size_t size = module->word_count * sizeof(uint32_t);
-  const void *words = arena_copy(build->arena, module->words, size);
+  text_clear(build->scratch);
+  const bool written = module && spirv_write(module, SPIRV_FORM_BINARY, build->scratch, &error);
   spirv_module_destroy(module);
-  return (struct source){FORMAT_SPIRV_BINARY, source->name, words, size};
+  if (!written)
+    arena_fail(build->arena, "%s", error.message);
+  const size_t size = build->scratch->size;
+  return (struct source){FORMAT_SPIRV_BINARY, source->name,
+                         arena_copy(build->arena, build->scratch->data, size), size};
 }
 
 static struct source without_mark(struct source source) {
@@ -84,15 +87,12 @@ static struct source assemble(const struct build *build, const struct source *so
   return tool_run(build, &assembler, FORMAT_LLVM_BITCODE);
 }
 
-static const char *own_translator(struct arena *arena) {
-  struct text path = {0};
+static const char *own_translator(const struct build *build) {
   struct error error;
-  const bool found = file_own_path("bin/lockstep-spirv", &path, &error);
-  const char *copy = found ? arena_string(arena, path.data) : NULL;
-  text_free(&path);
-  if (!found)
-    arena_fail(arena, "%s", error.message);
-  return copy;
+  text_clear(build->scratch);
+  if (!file_own_path("bin/lockstep-spirv", build->scratch, &error))
+    arena_fail(build->arena, "%s", error.message);
+  return arena_string(build->arena, build->scratch->data);
 }
 
 // Without the first two, odd widths and lengths become standard SPIR-V. The others are hints that
@@ -103,9 +103,10 @@ static const char own_extensions[] =
     "-SPV_INTEL_fpga_memory_accesses,-SPV_INTEL_fpga_reg,-SPV_INTEL_runtime_aligned,"
     "-SPV_INTEL_usm_storage_classes";
 
-static void add_own_translator(struct arena *arena, bool reverse, struct tool *tool) {
+static void add_own_translator(const struct build *build, bool reverse, struct tool *tool) {
+  struct arena *arena = build->arena;
   tool->cacheable = true;
-  WORDS_ADD(arena, &tool->command, own_translator(arena), "-", "-o", "-");
+  WORDS_ADD(arena, &tool->command, own_translator(build), "-", "-o", "-");
   if (!reverse)
     WORDS_ADD(arena, &tool->command, own_extensions,
               "--preserve-ocl-kernel-arg-type-metadata-through-string");
@@ -136,7 +137,7 @@ static struct source translate(const struct build *build, const struct source *s
   if (build->options->translator)
     add_other_translator(build, reverse, &translator);
   else
-    add_own_translator(build->arena, reverse, &translator);
+    add_own_translator(build, reverse, &translator);
   if (reverse)
     WORDS_ADD(build->arena, &translator.command, "-r", "--spirv-target-env=CL2.0");
   if (for_linking && !build->options->translator)
@@ -214,11 +215,13 @@ static void take_step(void *context) {
 static bool serve(struct request request, const struct frontend_options *options,
                   struct error *error) {
   static const struct frontend_options defaults = {0};
-  request.build = (struct build){arena_create(), options ? options : &defaults};
+  struct text scratch = {0};
+  request.build = (struct build){arena_create(), options ? options : &defaults, &scratch};
   if (!request.build.arena)
     return error_out_of_memory(error);
   const bool served = arena_guard(request.build.arena, take_step, &request, error);
   arena_destroy(request.build.arena);
+  text_free(&scratch);
   return served && (!request.output || !request.output->failed || error_out_of_memory(error));
 }
 

@@ -75,8 +75,9 @@ bool frontend_translate(const struct source *source, const struct frontend_optio
 
 unsigned frontend_llvm_version(const struct frontend_options *options); // never 0
 
-// The LLVM that a translator's --version names, if its clang is installed, and otherwise 0. False
-// only if the translator cannot be started.
+bool frontend_has_llvm(unsigned version); // whether its clang is installed
+
+// The LLVM that a translator's --version names, or 0. False if the translator cannot be started.
 bool frontend_translator_version(const char *const *translator, unsigned *version,
                                  struct error *error);
 

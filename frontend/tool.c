@@ -49,6 +49,12 @@ const char *tool_llvm_program(const struct build *build, const char *name) {
                                : arena_format(build->arena, OTHER_LLVM_PROGRAM, version, name);
 }
 
+bool frontend_has_llvm(unsigned version) {
+  char clang[PATH_MAX];
+  snprintf(clang, sizeof clang, OTHER_LLVM_PROGRAM, version, "clang");
+  return version == LLVM_MAJOR || access(clang, X_OK) == 0;
+}
+
 bool frontend_translator_version(const char *const *translator, unsigned *version,
                                  struct error *error) {
   static const char mark[] = "LLVM version ";
@@ -61,11 +67,8 @@ bool frontend_translator_version(const char *const *translator, unsigned *versio
   struct process_result result;
   const bool started = process_run(&request, &result, error);
   const char *found = strstr(text_string(&result.output), mark);
-  const unsigned named = found ? (unsigned)strtoul(found + strlen(mark), NULL, 10) : 0;
+  *version = found ? (unsigned)strtoul(found + strlen(mark), NULL, 10) : 0;
   process_result_free(&result);
-  char clang[PATH_MAX];
-  snprintf(clang, sizeof clang, OTHER_LLVM_PROGRAM, named, "clang");
-  *version = access(clang, X_OK) == 0 ? named : 0;
   return started;
 }
 

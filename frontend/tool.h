@@ -8,6 +8,7 @@
 struct build {
   struct arena *arena;
   const struct frontend_options *options;
+  struct text *scratch; // its owner frees it, however the build ends
 };
 
 struct tool {

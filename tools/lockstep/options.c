@@ -254,6 +254,20 @@ static void make_frontend_options(struct cli *cli, const struct typed *typed) {
     arena_fail(cli->arena, "out of memory");
 }
 
+// A newer LLVM reads our bitcode, but an older one would fail on it and take the blame.
+static unsigned choose_llvm(struct cli *cli, const char *const *translator, unsigned given) {
+  const unsigned own = frontend_llvm_version(&(struct frontend_options){0});
+  unsigned named = 0;
+  if (!frontend_translator_version(translator, &named, &cli->error))
+    arena_fail(cli->arena, "--translator: %s", cli->error.message);
+  if (given || frontend_has_llvm(named))
+    return given ? given : named;
+  if (named && named < own)
+    arena_fail(cli->arena, "%s reads LLVM %u: install clang-%u and llvm-%u, or pass --llvm %u",
+               translator[0], named, named, named, own);
+  return 0;
+}
+
 static void choose_translator(struct cli *cli, const struct typed *typed) {
   struct frontend_options *frontend = &cli->frontend;
   if (typed->llvm && !typed->translator)
@@ -269,10 +283,7 @@ static void choose_translator(struct cli *cli, const struct typed *typed) {
     arena_fail(cli->arena, "--translator needs a command");
   extend_path(cli->arena);
   frontend->translator = command.items;
-  if (!frontend_translator_version(command.items, &frontend->llvm_version, &cli->error))
-    arena_fail(cli->arena, "--translator: %s", cli->error.message);
-  if (typed->llvm)
-    frontend->llvm_version = (unsigned)typed->llvm;
+  frontend->llvm_version = choose_llvm(cli, command.items, (unsigned)typed->llvm);
 }
 
 static void make_settings(struct cli *cli, const struct typed *typed) {
