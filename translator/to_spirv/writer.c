@@ -1,4 +1,4 @@
-// Values, their casts, and shorthands for what many instructions need.
+// Refusals, values and their casts, and shorthands for what many instructions need.
 #include "translator/to_spirv/writer.h"
 
 #include <string.h>
@@ -19,13 +19,15 @@ static bool allows_extension(const void *context, const char *name) {
 void writer_begin(struct writer *writer) {
   const struct spirv_target target = {writer->target.max_version, allows_extension,
                                       writer->options};
-  *writer = (struct writer){writer->arena,
-                            writer->options,
-                            writer->target,
-                            writer->module,
-                            writer->context,
-                            writer->found,
-                            spirv_builder_create(writer->arena, &target)};
+  *writer = (struct writer){
+      .arena = writer->arena,
+      .options = writer->options,
+      .target = writer->target,
+      .module = writer->module,
+      .context = writer->context,
+      .found = writer->found,
+      .builder = spirv_builder_create(writer->arena, &target),
+  };
 }
 
 void writer_refuse(struct writer *writer, const char *format, ...) {
