@@ -112,6 +112,12 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size) {
   return result;
 }
 
+void *arena_allocate_aligned(struct arena *arena, size_t size, size_t alignment) {
+  unsigned char *bytes = size > SIZE_MAX - alignment ? refuse(arena, size)
+                                                     : arena_allocate(arena, 1, size + alignment);
+  return bytes ? bytes + -(uintptr_t)bytes % alignment : NULL;
+}
+
 void *arena_grow(struct arena *arena, void *block, size_t old_size, size_t new_size) {
   if (old_size < LARGE_SIZE) {
     void *larger = arena_allocate(arena, 1, new_size);

@@ -25,6 +25,8 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size);
 #define ARENA_NEW(arena, type) ((type *)arena_allocate(arena, 1, sizeof(type)))
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_allocate(arena, count, sizeof(type)))
 
+void *arena_allocate_aligned(struct arena *arena, size_t size, size_t alignment);
+
 // Returns a larger block with the same first `old_size` bytes; the rest is not zeroed.
 // The old block must not be used again.
 void *arena_grow(struct arena *arena, void *block, size_t old_size, size_t new_size);

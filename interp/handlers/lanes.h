@@ -7,7 +7,6 @@
 #define EXPAND_AND_JOIN(a, b) JOIN(a, b)
 #define FOR_ISA(name) EXPAND_AND_JOIN(name, ISA)
 
-#define INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNUSED __attribute__((unused))
 

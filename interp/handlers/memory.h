@@ -4,6 +4,7 @@
 
 #include "interp/handlers/shape.h"
 #include "interp/run/access.h"
+#include "interp/run/view.h"
 
 // Components of 1, 2 and 4 bytes live in rows of 32 bits.
 INLINE u64 row_get(const void *row, size_t lane, size_t size) {
@@ -32,47 +33,17 @@ INLINE uint8_t *origin_at(uint8_t *data, u64 start) {
   return (uint8_t *)((uintptr_t)data + start);
 }
 
-// Where a lane's bytes are. Each handler is stamped for the three layouts that batch.h draws.
-enum layout { LAYOUT_FLAT, LAYOUT_PRIVATE, LAYOUT_COPIES };
-
-struct view {
-  uint8_t *data;
-  size_t stride;          // LAYOUT_PRIVATE: lanes in a row. LAYOUT_COPIES: bytes in a copy
-  const uint8_t *copy_of; // LAYOUT_COPIES: by lane
-};
-
-INLINE struct view view_of(const struct batch *batch, const struct object *object,
-                           enum layout layout) {
-  const struct run *run = batch->worker->run;
-  if (layout == LAYOUT_PRIVATE)
-    return (struct view){batch->private_memory + (size_t)object->private_offset * run->lanes,
-                         run->lanes};
-  if (layout == LAYOUT_COPIES)
-    return (struct view){object->copies, object_copy_size(object),
-                         run->group_of_item + batch->first_item};
-  return (struct view){object->data};
-}
-
-INLINE uint8_t *view_address(struct view view, enum layout layout, u64 offset, size_t lane,
-                             size_t size) {
-  const u64 within = size < 4 ? offset & 3 : 0;
-  if (layout == LAYOUT_PRIVATE)
-    return view.data + (offset - within) * view.stride + within + lane * 4;
-  return view.data + offset + (layout == LAYOUT_COPIES ? view.copy_of[lane] * view.stride : 0);
-}
-
 // Eight bytes of private memory are in two rows.
-INLINE u64 view_load(struct view view, enum layout layout, u64 offset, size_t lane, size_t size) {
-  const uint8_t *address = view_address(view, layout, offset, lane, size);
-  if (layout == LAYOUT_PRIVATE && size == 8)
+INLINE u64 view_load(struct view view, u64 offset, size_t lane, size_t size) {
+  const uint8_t *address = view_address(view, offset, lane, size);
+  if (view.layout == LAYOUT_PRIVATE && size == 8)
     return load(address, 4) | load(address + 4 * view.stride, 4) << 32;
   return load(address, size);
 }
 
-INLINE void view_store(struct view view, enum layout layout, u64 offset, size_t lane, size_t size,
-                       u64 value) {
-  uint8_t *address = view_address(view, layout, offset, lane, size);
-  const bool is_split = layout == LAYOUT_PRIVATE && size == 8;
+INLINE void view_store(struct view view, u64 offset, size_t lane, size_t size, u64 value) {
+  uint8_t *address = view_address(view, offset, lane, size);
+  const bool is_split = view.layout == LAYOUT_PRIVATE && size == 8;
   store(address, is_split ? 4 : size, value);
   if (is_split)
     store(address + 4 * view.stride, 4, value >> 32);
@@ -89,10 +60,10 @@ INLINE bool is_full(const struct batch *batch, size_t base) {
 #define FOR_EACH_IN_TURN(lane, base)                                                               \
   ONE_BY_ONE for (size_t step_ = 0, lane = base; step_ < CHUNK_LANES; step_++, lane++)
 
-// Between the words of four neighbouring lanes, twice over, and a row for each word. It is its
-// own inverse.
 typedef u32 u32x4 __attribute__((vector_size(16), aligned(1), may_alias));
 
+// Between the words of four neighbouring lanes, twice over, and a row for each word. It is its
+// own inverse.
 INLINE void transpose(u32x8 *rows) {
   const u32x8 low_01 = __builtin_shufflevector(rows[0], rows[1], 0, 8, 1, 9, 4, 12, 5, 13);
   const u32x8 low_23 = __builtin_shufflevector(rows[2], rows[3], 0, 8, 1, 9, 4, 12, 5, 13);

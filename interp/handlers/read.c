@@ -6,21 +6,21 @@ INLINE bool is_all_checked(const struct batch *batch, const struct shape *shape,
          (base >= batch->first_lane && base + CHUNK_LANES - 1 <= batch->last_lane);
 }
 
-INLINE void gather(void *row, const struct batch *batch, struct view view, enum layout layout,
-                   u64 start, const struct shape *shape, size_t size) {
+INLINE void gather(void *row, const struct batch *batch, struct view view, u64 start,
+                   const struct shape *shape, size_t size) {
   const s32 *distances = shape->distances;
   const uint32_t covered = (uint32_t)__builtin_popcount(batch->chunks) * CHUNK_LANES;
   const uint32_t active = lanes_count(&batch->active);
   if (shape->pattern == PATTERN_AFFINE ? active == covered : active * 4 >= covered * 3) {
     FOR_EACH_CHUNK (base, batch->chunks)
       FOR_EACH_IN_TURN (lane, base)
-        row_set(row, lane, size, view_load(view, layout, start + (u64)distances[lane], lane, size));
+        row_set(row, lane, size, view_load(view, start + (u64)distances[lane], lane, size));
     return;
   }
   for (size_t base = 0; base < MAX_LANES; base += 64)
     for (u64 left = batch->active.words[base / 64]; left; left &= left - 1) {
       const size_t lane = base + (size_t)__builtin_ctzll(left);
-      row_set(row, lane, size, view_load(view, layout, start + (u64)distances[lane], lane, size));
+      row_set(row, lane, size, view_load(view, start + (u64)distances[lane], lane, size));
     }
 }
 
@@ -53,7 +53,7 @@ INLINE void read_component(void *row, const struct batch *batch, struct view vie
   else if (stride == 0)
     read_runs(row, batch, view, start, shape, 0, size);
   else
-    gather(row, batch, view, LAYOUT_FLAT, start, shape, size);
+    gather(row, batch, view, start, shape, size);
 }
 
 // Four words for each lane at once. A component that nothing uses goes to a spare row.
@@ -114,19 +114,18 @@ INLINE void read_shaped(const struct memory_op *memory, struct batch *batch, siz
     } else if (object->data) {
       read_component(row, batch, view_of(batch, object, LAYOUT_FLAT), at, shape, size);
     } else if (object->copies) {
-      gather(row, batch, view_of(batch, object, LAYOUT_COPIES), LAYOUT_COPIES, at, shape, size);
+      gather(row, batch, view_of(batch, object, LAYOUT_COPIES), at, shape, size);
     } else {
-      gather(row, batch, view_of(batch, object, LAYOUT_PRIVATE), LAYOUT_PRIVATE, at, shape, size);
+      gather(row, batch, view_of(batch, object, LAYOUT_PRIVATE), at, shape, size);
     }
   }
 }
 
-INLINE void read_at_one_offset(void *row, const struct batch *batch, const struct object *object,
-                               enum layout layout, u64 offset, size_t size) {
-  const struct view view = view_of(batch, object, layout);
+INLINE void read_at_one_offset(void *row, const struct batch *batch, struct view view, u64 offset,
+                               size_t size) {
   FOR_EACH_CHUNK (base, batch->chunks)
     FOR_EACH_IN_CHUNK (lane, base)
-      row_set(row, lane, size, view_load(view, layout, offset, lane, size));
+      row_set(row, lane, size, view_load(view, offset, lane, size));
 }
 
 INLINE void read_shared(const struct memory_op *memory, struct batch *batch, size_t size) {
@@ -142,11 +141,11 @@ INLINE void read_shared(const struct memory_op *memory, struct batch *batch, siz
     if (!memory->values[component].size)
       continue;
     if (object->data)
-      read_at_one_offset(row, batch, object, LAYOUT_FLAT, start, size);
+      read_at_one_offset(row, batch, view_of(batch, object, LAYOUT_FLAT), start, size);
     else if (object->copies)
-      read_at_one_offset(row, batch, object, LAYOUT_COPIES, start, size);
+      read_at_one_offset(row, batch, view_of(batch, object, LAYOUT_COPIES), start, size);
     else
-      read_at_one_offset(row, batch, object, LAYOUT_PRIVATE, start, size);
+      read_at_one_offset(row, batch, view_of(batch, object, LAYOUT_PRIVATE), start, size);
   }
 }
 

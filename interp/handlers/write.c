@@ -2,20 +2,18 @@
 #include "interp/handlers/memory.h"
 #include "interp/run/atomic.h"
 
-INLINE void scatter(const void *row, const struct batch *batch, struct view view,
-                    enum layout layout, u64 start, const struct shape *shape, size_t size) {
+INLINE void scatter(const void *row, const struct batch *batch, struct view view, u64 start,
+                    const struct shape *shape, size_t size) {
   const s32 *distances = shape->distances;
-  const bool has_runs =
-      layout == LAYOUT_FLAT && shape->pattern != PATTERN_SCATTERED && shape->stride == (s64)size;
+  const bool has_runs = view.layout == LAYOUT_FLAT && shape->pattern != PATTERN_SCATTERED &&
+                        shape->stride == (s64)size;
   FOR_EACH_CHUNK (base, batch->chunks) {
     if (!is_full(batch, base)) {
       FOR_EACH_ACTIVE (lane, base)
-        view_store(view, layout, start + (u64)distances[lane], lane, size,
-                   row_get(row, lane, size));
+        view_store(view, start + (u64)distances[lane], lane, size, row_get(row, lane, size));
     } else if (!has_runs) {
       FOR_EACH_IN_TURN (lane, base)
-        view_store(view, layout, start + (u64)distances[lane], lane, size,
-                   row_get(row, lane, size));
+        view_store(view, start + (u64)distances[lane], lane, size, row_get(row, lane, size));
     } else {
       for (size_t run = 0; run < CHUNK_LANES; run += RUN_LANES) {
         uint8_t *first = origin_at(view.data, start) + distances[base + run];
@@ -77,32 +75,29 @@ INLINE void write_shaped(const struct memory_op *memory, struct batch *batch, si
                        prefetch_distance_of(object, batch, shape), component / 4 % 4);
       component += 3;
     } else if (object->data) {
-      scatter(row, batch, view_of(batch, object, LAYOUT_FLAT), LAYOUT_FLAT, at, shape, size);
+      scatter(row, batch, view_of(batch, object, LAYOUT_FLAT), at, shape, size);
     } else if (object->copies) {
-      scatter(row, batch, view_of(batch, object, LAYOUT_COPIES), LAYOUT_COPIES, at, shape, size);
+      scatter(row, batch, view_of(batch, object, LAYOUT_COPIES), at, shape, size);
     } else {
-      scatter(row, batch, view_of(batch, object, LAYOUT_PRIVATE), LAYOUT_PRIVATE, at, shape, size);
+      scatter(row, batch, view_of(batch, object, LAYOUT_PRIVATE), at, shape, size);
     }
   }
 }
 
-INLINE void write_at_one_offset(struct operand value, const struct batch *batch,
-                                const struct object *object, enum layout layout, u64 offset,
-                                size_t size) {
-  const struct view view = view_of(batch, object, layout);
+INLINE void write_at_one_offset(struct operand value, const struct batch *batch, struct view view,
+                                u64 offset, size_t size) {
   const void *row = operand_lanes(batch, value);
   const u64 shared = row_get(row, 0, size);
   FOR_EACH_CHUNK (base, batch->chunks) {
-    if (!is_full(batch, base) || layout != LAYOUT_PRIVATE) {
+    if (!is_full(batch, base) || view.layout != LAYOUT_PRIVATE) {
       FOR_EACH_ACTIVE (lane, base)
-        view_store(view, layout, offset, lane, size,
-                   value.is_uniform ? shared : row_get(row, lane, size));
+        view_store(view, offset, lane, size, value.is_uniform ? shared : row_get(row, lane, size));
     } else if (value.is_uniform) {
       FOR_EACH_IN_CHUNK (lane, base)
-        view_store(view, layout, offset, lane, size, shared);
+        view_store(view, offset, lane, size, shared);
     } else {
       FOR_EACH_IN_CHUNK (lane, base)
-        view_store(view, layout, offset, lane, size, row_get(row, lane, size));
+        view_store(view, offset, lane, size, row_get(row, lane, size));
     }
   }
 }
@@ -120,9 +115,9 @@ INLINE void write_shared(const struct memory_op *memory, struct batch *batch, si
     if (object->data)
       store(object->data + start, size, operand_get(batch, value, batch->last_lane));
     else if (object->copies)
-      write_at_one_offset(value, batch, object, LAYOUT_COPIES, start, size);
+      write_at_one_offset(value, batch, view_of(batch, object, LAYOUT_COPIES), start, size);
     else
-      write_at_one_offset(value, batch, object, LAYOUT_PRIVATE, start, size);
+      write_at_one_offset(value, batch, view_of(batch, object, LAYOUT_PRIVATE), start, size);
   }
 }
 

@@ -17,6 +17,11 @@ const char *ir_op_name(enum ir_op op) {
   return OPS[op].name;
 }
 
+const char *ir_space_name(enum memory_space space) {
+  static const char *const NAMES[] = {"private", "global", "constant", "local", "generic"};
+  return NAMES[space];
+}
+
 bool ir_has_flag(enum ir_op op, enum ir_flag flag) {
   return OPS[op].flags & flag;
 }

@@ -324,6 +324,7 @@ static inline uint64_t ir_ones(unsigned bits) {
 }
 
 const char *ir_op_name(enum ir_op op);
+const char *ir_space_name(enum memory_space space);
 bool ir_has_flag(enum ir_op op, enum ir_flag flag);
 
 // Building.

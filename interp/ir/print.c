@@ -19,7 +19,6 @@ static void print_name(enum ir_op op, struct text *text) {
 }
 
 static void print_detail(const struct ir_value *value, struct text *text) {
-  static const char *const SPACES[] = {"private", "global", "constant", "local", "generic"};
   static const char *const INDEXES[] = {"i32", "u32", "i64", "pointer"};
   switch (value->op) {
   case IR_BRANCH:
@@ -42,7 +41,7 @@ static void print_detail(const struct ir_value *value, struct text *text) {
   case IR_WRITE:
   case IR_ATOMIC:
   case IR_UPDATE:
-    text_format(text, " %s %ux%u", SPACES[value->access->space], value->access->count,
+    text_format(text, " %s %ux%u", ir_space_name(value->access->space), value->access->count,
                 value->access->size);
     if (value->type != IR_VOID && value->access->count > 1)
       text_format(text, " #%" PRIu64, value->constant);

@@ -2,6 +2,7 @@
 
 #include "interp/check/check.h"
 #include "interp/run/atomic.h"
+#include "interp/run/view.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -35,8 +36,6 @@ struct request {
     uint64_t pointer;
   } faults[FAULT_COUNT];
 };
-
-static const char *const SPACE_NAMES[] = {"private", "global", "constant", "local", "generic"};
 
 static bool is_mapped(const struct buffer *buffer, uint64_t offset, const struct request *request) {
   for (size_t index = 0; buffer && index < buffer->mapped_count; index++) {
@@ -104,8 +103,8 @@ static void describe(const struct request *request, enum fault fault, const stru
              name, request->alignment_mask + 1);
     break;
   case FAULT_WRONG_SPACE:
-    snprintf(text, size, "in %s '%s' through a pointer to %s memory", SPACE_NAMES[object->space],
-             name, SPACE_NAMES[request->space]);
+    snprintf(text, size, "in %s '%s' through a pointer to %s memory", ir_space_name(object->space),
+             name, ir_space_name(request->space));
     break;
   default:
     snprintf(text, size, "at offset %" PRId64 " of '%s', which is %s", offset, name,
@@ -146,11 +145,7 @@ static void report_faults(const struct request *request) {
 
 static uint8_t *own_byte(const struct batch *batch, uint32_t lane, const struct object *object,
                          uint64_t offset) {
-  if (object->copies)
-    return object->copies + offset +
-           batch->worker->run->group_of_item[batch->first_item + lane] * object_copy_size(object);
-  offset += object->private_offset;
-  return batch->private_memory + (offset / 4 * batch->worker->run->lanes + lane) * 4 + offset % 4;
+  return view_address(view_of(batch, object, layout_of(object)), offset, lane, 1);
 }
 
 static void copy_out(const struct batch *batch, uint32_t lane, const struct object *object,

@@ -1,7 +1,5 @@
 #include "interp/run/atomic.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 static uint64_t combine_floats(enum ir_op op, unsigned size, uint64_t old, uint64_t operand) {
   if (size > 2)
     return ir_evaluate(op, ir_type_for(size * 8), ir_type_for(size * 8),

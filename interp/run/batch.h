@@ -12,6 +12,8 @@
 
 #include <string.h>
 
+#define INLINE static inline __attribute__((always_inline))
+
 enum { MAX_LANES = 256, CHUNK_LANES = 32, MAX_CHUNKS = MAX_LANES / CHUNK_LANES };
 
 // One bit for each lane. Handlers skip a chunk whose bits are all clear.
@@ -20,17 +22,10 @@ union lane_mask {
   uint64_t words[MAX_LANES / 64];
 };
 
-// What a pointer can point into. Private memory is laid out lane by lane, so that an index that is
-// the same in all lanes is one row:
-//
-//   batch->private_memory + (private_offset + offset) / 4 * lanes * 4 + lane * 4 + offset % 4
-//
-// With PACKING_IN_TURN each work-group has a copy of local memory:
-//
-//   copies + run->group_of_item[item] * object_copy_size(object) + offset
+// What a pointer can point into. view.h says where each lane's bytes are.
 struct object {
-  uint8_t *data; // NULL for those two
-  uint8_t *copies;
+  uint8_t *data;   // NULL for private memory, and where there are copies
+  uint8_t *copies; // of local memory, one for each work-group of a task
   uint64_t size;
   uint8_t readable, writable; // a bit for each enum memory_space that needs no closer look
   enum memory_space space;

@@ -164,12 +164,10 @@ static void destroy_worker(void *context) {
 static bool fill_task(struct task *task) {
   const struct run *run = task->worker.run;
   const size_t members = run->code->uses_work_group ? run->groups_per_task * run->group_size : 1;
-  uint8_t *shape = arena_allocate(task->arena, 1, sizeof(struct shape) + REGISTER_ALIGNMENT);
+  task->worker.spare_shape =
+      arena_allocate_aligned(task->arena, sizeof(struct shape), REGISTER_ALIGNMENT);
   task->members = ARENA_ARRAY(task->arena, struct member, members);
-  if (!shape || !task->members)
-    return false;
-  task->worker.spare_shape = (struct shape *)(shape + -(uintptr_t)shape % REGISTER_ALIGNMENT);
-  return objects_copy(&task->worker, task->arena);
+  return task->worker.spare_shape && task->members && objects_copy(&task->worker, task->arena);
 }
 
 static void *create_worker(void *context, struct error *error) {

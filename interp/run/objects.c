@@ -35,11 +35,11 @@ static uint64_t add_object(struct run *run, struct object object) {
 // A buffer that is passed twice is one object, so that pointers into it compare as they should.
 static uint64_t add_buffer(struct run *run, struct map *known, struct buffer *buffer,
                            const char *name) {
-  static uint8_t nothing;
   uint64_t *pointer = map_slot(run->arena, known, (uintptr_t)buffer);
   if (!*pointer) {
-    struct object object =
-        object_make(name, SPACE_GLOBAL, buffer->data ? buffer->data : &nothing, buffer->size);
+    // An object with no data would be taken for private memory.
+    uint8_t *data = buffer->data ? buffer->data : arena_allocate(run->arena, 1, 1);
+    struct object object = object_make(name, SPACE_GLOBAL, data, buffer->size);
     object.buffer = buffer;
     if (!(buffer->access & ACCESS_READ) || buffer->mapped_count)
       object.readable = 0;
@@ -162,12 +162,11 @@ bool objects_copy(struct worker *worker, struct arena *arena) {
     struct object *object = &worker->objects[index];
     if (object->space != SPACE_LOCAL)
       continue;
-    uint8_t *bytes =
-        arena_allocate(arena, run->groups_per_task, object_copy_size(object) + OBJECT_ALIGNMENT);
+    uint8_t *bytes = arena_allocate_aligned(arena, run->groups_per_task * object_copy_size(object),
+                                            OBJECT_ALIGNMENT);
     if (!bytes)
       return false;
-    *(run->variant.packing == PACKING_IN_TURN ? &object->copies : &object->data) =
-        bytes + -(uintptr_t)bytes % OBJECT_ALIGNMENT;
+    *(run->variant.packing == PACKING_IN_TURN ? &object->copies : &object->data) = bytes;
   }
   return worker->objects && worker->inputs;
 }

@@ -11,10 +11,10 @@ enum {
 };
 
 static void *allocate_aligned(struct task *task, size_t size) {
-  uint8_t *bytes = arena_allocate(task->arena, 1, size + REGISTER_ALIGNMENT);
+  void *bytes = arena_allocate_aligned(task->arena, size, REGISTER_ALIGNMENT);
   if (!bytes)
     worker_fail(&task->worker, "out of memory");
-  return bytes ? bytes + -(uintptr_t)bytes % REGISTER_ALIGNMENT : NULL;
+  return bytes;
 }
 
 static struct batch *take_batch(struct task *task) {
