@@ -52,20 +52,8 @@ struct ir_value *expand_float_conversion(const struct expansion *expansion, stru
   return lower_to_half(expansion->lowering, value, to);
 }
 
-static const struct spirv_decoration *decoration(const struct expansion *expansion,
-                                                 SpvDecoration kind) {
-  return spirv_decoration(expansion->lowering->module, expansion->lowering->instruction.result,
-                          kind);
-}
-
-static enum rounding rounding_or(const struct expansion *expansion, enum rounding otherwise) {
-  const struct spirv_decoration *mode = decoration(expansion, SpvDecorationFPRoundingMode);
-  return mode && mode->operands[0] < ROUNDING_COUNT ? mode->operands[0] : otherwise;
-}
-
 static enum rounding float_rounding(const struct expansion *expansion) {
-  return rounding_or(expansion,
-                     float_mode_of(expansion->lowering, expansion->result_bits).rounding);
+  return float_mode_of(expansion->lowering, expansion->result_bits).rounding;
 }
 
 static struct ir_value *float_to_float(const struct expansion *expansion,
@@ -114,7 +102,7 @@ static struct ir_value *saturate(const struct expansion *expansion, struct ir_va
 static struct ir_value *float_to_integer(const struct expansion *expansion,
                                          struct ir_value *const *x) {
   static const enum ir_op steps[ROUNDING_COUNT] = {IR_RINT, IR_FTRUNC, IR_CEIL, IR_FLOOR};
-  const enum rounding rounding = rounding_or(expansion, ROUND_TO_ZERO);
+  const enum rounding rounding = rounding_of_instruction(expansion->lowering, ROUND_TO_ZERO);
   const enum ir_type type = ir_type_for(expansion->result_bits);
   const bool as_signed =
       expansion->rule->option & TO_SIGNED || expansion->result_bits < ir_bits(type);
@@ -127,9 +115,11 @@ static struct ir_value *float_to_integer(const struct expansion *expansion,
 
 static struct ir_value *integer_to_integer(const struct expansion *expansion,
                                            struct ir_value *const *x) {
+  const struct lowering *lowering = expansion->lowering;
   struct ir_value *value = x[0];
   if (expansion->rule->option & SATURATING ||
-      decoration(expansion, SpvDecorationSaturatedConversion))
+      spirv_decoration(lowering->module, lowering->instruction.result,
+                       SpvDecorationSaturatedConversion))
     value = saturate(expansion, value, expansion->bits, expansion->is_signed);
   return ir_resize(expansion->function, value, ir_bits(value->type),
                    ir_bits(ir_type_for(expansion->result_bits)), expansion->is_signed);

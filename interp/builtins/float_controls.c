@@ -47,8 +47,16 @@ static struct float_mode mode_from(struct lowering *lowering, unsigned bits, uns
   return mode;
 }
 
+enum rounding rounding_of_instruction(const struct lowering *lowering, enum rounding otherwise) {
+  const struct spirv_decoration *mode =
+      spirv_decoration(lowering->module, lowering->instruction.result, SpvDecorationFPRoundingMode);
+  return mode && mode->operands[0] < ROUNDING_COUNT ? mode->operands[0] : otherwise;
+}
+
 struct float_mode float_mode_of(struct lowering *lowering, unsigned bits) {
-  return mode_from(lowering, bits, 0);
+  struct float_mode mode = mode_from(lowering, bits, 0);
+  mode.rounding = rounding_of_instruction(lowering, mode.rounding);
+  return mode;
 }
 
 struct ir_value *expand_flush(const struct expansion *expansion, struct ir_value *value,

@@ -88,6 +88,8 @@ struct float_mode {
   bool flushes; // subnormals are zero
 };
 
+// An FPRoundingMode on the current instruction comes before the mode of its function.
+enum rounding rounding_of_instruction(const struct lowering *lowering, enum rounding otherwise);
 struct float_mode float_mode_of(struct lowering *lowering, unsigned bits);
 struct ir_value *expand_flush(const struct expansion *expansion, struct ir_value *value,
                               unsigned bits); // if the mode says so
