@@ -20,6 +20,10 @@ foreach(source ${sources})
   set_tests_properties(${test} PROPERTIES TIMEOUT 600)
 endforeach()
 
+foreach(function malloc calloc realloc reallocarray pthread_create)
+  target_link_options(host_scarcity_test PRIVATE LINKER:--wrap=${function})
+endforeach()
+
 add_subdirectory(fuzz)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
