@@ -134,7 +134,7 @@ struct ir_access {
   bool is_pointer; // the value is a pointer, held in memory as an address
   bool is_copy;    // part of a copy of raw memory or of a whole struct, which may move padding
   enum ir_atomic atomic;
-  bool is_check; // a checker made it, not the kernel
+  bool is_check; // a checker or the compiler made it, and the source did not ask for it
 };
 
 // An ATOMIC or FENCE ends with these operands, a barrier has them, and all are SPIR-V's numbers,

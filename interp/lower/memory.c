@@ -113,6 +113,22 @@ struct location lower_memory_operand(struct lowering *lowering, size_t pointer, 
   return end;
 }
 
+static spirv_id without_cast(const struct spirv_module *module, spirv_id pointer) {
+  const struct spirv_instruction cast = spirv_definition(module, pointer);
+  return cast.opcode == SpvOpBitcast ? cast.operands[0] : pointer;
+}
+
+// The IR's load behind a value, if it was just loaded from where the current instruction stores.
+static struct ir_value *load_from_target(struct lowering *lowering, spirv_id value) {
+  const struct spirv_module *module = lowering->module;
+  const struct spirv_instruction load = spirv_definition(module, value);
+  if (load.opcode != SpvOpLoad ||
+      without_cast(module, load.operands[0]) != without_cast(module, lower_operand_id(lowering, 0)))
+    return NULL;
+  struct ir_value *first = lower_value(lowering, value).items[0];
+  return components_still_hold(first, lowering->function->block->last) ? first : NULL;
+}
+
 // Clang writes `(*v)[i] = a` as a load of the whole vector and a store of it with one component
 // replaced. Other work-items may own the rest, so in shared memory only that one is stored.
 static bool store_one_component(struct lowering *lowering, struct location to) {
@@ -120,11 +136,12 @@ static bool store_one_component(struct lowering *lowering, struct location to) {
   const struct spirv_instruction insert = spirv_definition(module, lower_operand_id(lowering, 1));
   const struct ir_variable *variable = ir_pointer_variable(to.pointer);
   if (insert.opcode != SpvOpVectorInsertDynamic || to.is_volatile ||
-      (variable ? variable->space : to.space) == SPACE_PRIVATE ||
-      spirv_opcode_of(module, insert.operands[0]) != SpvOpLoad ||
-      !components_still_hold(lower_value(lowering, insert.operands[0]).items[0], to.pointer,
-                             lowering->function->block->last))
+      (variable ? variable->space : to.space) == SPACE_PRIVATE)
     return false;
+  const struct ir_value *load = load_from_target(lowering, insert.operands[0]);
+  if (!load)
+    return false;
+  ((struct ir_access *)load->access)->is_check = true; // so it goes, unless something else uses it
   const spirv_id type = spirv_scalar_type(module, insert.type), index = insert.operands[2];
   struct ir_value *pointer = lower_element(
       lowering, to.pointer, lower_value(lowering, index).items[0],

@@ -13,9 +13,8 @@ static uint32_t *count_uses(struct ir_function *function) {
   return uses;
 }
 
-bool components_still_hold(const struct ir_value *load, const struct ir_value *pointer,
-                           const struct ir_value *latest) {
-  if (load->op != IR_LOAD || load->access->is_volatile || ir_operand(load, 0) != pointer)
+bool components_still_hold(const struct ir_value *load, const struct ir_value *latest) {
+  if (load->op != IR_LOAD || load->access->is_volatile)
     return false;
   for (int steps = 0; latest && latest != load && steps < SEARCH_LIMIT; steps++) {
     if (ir_has_flag(latest->op, IR_EFFECT) && !(latest->op == IR_CALL && latest->call->is_check))
@@ -27,8 +26,9 @@ bool components_still_hold(const struct ir_value *load, const struct ir_value *p
 
 static bool is_written_back(const struct ir_value *store, size_t component) {
   const struct ir_value *load = ir_operand(store, 1 + component);
-  return components_still_hold(load, ir_operand(store, 0), store->previous) &&
-         load->constant == component && load->access->size == store->access->size;
+  return components_still_hold(load, store->previous) &&
+         ir_operand(load, 0) == ir_operand(store, 0) && load->constant == component &&
+         load->access->size == store->access->size;
 }
 
 static bool is_padding(const struct ir_value *store, size_t component) {

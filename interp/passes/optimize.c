@@ -151,7 +151,8 @@ void optimize_dead_code(struct ir_function *function) {
   IR_FOR_EACH_BLOCK (block, function) {
     const struct ir_access *last = NULL;
     IR_FOR_EACH_VALUE (value, block)
-      if ((value->op == IR_LOAD || value->op == IR_READ) && value->access != last) {
+      if ((value->op == IR_LOAD || value->op == IR_READ) && value->access != last &&
+          !value->access->is_check) {
         last = value->access;
         keep_one_component(&liveness, value);
       }

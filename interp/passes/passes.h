@@ -30,9 +30,8 @@ bool promote_variables(struct ir_function *function, const struct variant *varia
 // Stores only the components of a vector that an assignment changes.
 void components_narrow_stores(struct ir_function *function);
 
-// Whether `load` is a load from the pointer, and nothing from there up to `latest` changes memory.
-bool components_still_hold(const struct ir_value *load, const struct ir_value *pointer,
-                           const struct ir_value *latest);
+// Whether `load` is a plain load, and nothing from there up to `latest` changes memory.
+bool components_still_hold(const struct ir_value *load, const struct ir_value *latest);
 
 // Replaces short loops of a known length by copies of their body.
 bool unroll_loops(struct ir_function *function);

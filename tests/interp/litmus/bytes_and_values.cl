@@ -50,7 +50,7 @@ kernel void components_of_one_vector(ARGUMENTS) {
 // FINDS: data-race
 // PRINTS: out: 100 101 102 103 104 105 106 107
 kernel void components_chosen_at_run_time(ARGUMENTS) {
-  (*(global int8 *)out)[TWIN(LOCAL_ID, ID)] = 100 + ID;
+  ((global int4 *)out)[TWIN(0, ID / 4)][LOCAL_ID] = 100 + ID;
 }
 
 // FINDS: data-race

@@ -8,11 +8,11 @@ queue = cl.CommandQueue(context)
 READ, WRITE = cl.map_flags.READ, cl.map_flags.WRITE
 
 
-def attempt(title, access=("READ_WRITE",) * 2, mapped=None):
+def attempt(title, access=("READ_WRITE",) * 2, mapped=None, component=".y"):
     """`mapped` is an argument's position, the flags, and the first of four words."""
     print(title, file=sys.stderr, flush=True)
     source = f"""kernel void k{len(title)}(global int *in, global int4 *out) {{
-                   out[get_global_id(0)].y = in[get_global_id(0)];
+                   out[get_global_id(0)]{component} = in[get_global_id(0)];
                  }}"""
     (kernel,) = cl.Program(context, source).build(cache_dir=False).all_kernels()
     buffers = [cl.Buffer(context, getattr(cl.mem_flags, flag), 64) for flag in access]
@@ -26,6 +26,8 @@ def attempt(title, access=("READ_WRITE",) * 2, mapped=None):
 
 
 attempt("read-only input, write-only output", ("READ_ONLY", "WRITE_ONLY"))
+attempt("write-only component chosen at run time", ("READ_ONLY", "WRITE_ONLY"),
+        component="[get_global_id(0)]")
 attempt("read-only output", ("READ_ONLY", "READ_ONLY"))
 attempt("write-only input", ("WRITE_ONLY", "WRITE_ONLY"))
 attempt("input mapped for reading", mapped=(0, READ, 0))
