@@ -1,6 +1,7 @@
 // Addressing and filtering, as the chapter on images in the OpenCL specification defines them.
 #include "runtime/image.h"
 
+#include "base/vector.h"
 #include "runtime/bits.h"
 
 #include <math.h>
@@ -44,13 +45,6 @@ static bool place_in(const struct layout *layout, uint32_t x, uint32_t y, uint32
                      size_t *offset) {
   *offset = x * layout->strides[0] + y * layout->strides[1] + z * layout->strides[2];
   return x < layout->extents[0] && y < layout->extents[1] && z < layout->extents[2];
-}
-
-bool image_locate(const struct image *image, const int32_t coordinates[3], size_t *offset) {
-  const struct layout layout = layout_of(image);
-  const unsigned count = image_coordinate_count(image->shape);
-  return place_in(&layout, coordinates[0], count > 1 ? coordinates[1] : 0,
-                  count > 2 ? coordinates[2] : 0, offset);
 }
 
 // A run at work. Along each coordinate it has the texel of each place, and for a linear filter
@@ -160,6 +154,22 @@ static void find_indices(struct walk *walk, enum image_method method, uint32_t s
     if (is_layer ? has_sampler : method == IMAGE_SAMPLES_INTEGERS && mode != SAMPLER_ADDRESS_NONE)
       address(is_layer ? SAMPLER_CLAMP_TO_EDGE : mode, indices, count, extent(walk->image, axis));
   }
+}
+
+bool image_locate(const struct image *image, const struct image_place *place, size_t *offset) {
+  struct image_run run; // these two are too large to clear for each place
+  struct walk walk;
+  run.count = 1;
+  run.is_outside[0] = false;
+  for (unsigned axis = 0; axis < COUNT_OF(run.coordinates); axis++)
+    run.coordinates[axis].bits[0] = place->coordinates[axis];
+  walk.image = image;
+  walk.run = &run;
+  find_indices(&walk, place->method, place->sampler, false);
+  const struct layout layout = layout_of(image);
+  return place_in(&layout, walk.indices[0][0].bits[0], walk.indices[1][0].bits[0],
+                  walk.indices[2][0].bits[0], offset) &&
+         !run.is_outside[0];
 }
 
 static void blend(struct walk *walk) {

@@ -56,7 +56,6 @@ void image_pack(struct image_format format, const union texel *texel, void *pixe
 // an array. The rest are ignored. Each function returns false for a place outside the image; then
 // nothing is written, and a texel that is read is zero.
 unsigned image_coordinate_count(enum image_shape shape);
-bool image_locate(const struct image *image, const int32_t coordinates[3], size_t *offset);
 bool image_read(const struct image *image, const int32_t coordinates[3], union texel *texel);
 bool image_write(const struct image *image, const int32_t coordinates[3], const union texel *texel);
 
@@ -88,6 +87,16 @@ struct image_run {
 // Sets `is_outside`, and the texels unless it writes. Of two writes to one place, the later wins.
 void image_serve(const struct image *image, enum image_method method, uint32_t sampler,
                  struct image_run *run);
+
+// One read or write. The coordinates are the bits of floats for IMAGE_SAMPLES.
+struct image_place {
+  enum image_method method;
+  uint32_t sampler;
+  uint32_t coordinates[3];
+};
+
+// Where its pixel is, or for a linear filter the nearest one. False on the border or outside.
+bool image_locate(const struct image *image, const struct image_place *place, size_t *offset);
 
 // Between `count` texels and their pixels.
 void image_pack_run(struct image_format format, const union image_column texels[4],

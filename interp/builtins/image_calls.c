@@ -61,17 +61,23 @@ static void move_blocks(const struct image_access *access, const struct image *i
   }
 }
 
+struct image_place image_call_place(const struct call *call, uint32_t lane) {
+  const enum image_method method = ((const struct image_access *)call->data)->method;
+  const bool has_sampler = method != IMAGE_READS && method != IMAGE_WRITES;
+  return (struct image_place){
+      method,
+      has_sampler ? word_of(call, SAMPLER, lane) : 0,
+      {word_of(call, X, lane), word_of(call, Y, lane), word_of(call, Z, lane)}};
+}
+
 static void check_texel(const struct call *call, uint32_t lane, const struct argument *argument) {
   const struct image_access *access = call->data;
   const bool writes = access->method == IMAGE_WRITES;
-  const bool is_exact = !access->block_size && (writes || access->method == IMAGE_READS);
-  int32_t coordinates[3];
+  const struct image_place pixel = image_call_place(call, lane);
   union texel texel = {0};
-  for (unsigned i = 0; i < 3; i++)
-    coordinates[i] = (int32_t)word_of(call, X + i, lane);
   for (unsigned i = 0; writes && TEXEL + i < call->operand_count; i++)
     texel.bits[i] = word_of(call, TEXEL + i, lane);
-  check_image_access(call->batch, lane, call->place, argument, is_exact ? coordinates : NULL,
+  check_image_access(call->batch, lane, call->place, argument, access->block_size ? NULL : &pixel,
                      writes ? &texel : NULL);
 }
 
@@ -98,9 +104,7 @@ static void serve(const struct call *call, uint32_t first, struct image_run *run
     batch_report(batch, first + i, call->place, FINDING_INVALID_ACCESS, image_name(call, argument),
                  "an image of %s is used as one of %s", is_real ? "floats" : "integers",
                  is_real ? "integers" : "floats");
-  const bool has_sampler = access->method != IMAGE_READS && access->method != IMAGE_WRITES;
-  image_serve(argument->image, access->method, has_sampler ? word_of(call, SAMPLER, first) : 0,
-              run);
+  image_serve(argument->image, access->method, image_call_place(call, first).sampler, run);
   if (memchr(run->is_outside, true, run->count))
     for (uint32_t i = 0; i < run->count; i++)
       if (run->is_outside[i])

@@ -16,3 +16,5 @@ struct image_access {
 
 // A read leaves its texel in the extra results.
 void image_call_run(const struct call *call);
+
+struct image_place image_call_place(const struct call *call, uint32_t lane);

@@ -4,7 +4,6 @@
 #include "interp/check/count.h"
 #include "interp/check/race/races.h"
 #include "interp/check/undefined/undefined.h"
-#include "runtime/image.h"
 
 enum { LARGEST_PIXEL = 16 };
 
@@ -96,7 +95,7 @@ void check_async_wait(struct worker *worker, uint64_t event) {
 }
 
 void check_image_access(struct batch *batch, uint32_t lane, const struct place *place,
-                        const struct argument *argument, const int32_t coordinates[3],
+                        const struct argument *argument, const struct image_place *pixel,
                         const union texel *written) {
   const struct worker_checks *checks = checks_of(batch->worker);
   const struct image *image = argument->image;
@@ -104,18 +103,16 @@ void check_image_access(struct batch *batch, uint32_t lane, const struct place *
   size_t offset;
   if (checks->profile)
     count_access(batch->worker, place, SPACE_GLOBAL, written != NULL, size);
-  if (!coordinates || !image_locate(image, coordinates, &offset))
-    return;
   const struct watched *watched =
       checks->races ? &checks->run->races->images[argument - batch->worker->run->launch->arguments]
                     : NULL;
-  if (!watched || !watched->region)
+  if (!watched || !watched->region || !pixel || !image_locate(image, pixel, &offset))
     return;
-  uint8_t pixel[LARGEST_PIXEL];
+  uint8_t bytes[LARGEST_PIXEL];
   if (written)
-    image_pack(image->format, written, pixel);
+    image_pack(image->format, written, bytes);
   const struct agent agent = agent_for(batch, lane, place);
-  struct race_access access = describe(&agent, written ? pixel : NULL, size, written != NULL);
+  struct race_access access = describe(&agent, written ? bytes : NULL, size, written != NULL);
   access.object = watched;
   access.offset = offset;
   race_check(&access);

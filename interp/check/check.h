@@ -5,6 +5,7 @@
 #include "interp/lower/lower.h"
 #include "interp/run/batch.h"
 #include "runtime/engine.h"
+#include "runtime/image.h"
 
 // After each SPIR-V instruction is lowered, or for a terminator or a call, just before.
 void check_instruction_lowered(struct lowering *lowering);
@@ -41,8 +42,7 @@ void check_async_copy(const struct meeting *meeting, const struct async_copy *co
                       void (*move)(const struct meeting *meeting));
 void check_async_wait(struct worker *worker, uint64_t event);
 
-// Before the access. A sampled read has no coordinates, and any read has nothing written.
-union texel;
+// Before the access. A block of raw bytes has no pixel, and a read has nothing written.
 void check_image_access(struct batch *batch, uint32_t lane, const struct place *place,
-                        const struct argument *argument, const int32_t coordinates[3],
+                        const struct argument *argument, const struct image_place *pixel,
                         const union texel *written);

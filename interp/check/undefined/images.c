@@ -9,28 +9,13 @@ static const struct image *image_of(const struct call *call, struct operand hand
   return argument ? argument->image : NULL;
 }
 
-// The same read, from an image whose pixels are the shadow. A filter counts as its nearest pixel.
 static bool reads_unwritten_pixel(const struct call *call, uint32_t lane) {
-  const struct image_access *access = call->data;
   const struct image *image = image_of(call, call->operands[IMAGE], lane);
-  if (!image || !image->buffer->undefined)
-    return false;
-  struct buffer bytes = {.data = image->buffer->undefined};
-  struct image shadow = *image;
-  shadow.buffer = &bytes;
-  struct image_run run; // too large to clear for each lane
-  run.count = 1;
-  for (unsigned axis = 0; axis < COUNT_OF(run.coordinates); axis++)
-    run.coordinates[axis].bits[0] =
-        (uint32_t)operand_get(call->batch, call->operands[X + axis], lane);
-  const uint32_t sampler = call->operand_count > SAMPLER
-                               ? (uint32_t)operand_get(call->batch, call->operands[SAMPLER], lane)
-                               : 0;
-  image_serve(&shadow, access->method, sampler & ~(uint32_t)SAMPLER_LINEAR, &run);
-  bool is_unwritten = false;
-  for (unsigned component = 0; component < COUNT_OF(run.texels); component++)
-    is_unwritten |= image_format_stores(image->format, component) && run.texels[component].bits[0];
-  return is_unwritten;
+  const struct image_place place = image_call_place(call, lane);
+  size_t offset;
+  return image && image->buffer->undefined && image_locate(image, &place, &offset) &&
+         memchr(image->buffer->undefined + offset, BUFFER_BYTE_UNWRITTEN,
+                image_format_size(image->format));
 }
 
 void undefined_read_image(const struct call *call) {

@@ -212,3 +212,11 @@ kernel void packet_read_into_local_memory(read_only pipe int in, global int *out
   TWIN(, barrier(LOCAL));
   out[ID] = packet;
 }
+
+// LAUNCH: --check races --global 4 --local 4 image:r:f32:4=iota same:0
+// UNDER: --seed 1
+// FINDS: data-race
+kernel void image_that_is_filtered_in_place(read_only image1d_t in, write_only image1d_t out) {
+  const sampler_t sampler = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+  write_imagef(out, (int)ID, 2 * read_imagef(in, sampler, ID + TWIN(1.5f, 0.5f)));
+}
