@@ -18,7 +18,8 @@ static bool is_granted(void) {
   return requests++ != refused_one;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker names them
+// The linker names these, and calls them.
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses,misc-use-internal-linkage)
 #define WRAP(type, name, refusal, parameters, arguments)                                           \
   type __real_##name parameters;                                                                   \
   type __wrap_##name parameters;                                                                   \
@@ -33,7 +34,7 @@ WRAP(void *, reallocarray, NULL, (void *block, size_t count, size_t size), (bloc
 WRAP(int, pthread_create, EAGAIN,
      (pthread_t * thread, const pthread_attr_t *attributes, void *(*start)(void *), void *context),
      (thread, attributes, start, context))
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
+// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses,misc-use-internal-linkage)
 
 // Each trial is refused one request. It checks its own result, and says whether it got one.
 static void refuse_each_request(bool (*trial)(void *), void *context) {
