@@ -19,6 +19,9 @@ size_t interp_kernel_count(const struct interp_program *program);
 const struct signature *interp_signature(const struct interp_program *program, size_t index);
 size_t interp_global_variable_bytes(const struct interp_program *program);
 
+// The contents of the OpVariable `id`, or NULL unless it is at program scope in global memory.
+uint8_t *interp_variable(struct interp_program *program, uint32_t id, size_t *size);
+
 // Lowers the kernel when first asked, and refuses by name and place what cannot run.
 // The program owns the result.
 struct kernel *interp_kernel(struct interp_program *program, size_t index, struct error *error);

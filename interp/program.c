@@ -89,6 +89,14 @@ size_t interp_global_variable_bytes(const struct interp_program *program) {
   return program->variable_bytes;
 }
 
+uint8_t *interp_variable(struct interp_program *program, uint32_t id, size_t *size) {
+  const struct ir_variable *variable = (void *)(uintptr_t)map_get(&program->variables, id);
+  if (!variable || variable->space != SPACE_GLOBAL)
+    return NULL;
+  *size = variable->size;
+  return program->objects[variable->object].data;
+}
+
 struct pipe_storage *interp_pipe_storage(const struct interp_program *program) {
   return program->pipes;
 }

@@ -50,6 +50,13 @@ struct diff_result {
   unsigned launches, launches_compared; // tried, and well defined
 };
 
+struct diff_progress {
+  size_t kernels_done, kernel_count;
+  const char *leg; // the one in hand: "the round trip"
+  bool is_loading;
+  uint64_t groups_done; // in its present run
+};
+
 struct diff_request {
   const struct source *source;
   const struct source *other;       // compared with `source` in place of its translations, or NULL
@@ -65,7 +72,7 @@ struct diff_request {
 
   double timeout_seconds; // for one translation, or one run of one leg; 0 for the default
 
-  void (*progress)(void *context, size_t done, size_t count); // optional
+  void (*progress)(void *context, const struct diff_progress *progress); // optional
   void *context;
 };
 

@@ -1,8 +1,11 @@
 #include "oracle/junit.h"
 
+#include "base/file.h"
 #include "runtime/report.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 static void append_escaped(struct text *text, const char *string) {
   json_t *valid = report_json_string(string ? string : ""); // it is UTF-8
@@ -42,8 +45,8 @@ static void append_case(struct text *text, const struct junit_case *result) {
   text_format(text, "</%s>\n  </testcase>\n", elements[result->outcome]);
 }
 
-void junit_write(struct text *text, const char *suite, const struct junit_case *cases,
-                 size_t count) {
+static void append_suite(struct text *text, const char *suite, const struct junit_case *cases,
+                         size_t count) {
   size_t counts[JUNIT_SKIPPED + 1] = {0};
   for (size_t i = 0; i < count; i++)
     counts[cases[i].outcome]++;
@@ -54,4 +57,25 @@ void junit_write(struct text *text, const char *suite, const struct junit_case *
   for (size_t i = 0; i < count; i++)
     append_case(text, &cases[i]);
   text_append_string(text, "</testsuite>\n");
+}
+
+bool junit_check_path(const char *path, struct error *error) {
+  const char *slash = strrchr(path, '/');
+  struct text folder = {0};
+  text_format(&folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+  const bool is_writable = strcmp(path, "-") == 0 || access(path, W_OK) == 0 ||
+                           access(text_string(&folder), W_OK) == 0 ||
+                           error_set(error, "%s: cannot write: %s", path, strerror(errno));
+  text_free(&folder);
+  return is_writable;
+}
+
+bool junit_save(const char *path, const char *suite, const struct junit_case *cases, size_t count,
+                struct error *error) {
+  struct text text = {0};
+  append_suite(&text, suite, cases, count);
+  const bool saved =
+      text.failed ? error_out_of_memory(error) : file_write(path, text.data, text.size, error);
+  text_free(&text);
+  return saved;
 }

@@ -1,7 +1,9 @@
-// Results as JUnit XML, which CI systems show. The caller owns the text.
+// Results as a file of JUnit XML, which CI systems show. The caller owns the cases.
 #pragma once
 
-#include "base/text.h"
+#include "base/error.h"
+
+#include <stddef.h>
 
 enum junit_outcome { JUNIT_PASSED, JUNIT_FAILED, JUNIT_ERROR, JUNIT_SKIPPED };
 
@@ -12,5 +14,8 @@ struct junit_case {
   const char *type, *message, *details;
 };
 
-void junit_write(struct text *text, const char *suite, const struct junit_case *cases,
-                 size_t count);
+// Whether the file could be written now, so that a long run does not end in that error.
+bool junit_check_path(const char *path, struct error *error);
+
+bool junit_save(const char *path, const char *suite, const struct junit_case *cases, size_t count,
+                struct error *error);

@@ -7,6 +7,7 @@
 #include "frontend/frontend.h"
 #include "oracle/native/calls.h"
 #include "runtime/engine.h"
+#include "runtime/job/job.h"
 
 struct native_program;
 
@@ -14,6 +15,18 @@ struct native_program;
 struct native_choices {
   uint8_t fill;                  // each byte of undef and of memory that was never written
   bool split_fmuladd, split_mad; // these round twice
+  bool marks_nans;               // a float that is a NaN is stored as native_nan_mark
+};
+
+// A NaN of 2, 4 or 8 bytes that no arithmetic makes. None is a part of another.
+static inline uint64_t native_nan_mark(size_t size) {
+  return size == 2 ? 0xfe5b : size == 4 ? 0xffda5a6b : 0xfffda5a5a5a5a57b;
+}
+
+// A program-scope variable in global memory that other modules can see, and that holds no pointer.
+struct native_export {
+  const char *name;
+  size_t size;
 };
 
 struct native_operation {
@@ -33,8 +46,9 @@ struct native_facts {
   size_t integer_count, real_count;
   const char *const *loop_controls; // as in "llvm.loop.ii.count 2"
   size_t loop_control_count;
-  const int32_t *buffer_locations; // one for each parameter; -1 for none
-  size_t parameter_count;
+  const int32_t *buffer_locations;     // one for each parameter; -1 for none
+  const struct native_export *exports; // those that it uses
+  size_t export_count;
   const struct native_operation *operations;
   size_t operation_count;
   unsigned block_count;
@@ -55,12 +69,16 @@ struct native_probe {
   const struct place *undefined_place;
 
   bool used_open_value; // frozen poison, the bits of a NaN, an address as a number
-  bool stored_nan;
+};
+
+struct native_options {
+  const char *only_kernel; // no other is compiled; NULL for all
+  const struct job *job;   // gives specialization constants their values, or NULL
 };
 
 struct native_module {
-  // `source` is LLVM IR, as text or bitcode. With `only_kernel`, no other kernel is compiled.
-  struct native_program *(*create)(const struct source *source, const char *only_kernel,
+  // `source` is LLVM IR, as text or bitcode.
+  struct native_program *(*create)(const struct source *source, struct native_options options,
                                    struct error *error);
   void (*destroy)(struct native_program *program); // accepts NULL
 
@@ -69,6 +87,10 @@ struct native_module {
 
   size_t (*kernel_count)(const struct native_program *program);
   const char *(*kernel_name)(const struct native_program *program, size_t index);
+  bool (*has_kernel)(const struct native_program *program, const char *name);
+
+  // The contents of an export, or NULL if the program has none of that name and size.
+  const uint8_t *(*export_bytes)(const struct native_program *program, struct native_export wanted);
 
   // Finds the kernel by the signature's name, and checks it against the signature, which must
   // outlive the program. Refuses by name and place what cannot run.
@@ -81,8 +103,8 @@ struct native_module {
 
   struct native_probe *(*probe)(struct native_program *program);
 
-  // Gives program-scope variables their first values, and forgets what the probe has seen.
-  void (*reset)(struct native_program *program);
+  // Gives the kernel's variables their first values, and forgets what the probe has seen.
+  void (*reset)(struct kernel *kernel);
 };
 
 const struct native_module *native_load(struct error *error);

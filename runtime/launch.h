@@ -75,6 +75,14 @@ struct sync_event {
   const struct place *place; // or NULL
 };
 
+// A plain load or store of global or local memory by one work-item.
+struct memory_event {
+  const char *object; // the name of the argument or variable
+  enum memory_space space;
+  uint64_t offset, size;
+  bool writes;
+};
+
 struct settings {
   unsigned threads;
   unsigned checks;         // enum check
@@ -115,6 +123,8 @@ struct launch {
 
   // Optional, and only with `canonical`. `work_item` is the global linear id.
   void (*observe_sync)(void *observer, uint64_t work_item, const struct sync_event *event);
+  // Set along with observe_sync. An engine may leave it uncalled in a kernel with no such events.
+  void (*observe_memory)(void *observer, uint64_t work_item, const struct memory_event *event);
   void *observer;
 
   // Optional. Asked when every launch on the device is stalled: may the host still do something

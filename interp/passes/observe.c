@@ -1,4 +1,5 @@
-// A call beside each barrier, fence and atomic tells launch.observe_sync of it.
+// A call beside each barrier, fence and atomic tells launch.observe_sync of it, and one beside each
+// plain access tells launch.observe_memory.
 #include "interp/passes/passes.h"
 #include "interp/run/atomic.h"
 
@@ -53,17 +54,70 @@ static void observe_atomic(const struct call *call) {
   }
 }
 
+// The bytes that a LOAD or a STORE reaches from its pointer.
+struct reach {
+  uint32_t offset, size;
+  bool writes;
+};
+
+static void observe_access(const struct call *call) {
+  const struct reach *reach = call->data;
+  const struct batch *batch = call->batch;
+  const struct launch *launch = batch->worker->run->launch;
+  LANES_FOR_EACH (lane, &batch->active) {
+    const uint64_t pointer = operand_get(batch, call->operands[0], lane);
+    const struct object *object = worker_object(batch->worker, pointer);
+    const struct memory_event event = {object->name, object->space,
+                                       (uint64_t)pointer_offset(pointer) + reach->offset,
+                                       reach->size, reach->writes};
+    if (object->name && (object->space == SPACE_GLOBAL || object->space == SPACE_LOCAL))
+      launch->observe_memory(launch->observer, batch_work_item(batch, lane), &event);
+  }
+}
+
 static void add_observer(struct ir_function *function, void (*run)(const struct call *),
                          const void *data, struct ir_value *const *operands, size_t count) {
   struct ir_call *call = ARENA_NEW(function->arena, struct ir_call);
-  *call = (struct ir_call){"observe", run, data, .observes = true};
+  *call = (struct ir_call){"observe", run, data, .observes = true, .is_check = true};
   ir_call(function, call, IR_VOID, operands, count);
 }
 
+static void add_access_observer(struct ir_function *function, struct ir_value *value) {
+  const struct ir_access *access = value->access;
+  if (access->is_check || access->space == SPACE_PRIVATE || access->space == SPACE_CONSTANT)
+    return;
+  const struct reach reach = value->op == IR_LOAD
+                                 ? (struct reach){value->constant * access->size, access->size}
+                                 : (struct reach){0, access->count * access->size, true};
+  struct ir_value *pointer = ir_operand(value, 0), *first = value;
+  while (first->op == IR_LOAD && first->previous && first->previous->op == IR_LOAD &&
+         first->previous->access == access && ir_operand(first->previous, 0) == pointer)
+    first = first->previous; // the components of a load stay together
+  ir_insert_before(function, first);
+  add_observer(function, observe_access, arena_copy(function->arena, &reach, sizeof reach),
+               &pointer, 1);
+}
+
+static bool is_ordering(const struct ir_value *value) {
+  return value->op == IR_FENCE || (value->op == IR_MEET && value->collective->is_barrier);
+}
+
+static bool synchronizes(struct ir_function *function) {
+  IR_FOR_EACH_BLOCK (block, function)
+    IR_FOR_EACH_VALUE (value, block)
+      if (is_ordering(value) || value->op == IR_ATOMIC)
+        return true;
+  return false;
+}
+
 void observe_synchronization(struct ir_function *function) {
+  if (!synchronizes(function))
+    return;
   IR_FOR_EACH_BLOCK (block, function)
     IR_FOR_EACH_VALUE (value, block) {
-      if (value->op == IR_FENCE || (value->op == IR_MEET && value->collective->is_barrier)) {
+      if (value->op == IR_LOAD || value->op == IR_STORE) {
+        add_access_observer(function, value);
+      } else if (is_ordering(value)) {
         ir_insert_before(function, value);
         add_observer(function, observe_ordering, value->detail, value->operands, 2);
       } else if (value->op == IR_ATOMIC) {

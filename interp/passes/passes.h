@@ -45,7 +45,7 @@ bool pointers_is_translation(const struct ir_value *value);
 // Gives the local and private variables that are left their objects, and lists them in the code.
 void variables_number(struct ir_function *function, uint32_t first_object, struct code *code);
 
-// Reports each barrier, fence and atomic to launch.observe_sync.
+// Reports each barrier, fence and atomic to launch.observe_sync, and accesses to observe_memory.
 void observe_synchronization(struct ir_function *function);
 
 // Drops UNDEFINED and FORGET, which only the checkers need.

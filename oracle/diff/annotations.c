@@ -1,8 +1,6 @@
-// Buffer locations and loop controls change no result, so they are compared as written.
-#include "oracle/diff/judge.h"
-#include "oracle/diff/result.h"
+#include "oracle/diff/annotations.h"
 
-#include "base/map.h"
+#include "oracle/diff/result.h"
 
 #include <string.h>
 
@@ -88,14 +86,13 @@ static void read_function(struct controls *controls, spirv_id id) {
 static struct controls read_controls(struct arena *arena, const struct leg *leg) {
   struct controls controls = {arena, leg};
   if (leg->is_native) {
-    const struct native_facts *facts = leg->native->facts(leg->kernels[0]);
+    const struct native_facts *facts = leg_facts(leg, 0);
     for (size_t i = 0; i < facts->loop_control_count; i++)
       add_control(&controls, facts->loop_controls[i]);
     return controls;
   }
-  for (size_t i = 0; i < leg->module->entry_point_count; i++)
-    if (strcmp(leg->module->entry_points[i].name, leg->kernels[0]->signature->name) == 0)
-      read_function(&controls, leg->module->entry_points[i].function);
+  const struct signature *signature = leg_signature(leg, leg->kernels[0]->signature->name, false);
+  read_function(&controls, leg->module->entry_points[signature - leg->signatures].function);
   return controls;
 }
 
@@ -108,7 +105,7 @@ static bool has_control(const struct controls *controls, const char *wanted) {
 }
 
 static int32_t buffer_location(const struct leg *leg, size_t index) {
-  return leg->is_native ? leg->native->facts(leg->kernels[0])->buffer_locations[index]
+  return leg->is_native ? leg_facts(leg, 0)->buffer_locations[index]
                         : leg->kernels[0]->signature->parameters[index].buffer_location;
 }
 
@@ -155,10 +152,10 @@ static void check_legs(void *context) {
   }
 }
 
-bool annotations_differ(struct bench *bench, struct diff_result *result) {
-  struct audit audit = {bench->legs, result};
+bool annotations_differ(const struct legs *legs, struct diff_result *result) {
+  struct audit audit = {legs, result};
   struct error error;
-  if (!arena_guard(bench->legs->arena, check_legs, &audit, &error))
+  if (!arena_guard(legs->arena, check_legs, &audit, &error))
     result_give(result, DIFF_ENGINE_FAILED, NULL, "engine", "%s", error.message);
   return audit.differs;
 }

@@ -1,6 +1,9 @@
 #include "oracle/diff/child.h"
 
+#include "oracle/diff/annotations.h"
+#include "oracle/diff/clue.h"
 #include "oracle/diff/derive.h"
+#include "oracle/diff/judge.h"
 #include "oracle/diff/result.h"
 
 #include <string.h>
@@ -13,44 +16,37 @@ struct child {
   struct error load_errors[MAX_LEGS]; // of the legs that have no program
 };
 
-static bool is_loaded(const struct leg *leg) {
-  return leg->native_program || leg->interp_program;
+static void give_up(struct board *board, const char *message) {
+  board->is_bad_input = true;
+  error_set(&board->error, "%s", message);
 }
 
 static void load_leg(struct child *child, struct leg *leg, const char *only_kernel) {
-  struct board *board = child->session->board;
-  const struct leg *first = child->session->legs.items;
-  struct error *error = &child->load_errors[leg - first];
-  leg_unload(leg);
+  struct session *session = child->session;
+  struct error *error = &child->load_errors[leg->position];
+  const struct native_options options = {only_kernel, session->request->job};
   bench_turn_to(&child->bench, leg);
-  if (leg_load(leg, only_kernel, error) || !leg->is_native)
+  if (leg_load(session->legs.arena, leg, options, error) || !leg->is_native)
     return;
-  const bool is_given = leg == first || (child->session->request->other && leg->is_compared);
-  if (!leg->native || (is_given && !leg->native->verify(&leg->source, error))) {
-    board->is_bad_input = true;
-    board->error = *error;
-  } else if (leg->is_compared && !leg->native->verify(&leg->source, error)) {
-    result_give(&board->module, DIFF_INVALID_MODULE, leg, "translation", "%s", error->message);
-  }
-}
-
-static bool has_native_kernel(const struct leg *leg, const char *name) {
-  for (size_t i = 0; i < leg->native->kernel_count(leg->native_program); i++)
-    if (strcmp(leg->native->kernel_name(leg->native_program, i), name) == 0)
-      return true;
-  return false;
+  if (leg->native && (!leg->is_compared || leg->native->verify(&leg->source, error)))
+    return; // each of its kernels is then refused
+  if (!leg->native || leg->is_given)
+    give_up(session->board, error->message);
+  else
+    result_give(&session->board->module, DIFF_INVALID_MODULE, leg, "translation", "%s",
+                error->message);
 }
 
 // The kernels are listed from the SPIR-V, so one that the translator lost would go unnoticed.
-static void check_no_kernel_is_lost(struct child *child) {
-  const struct leg *legs = child->session->legs.items;
-  if (!legs->native_program || !legs[1].is_compared || child->session->legs.count < 2)
+static void check_no_kernel_is_lost(struct session *session) {
+  const struct leg *first = &session->legs.items[LEG_FIRST], *second = first + 1;
+  if (!first->native_program || session->legs.count <= LEG_SECOND || !second->is_compared)
     return;
-  for (size_t i = 0; i < legs->native->kernel_count(legs->native_program); i++) {
-    const char *name = legs->native->kernel_name(legs->native_program, i);
-    if (!leg_signature(&legs[1], name, false))
-      result_give(&child->session->board->module, DIFF_DIFFER, &legs[1], "signature",
-                  "%s has no kernel %s", legs[1].name, name);
+  for (size_t i = 0; i < first->native->kernel_count(first->native_program); i++) {
+    const char *name = first->native->kernel_name(first->native_program, i);
+    if (!leg_signature(second, name, false))
+      result_give(&session->board->module, DIFF_DIFFER, second, "signature", "%s has no kernel %s",
+                  second->name, name);
   }
 }
 
@@ -70,12 +66,13 @@ static struct kernel *open_kernel(struct child *child, struct leg *leg, const ch
   const struct leg *first = session->legs.items;
   const bool is_lone = session->request->other && first->signature_count == 1;
   const struct signature *signature = leg_signature(leg, name, is_lone);
-  struct error *error = &child->load_errors[leg - first];
+  struct error *error = &child->load_errors[leg->position];
   const enum diff_verdict mismatch = leg->is_compared ? DIFF_DIFFER : DIFF_UNSUPPORTED;
   bench_turn_to(&child->bench, leg);
-  struct kernel *kernel = signature && is_loaded(leg) ? leg_kernel(leg, signature, error) : NULL;
-  if (!signature ||
-      (leg != first && leg->native_program && !has_native_kernel(leg, signature->name)))
+  struct kernel *kernel =
+      signature && leg_is_loaded(leg) ? leg_kernel(leg, signature, error) : NULL;
+  if (!signature || (leg != first && leg->native_program &&
+                     !leg->native->has_kernel(leg->native_program, signature->name)))
     result_give(obstacle, mismatch, leg, "signature", "%s has no kernel %s", leg->name, name);
   else if (!same_parameters(signature, leg_signature(first, name, false)))
     result_give(obstacle, mismatch, leg, "signature", "the kernel has other parameters in %s",
@@ -88,13 +85,15 @@ static struct kernel *open_kernel(struct child *child, struct leg *leg, const ch
   return NULL;
 }
 
+static size_t launch_count(const struct session *session) {
+  return session_runs_whole_job(session) ? session->job->launches.count : 1;
+}
+
 // The legs that can run are still compared. `obstacle` says why the worst of the others cannot.
 static void open_legs(struct child *child, const char *name, struct diff_result *obstacle) {
   struct session *session = child->session;
-  const bool runs_whole_job = session->job && !session->request->job_for_each;
-  const size_t count = runs_whole_job ? session->job->launches.count : 1;
-  for (struct leg *leg = session->legs.items; leg < session->legs.items + session->legs.count;
-       leg++) {
+  const size_t count = launch_count(session);
+  FOR_EACH_LEG(leg, &session->legs) {
     struct diff_result problem = *obstacle;
     if (session->board->one_at_a_time && leg->is_native) {
       const struct signature *signature = leg_signature(leg, name, true);
@@ -104,7 +103,8 @@ static void open_legs(struct child *child, const char *name, struct diff_result 
     if (!leg->kernels)
       result_give(&problem, DIFF_ENGINE_FAILED, NULL, "engine", "out of memory");
     for (size_t i = 0; leg->kernels && i < count; i++) {
-      const char *wanted = runs_whole_job ? session->job->launches.items[i].kernel : name;
+      const char *wanted =
+          session_runs_whole_job(session) ? session->job->launches.items[i].kernel : name;
       leg->kernels[i] = open_kernel(child, leg, wanted, &problem);
       if (!leg->kernels[i])
         leg->kernels = NULL;
@@ -126,11 +126,11 @@ static void judge_given_job(struct child *child, struct diff_result *result) {
     }
   }
   judge(&child->bench, session->job, result);
-  count_launch(&child->bench, result->verdict, result);
+  bench_count_launch(&child->bench, result->verdict, result);
   // The reference refuses a launch only if that does not fit the kernel.
   if (result->verdict == DIFF_UNSUPPORTED && strcmp(result->leg, first->label) == 0 &&
       !session->request->job_for_each)
-    session->board->is_bad_input = !error_set(&session->board->error, "%s", result->message);
+    give_up(session->board, result->message);
 }
 
 static void check_kernel(struct child *child, struct diff_result *result) {
@@ -138,23 +138,27 @@ static void check_kernel(struct child *child, struct diff_result *result) {
   struct bench *bench = &child->bench;
   struct diff_result obstacle = *result;
   open_legs(child, session->names[session->board->next], &obstacle);
-  if (!session->legs.items[0].kernels) {
+  if (!session->legs.items[LEG_FIRST].kernels) {
     *result = obstacle;
     return;
   }
+  struct error error;
+  if (!bench_open(bench, launch_count(session), &error)) {
+    result_give(result, DIFF_ENGINE_FAILED, NULL, "engine", "%s", error.message);
+    return;
+  }
   bench->settings = session->request->settings;
-  bench->settings.canonical = true;
   if (!bench->settings.step_limit)
     bench->settings.step_limit = GIVEN_LAUNCH_STEP_LIMIT;
   if (session->job)
     judge_given_job(child, result);
   else
     derive_and_judge(bench, session->request, result);
-  if (!session->legs.items[1].kernels) // then either translation may be at fault
+  if (!session->legs.items[LEG_SECOND].kernels) // then either translation may be at fault
     result->blame = BLAME_NONE;
   if (result->verdict == DIFF_DIFFER)
-    explain_operations(bench, result);
-  else if (!annotations_differ(bench, result) && obstacle.verdict > result->verdict)
+    clue_add(bench->legs, result);
+  else if (!annotations_differ(bench->legs, result) && obstacle.verdict > result->verdict)
     *result = obstacle;
 }
 
@@ -163,15 +167,14 @@ int child_work(void *context) {
   struct board *board = session->board;
   struct child child = {session, {&session->legs, device_create(), &board->progress}};
   if (!child.bench.device) {
-    board->is_bad_input = !error_out_of_memory(&board->error);
+    give_up(board, "out of memory");
     return 0;
   }
   board->is_loading = true;
-  for (struct leg *leg = session->legs.items; leg < session->legs.items + session->legs.count;
-       leg++)
-    if (!leg->is_native || !board->one_at_a_time)
-      load_leg(&child, leg, session->request->other ? NULL : session->request->kernel);
-  check_no_kernel_is_lost(&child);
+  FOR_EACH_LEG(leg, &session->legs)
+  if (!leg->is_native || !board->one_at_a_time)
+    load_leg(&child, leg, session->request->other ? NULL : session->request->kernel);
+  check_no_kernel_is_lost(session);
   board->is_loading = false;
   for (; board->next < session->kernel_count && !board->is_bad_input; board->next++)
     check_kernel(&child, &board->kernels[board->next]);

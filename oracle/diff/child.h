@@ -1,7 +1,7 @@
 // The work of the child process, and the memory in which it leaves its results.
 #pragma once
 
-#include "oracle/diff/judge.h"
+#include "oracle/diff/bench.h"
 
 struct board {
   struct progress progress;
@@ -22,6 +22,11 @@ struct session {
   const char **names; // of the kernels to check
   size_t kernel_count;
 };
+
+// Otherwise each kernel is checked by itself, on one launch at a time.
+static inline bool session_runs_whole_job(const struct session *session) {
+  return session->job && !session->request->job_for_each;
+}
 
 // For isolate_run, with a session. It goes on from the board's next kernel.
 int child_work(void *context);

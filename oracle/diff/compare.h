@@ -1,18 +1,20 @@
-// Compares what two runs of one job left in memory, in pipes and on the output.
+// Compares what two runs of one job left in memory, in pipes and on the output. Nothing is owned
+// here.
 #pragma once
 
-#include "oracle/diff/leg.h"
+#include "oracle/diff/observation.h"
 
-enum { MAX_VARIANTS = 3 };
+enum { MAX_FILLS = 2 };
 
-// Runs of the original that differ only in what the language leaves open. What changes between
-// them is not compared.
+// Runs of the original that differ from `base` only in what the language leaves open. What changes
+// between them is not compared. Each is NULL if there is none.
 struct variants {
-  const struct observation *base; // NULL if there are none
-  struct observation others[MAX_VARIANTS];
-  size_t count;
-  bool moves_addresses; // the last of them does
-  bool only_in_structs; // only their padding may be ignored
+  const struct observation *base;
+  const struct observation *marked;            // with marks in place of NaNs
+  const struct observation *filled[MAX_FILLS]; // with other undefined values
+  const struct observation *moved;             // with other addresses
+  size_t address_bytes;
+  bool only_in_structs; // only their padding may change with the fill
 };
 
 struct difference {
@@ -21,7 +23,7 @@ struct difference {
   size_t offset; // in bytes; for a pipe whose length differs, the shorter length
 };
 
-// Any NaN equals any other.
+// With no `variants` it compares bits. Otherwise a float that is a NaN equals any other.
 bool observations_differ(const struct observation *expected, const struct observation *found,
                          const struct variants *variants, struct difference *difference);
 

@@ -4,9 +4,9 @@
 
 #include "base/random.h"
 #include "oracle/diff/inputs.h"
+#include "oracle/diff/judge.h"
 #include "oracle/diff/result.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -21,6 +21,7 @@ enum {
   FEWEST_TRIALS = 10,
   MOST_TRIALS = 48,
   ATTEMPTS_FOR_EACH_TRIAL = 4,
+  HARSH_STYLES = STYLE_COUNT - STYLE_SIGNED,
   MAX_EDGES = 16,
   GLOBAL_OFFSET = 3,
   SECONDS_TO_SEARCH = 20, // of processor time, for one kernel
@@ -74,18 +75,6 @@ static int weight_of(enum diff_verdict verdict) {
   return is_final(verdict) ? 7 : weights[verdict];
 }
 
-void count_launch(struct bench *bench, enum diff_verdict verdict, struct diff_result *result) {
-  struct leg *leg = bench_native_leg(bench);
-  const bool counts = is_well_defined(verdict) || verdict == DIFF_DIFFER;
-  result->launches++;
-  result->launches_compared += counts;
-  if (!leg)
-    return;
-  result->block_count = leg->native->facts(leg->kernels[0])->block_count;
-  if (counts)
-    result->blocks_covered = leg->native->cover_blocks(leg->kernels[0]);
-}
-
 static bool is_undefined_by(const struct diff_result *result, enum finding_kind kind) {
   return result->verdict == DIFF_UNDEFINED && strcmp(result->aspect, finding_kind_name(kind)) == 0;
 }
@@ -102,19 +91,11 @@ static enum diff_verdict attempt_once(struct search *search) {
   job_destroy(job);
   if (!result->launches || weight_of(latest->verdict) > weight_of(result->verdict))
     *result = *latest;
-  count_launch(search->bench, latest->verdict, result);
+  bench_count_launch(search->bench, latest->verdict, result);
   search->saw_conflict |=
       latest->verdict == DIFF_RACE || is_undefined_by(latest, FINDING_BARRIER_DIVERGENCE);
   search->saw_only_step_limits &= latest->verdict == DIFF_STEP_LIMIT;
   return latest->verdict;
-}
-
-static bool names_parameter(const char *name, const struct parameter *parameter, size_t position) {
-  static const char unnamed[] = "argument ";
-  if (*parameter->name)
-    return strcmp(name, parameter->name) == 0;
-  return strncmp(name, unnamed, strlen(unnamed)) == 0 &&
-         strtoul(name + strlen(unnamed), NULL, 10) == position;
 }
 
 static bool grow_overrun_argument(struct search *search) {
@@ -124,9 +105,11 @@ static bool grow_overrun_argument(struct search *search) {
     return false;
   for (size_t i = 0; i < search->signature->parameter_count; i++) {
     const struct parameter *parameter = &search->signature->parameters[i];
+    char unnamed[INPUTS_NAME_SIZE];
     size_t *scale = &search->plan.arguments[i].scale;
     const size_t limit = parameter->kind == PARAMETER_LOCAL ? LOCAL_LIMIT : BUFFER_LIMIT;
-    if (parameter->kind != PARAMETER_VALUE && names_parameter(latest->argument, parameter, i) &&
+    if (parameter->kind != PARAMETER_VALUE &&
+        strcmp(latest->argument, inputs_name(parameter, i, unnamed)) == 0 &&
         inputs_bytes(parameter, &search->plan, *scale * GROWTH) <= limit) {
       *scale *= GROWTH;
       return true;
@@ -233,44 +216,53 @@ static bool find_base(struct search *search) {
 }
 
 static enum value_style harsh_style(uint64_t number) {
-  return STYLE_SIGNED + number % (STYLE_COUNT - STYLE_SIGNED);
+  return STYLE_SIGNED + number % HARSH_STYLES;
 }
 
 // The first rounds give each harsh style to every buffer, and then to every argument. Later ones
 // leave more and more as it was, since some arguments are counts or indexes.
-static void vary_plan(struct search *search, unsigned round) {
-  enum { HARSH_STYLES = STYLE_COUNT - STYLE_SIGNED, SMALL_GROUP = 64 };
-  struct input_plan *plan = &search->plan;
+static void vary_styles(struct search *search, unsigned round) {
+  enum { QUARTERS = 4 };
   struct random *random = &search->random;
-  copy_plan(search, plan, &search->base);
-  plan->pipes = round % (PIPE_FULL + 1);
   const enum value_style common =
       harsh_style(round < 2 * HARSH_STYLES ? round : random_next(random));
-  const uint64_t kept = random_below(random, 4); // out of 4
+  const uint64_t quarters_kept = random_below(random, QUARTERS);
   for (size_t i = 0; i < search->signature->parameter_count; i++) {
     const bool is_value = search->signature->parameters[i].kind == PARAMETER_VALUE;
-    enum value_style *style = &plan->arguments[i].style;
+    enum value_style *style = &search->plan.arguments[i].style;
+    // A value that had to be the size is likely a pitch or a count, which may also be a little
+    // more.
+    if (*style == STYLE_SIZE && round % 2)
+      *style = STYLE_PAST_SIZE;
     if (round < 2 * HARSH_STYLES)
       *style = is_value && round < HARSH_STYLES ? *style : common;
-    else if (random_below(random, 4) >= kept)
+    else if (random_below(random, QUARTERS) >= quarters_kept)
       *style = random_below(random, 2) ? common : random_below(random, STYLE_COUNT);
   }
-  const size_t edge = search->edges[random_below(random, search->edge_count)];
-  const struct range other = range_with(search, edge, random_below(random, 2) * GLOBAL_OFFSET);
-  if (round % 4 == 3 && round > HARSH_STYLES &&
-      other.local[0] * other.local[1] * other.local[2] <= SMALL_GROUP)
-    plan->range = other;
-  if (round % 8 == 7 && plan->range.global[0] > plan->range.local[0]) // a third work-group
-    plan->range.global[0] += plan->range.local[0];
 }
 
-static void vary(struct search *search, unsigned asked) {
+static void vary_range(struct search *search, unsigned round) {
+  enum { SMALL_GROUP = 64, ROUNDS_FOR_A_SHAPE = 4, ROUNDS_FOR_A_THIRD_GROUP = 8 };
+  struct range *range = &search->plan.range;
+  const size_t edge = search->edges[random_below(&search->random, search->edge_count)];
+  const struct range other =
+      range_with(search, edge, random_below(&search->random, 2) * GLOBAL_OFFSET);
+  if ((round + 1) % ROUNDS_FOR_A_SHAPE == 0 && round > HARSH_STYLES &&
+      other.local[0] * other.local[1] * other.local[2] <= SMALL_GROUP)
+    *range = other;
+  if ((round + 1) % ROUNDS_FOR_A_THIRD_GROUP == 0 && range->global[0] > range->local[0])
+    range->global[0] += range->local[0];
+}
+
+static unsigned affordable_trials(const struct search *search) {
   const size_t *global = search->base.range.global;
-  const size_t affordable = WORK_ITEMS_TO_COMPARE / (global[0] * global[1] * global[2]);
-  const unsigned trials = asked                        ? asked
-                          : affordable < FEWEST_TRIALS ? FEWEST_TRIALS
-                          : affordable > MOST_TRIALS   ? MOST_TRIALS
-                                                       : affordable;
+  const size_t trials = WORK_ITEMS_TO_COMPARE / (global[0] * global[1] * global[2]);
+  return trials < FEWEST_TRIALS ? FEWEST_TRIALS : trials > MOST_TRIALS ? MOST_TRIALS : trials;
+}
+
+// `asked` is the number of trials that the user wants, or 0.
+static void vary(struct search *search, unsigned asked) {
+  const unsigned trials = asked ? asked : affordable_trials(search);
   const struct diff_result *result = search->result;
   search->start = clock();
   for (unsigned round = 0; round / ATTEMPTS_FOR_EACH_TRIAL < trials; round++) {
@@ -278,7 +270,10 @@ static void vary(struct search *search, unsigned asked) {
     if (result->launches_compared / (is_covered || asked ? 1 : 2) >= trials ||
         (!asked && has_taken(search, SECONDS_TO_VARY)))
       break;
-    vary_plan(search, round);
+    copy_plan(search, &search->plan, &search->base);
+    search->plan.pipes = round % PIPE_LEVEL_COUNT;
+    vary_styles(search, round);
+    vary_range(search, round);
     if (is_final(attempt(search, GROWTHS_OF_A_VARIATION)))
       break;
   }
@@ -286,7 +281,7 @@ static void vary(struct search *search, unsigned asked) {
 
 static void *join(struct arena *arena, const void *first, size_t first_size, const void *second,
                   size_t second_size) {
-  uint8_t *both = (uint8_t *)ARENA_ARRAY(arena, uint64_t, (first_size + second_size) / 8 + 1);
+  uint8_t *both = arena_allocate(arena, 1, first_size + second_size + 1);
   if (both && first_size)
     memcpy(both, first, first_size);
   if (both && second_size)
@@ -296,10 +291,10 @@ static void *join(struct arena *arena, const void *first, size_t first_size, con
 
 // The second file may treat a value specially that the first never names.
 static bool add_other_constants(const struct legs *legs, struct native_facts *facts) {
-  const struct leg *leg = &legs->items[legs->items[2].is_native ? 2 : 3];
+  const struct leg *leg = &legs->items[legs->items[LEG_THIRD].is_native ? LEG_THIRD : LEG_FOURTH];
   if (!leg->kernels)
     return true;
-  const struct native_facts *other = leg->native->facts(leg->kernels[0]);
+  const struct native_facts *other = leg_facts(leg, 0);
   facts->integers = join(legs->arena, facts->integers, facts->integer_count * sizeof(int64_t),
                          other->integers, other->integer_count * sizeof(int64_t));
   facts->reals = join(legs->arena, facts->reals, facts->real_count * sizeof(double), other->reals,
@@ -312,8 +307,7 @@ static bool add_other_constants(const struct legs *legs, struct native_facts *fa
 void derive_and_judge(struct bench *bench, const struct diff_request *request,
                       struct diff_result *result) {
   const struct leg *first = bench->legs->items, *native = bench_native_leg(bench);
-  struct native_facts facts =
-      native ? *native->native->facts(native->kernels[0]) : (struct native_facts){0};
+  struct native_facts facts = native ? *leg_facts(native, 0) : (struct native_facts){0};
   struct search search = {
       .bench = bench,
       .signature = leg_signature(first, first->kernels[0]->signature->name, false),

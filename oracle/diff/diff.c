@@ -3,6 +3,7 @@
 
 #include "oracle/diff/child.h"
 #include "oracle/diff/result.h"
+#include "oracle/diff/translate.h"
 #include "oracle/isolate.h"
 
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static bool bind_job(struct session *session, struct error *error) {
 }
 
 static bool is_chosen(const struct session *session, const char *name) {
-  if (session->job && !session->request->job_for_each)
+  if (session_runs_whole_job(session))
     return strcmp(name, session->job->launches.items[0].kernel) == 0;
   return !session->request->kernel || strcmp(name, session->request->kernel) == 0;
 }
@@ -57,8 +58,12 @@ static bool make_board(struct session *session, struct error *error) {
 static void show_progress(void *context) {
   const struct session *session = context;
   const struct diff_request *request = session->request;
+  const struct board *board = session->board;
+  const struct diff_progress progress = {
+      board->next, session->kernel_count, session->legs.items[board->progress.leg].name,
+      board->is_loading, atomic_load(&board->progress.groups_done)};
   if (request->progress)
-    request->progress(request->context, session->board->next, session->kernel_count);
+    request->progress(request->context, &progress);
 }
 
 static void record_failure(struct session *session, struct isolate_result ending) {
@@ -95,12 +100,25 @@ static bool supervise(struct session *session, double timeout_seconds, struct er
   return !board->is_bad_input;
 }
 
+static bool refuse_kernel_name(const struct session *session, struct error *error) {
+  enum { LISTED_KERNELS = 12 };
+  const struct leg *first = session->legs.items;
+  struct text names = {0};
+  for (size_t i = 0; i < first->signature_count && i <= LISTED_KERNELS; i++)
+    text_format(&names, "%s%s", i ? ", " : "; it has ",
+                i < LISTED_KERNELS ? first->signatures[i].name : "...");
+  error_set(error, "%s has no kernel named '%s'%s", first->source.name, session->request->kernel,
+            text_string(&names));
+  text_free(&names);
+  return false;
+}
+
 static bool make_report(const struct session *session, struct diff_report *report,
                         struct error *error) {
   const struct diff_request *request = session->request;
   const struct board *board = session->board;
   if (!session->kernel_count && board->module.verdict == DIFF_AGREE && request->kernel)
-    return error_set(error, "%s has no kernel named '%s'", request->source->name, request->kernel);
+    return refuse_kernel_name(session, error);
   report->results = calloc(session->kernel_count + 1, sizeof *report->results);
   if (!report->results)
     return error_out_of_memory(error);
@@ -128,12 +146,12 @@ bool diff_run(const struct diff_request *given, struct diff_report *report, stru
   bool done =
       legs_translate(&session.legs, &request, &failure, error) && make_board(&session, error);
   if (done) {
-    const bool is_open_ended = session.job && !request.job_for_each && !request.timeout_seconds;
+    const bool is_open_ended = session_runs_whole_job(&session) && !request.timeout_seconds;
     session.board->module = failure;
     done = supervise(&session, is_open_ended ? GIVEN_LAUNCH_TIMEOUT : timeout, error) &&
            make_report(&session, report, error);
   }
-  isolate_unshare(session.board, board_size(session.legs.items[0].signature_count));
+  isolate_unshare(session.board, board_size(session.legs.items[LEG_FIRST].signature_count));
   job_destroy(session.job);
   legs_free(&session.legs);
   return done;

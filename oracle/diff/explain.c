@@ -1,15 +1,14 @@
-// Says what differs, and where in the source that comes from.
-#include "oracle/diff/compare.h"
-#include "oracle/diff/judge.h"
+#include "oracle/diff/explain.h"
+
 #include "oracle/diff/result.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { LISTED_OPERATIONS = 4, SHOWN_TEXT = 80 };
+enum { SHOWN_TEXT = 80 };
 
 static const char *reference_name(const struct bench *bench) {
-  return bench->legs->items[0].name;
+  return bench->legs->items[LEG_FIRST].name;
 }
 
 // The position of an object among the arguments of the last launch that has it.
@@ -26,13 +25,12 @@ static bool find_writer(struct bench *bench, const struct job *job, struct leg *
                         const struct difference *difference, struct diff_result *result) {
   if (!leg->is_native || !leg->kernels || job->launches.count != 1)
     return false;
-  struct native_probe *probe = leg->native->probe(leg->native_program);
+  struct native_probe *probe = leg_probe(leg);
   struct observation observation = {0};
   probe->watching = true;
   probe->watched_argument = position_of(job, difference->object);
   probe->watched_offset = difference->offset;
-  bench_turn_to(bench, leg);
-  leg_run(leg, bench->device, job, &bench->settings, &observation);
+  bench_run(bench, leg, job, (struct manner){0}, &observation);
   observation_free(&observation);
   probe->watching = false;
   if (!probe->writer)
@@ -67,54 +65,117 @@ static void explain_text(const struct bench *bench, const struct leg *leg,
   text_free(&b);
 }
 
+// Its number among those that a user sees, which leave out the padding of a vector of three.
+static size_t element_of(const struct difference *difference) {
+  const struct job_object *object = difference->expected;
+  const size_t stored = difference->offset / scalar_size(job_object_scalar(object));
+  return object->element.count == 3 ? stored - stored / 4 : stored;
+}
+
+// Gives the verdict. `subject` names the object.
+static void explain_object(const struct bench *bench, const struct leg *leg, const char *subject,
+                           const struct difference *difference, struct diff_result *result) {
+  const struct job_object *expected = difference->expected, *found = difference->found;
+  const enum scalar_type type = job_object_scalar(expected);
+  const size_t offset = difference->offset - difference->offset % scalar_size(type);
+  struct text part = {0}, a = {0}, b = {0};
+  if (offset < expected->size && offset < found->size) {
+    text_format(&part, ", %s %zu", expected->element.scalar ? "element" : "byte",
+                element_of(difference));
+    scalar_format(&a, type, expected->data + offset);
+    scalar_format(&b, type, found->data + offset);
+  } else {
+    text_format(&a, "%zu packets", expected->size / element_size(expected->element));
+    text_format(&b, "%zu", found->size / element_size(expected->element));
+  }
+  if (strcmp(text_string(&a), text_string(&b)) == 0) { // integers that look like NaNs
+    text_format(&a, ":%" PRIx64, scalar_load(type, expected->data + offset));
+    text_format(&b, ":%" PRIx64, scalar_load(type, found->data + offset));
+  }
+  result_give(result, DIFF_DIFFER, leg, expected->kind == PARAMETER_PIPE ? "pipe" : "memory",
+              "%s%s: %s has %s, and %s has %s", subject, text_string(&part), reference_name(bench),
+              text_string(&a), leg->name, text_string(&b));
+  result->element = (int64_t)element_of(difference);
+  text_free(&part);
+  text_free(&a);
+  text_free(&b);
+}
+
+static void explain_argument(struct bench *bench, const struct job *job, const struct leg *leg,
+                             const struct difference *difference, struct diff_result *result) {
+  const struct job_object *object = difference->expected;
+  const size_t position = position_of(job, difference->object);
+  struct text subject = {0};
+  text_format(&subject, "argument %zu", position);
+  if (object->name && strcmp(object->name, text_string(&subject)) != 0)
+    text_format(&subject, " (%s)", object->name);
+  explain_object(bench, leg, text_string(&subject), difference, result);
+  text_free(&subject);
+  RESULT_SET(result, argument, "%s", object->name ? object->name : "");
+  result->position = (int64_t)position;
+  FOR_EACH_LEG(witness, bench->legs)
+  if (object->kind == PARAMETER_PIPE || find_writer(bench, job, witness, difference, result))
+    break;
+}
+
 void explain_difference(struct bench *bench, const struct job *job, const struct leg *leg,
                         const struct observation *expected, const struct observation *found,
                         const struct difference *difference, struct diff_result *result) {
-  const struct job_object *object = difference->expected;
-  if (!object) {
+  if (!difference->expected) {
     explain_text(bench, leg, expected, found, difference->offset, result);
-    return;
-  }
-  const enum scalar_type type = job_object_scalar(object);
-  const size_t stored = difference->offset / scalar_size(type), offset = stored * scalar_size(type);
-  const size_t element = object->element.count == 3 ? stored - stored / 4 : stored;
-  const size_t position = position_of(job, difference->object);
-  const bool is_pipe = object->kind == PARAMETER_PIPE;
-  struct text name = {0}, a = {0}, b = {0};
-  text_format(&name, "argument %zu", position);
-  if (object->name && strcmp(object->name, text_string(&name)) != 0)
-    text_format(&name, " (%s)", object->name);
-  if (offset < object->size && offset < difference->found->size) {
-    scalar_format(&a, type, object->data + offset);
-    scalar_format(&b, type, difference->found->data + offset);
-    text_format(&name, ", %s %zu", object->element.scalar ? "element" : "byte", element);
+  } else if (difference->object < job->objects.count) {
+    explain_argument(bench, job, leg, difference, result);
   } else {
-    text_format(&a, "%zu packets", object->size / element_size(object->element));
-    text_format(&b, "%zu", difference->found->size / element_size(object->element));
+    char subject[DIFF_NAME_SIZE];
+    snprintf(subject, sizeof subject, "the variable %s", difference->expected->name);
+    explain_object(bench, leg, subject, difference, result);
   }
-  result_give(result, DIFF_DIFFER, leg, is_pipe ? "pipe" : "memory", "%s: %s has %s, and %s has %s",
-              text_string(&name), reference_name(bench), text_string(&a), leg->name,
-              text_string(&b));
-  RESULT_SET(result, argument, "%s", object->name ? object->name : "");
-  result->position = (int64_t)position;
-  result->element = (int64_t)element;
-  text_free(&name);
-  text_free(&a);
-  text_free(&b);
-  for (size_t i = 0; !is_pipe && i < bench->legs->count; i++)
-    if (find_writer(bench, job, &bench->legs->items[i], difference, result))
-      break;
+}
+
+static const char *sync_kind_name(enum sync_kind kind) {
+  return kind == SYNC_BARRIER ? "barrier" : kind == SYNC_FENCE ? "fence" : "atomic";
+}
+
+static void sync_event_format(struct text *text, const struct sync_event *event) {
+  static const char *const scopes[] = {"work-item", "sub-group", "work-group", "device",
+                                       "all-devices"};
+  static const char *const orders[] = {"relaxed", "acquire", "release", "acquire-release",
+                                       [ORDER_SEQUENTIAL] = "sequentially consistent"};
+  static const char *const atomics[] = {"load", "store", "update"};
+  static const char *const memories[] = {
+      "no",    "local",           "global",           "local and global",
+      "image", "local and image", "global and image", "local, global and image"};
+  if (event->kind == SYNC_BARRIER)
+    text_format(text, "a %s barrier", scopes[event->execution_scope]);
+  else if (event->kind == SYNC_FENCE)
+    text_append_string(text, "a fence");
+  else
+    text_format(text, "an atomic %s", atomics[event->kind - SYNC_ATOMIC_LOAD]);
+  text_format(text, " (%s, %s scope, %s memory)", orders[event->order], scopes[event->memory_scope],
+              memories[event->memory % COUNT_OF(memories)]);
 }
 
 void explain_weakening(const struct bench *bench, const struct leg *leg,
-                       const struct weakening *weakening, struct diff_result *result) {
+                       const struct sync_trace *original, const struct weakening *weakening,
+                       struct diff_result *result) {
+  const struct crossing *crossing = &weakening->crossing;
   struct text text = {0};
-  text_format(&text, "in work-item %" PRIu64 ", %s has ", weakening->work_item,
-              reference_name(bench));
-  sync_event_format(&text, weakening->original);
-  text_format(&text, weakening->replacement ? " where %s has " : " that %s lacks", leg->name);
-  if (weakening->replacement)
-    sync_event_format(&text, weakening->replacement);
+  text_format(&text, "in work-item %" PRIu64 ", %s ", weakening->work_item, reference_name(bench));
+  if (crossing->event) {
+    const struct touch *touch = &crossing->touch;
+    text_format(&text, "%s byte %" PRIu64 " of %s %s ", touch->writes ? "writes" : "reads",
+                touch->word * TOUCH_WORD_BYTES + __builtin_ctz(touch->bytes),
+                sync_trace_object_name(original, touch), crossing->is_later ? "before" : "after");
+    sync_event_format(&text, crossing->event);
+    text_format(&text, ", and %s does so %s it", leg->name,
+                crossing->is_later ? "after" : "before");
+  } else {
+    text_append_string(&text, "has ");
+    sync_event_format(&text, weakening->original);
+    text_format(&text, weakening->replacement ? " where %s has " : " that %s lacks", leg->name);
+    if (weakening->replacement)
+      sync_event_format(&text, weakening->replacement);
+  }
   result_give(result, DIFF_DIFFER, leg, sync_kind_name(weakening->original->kind), "%s",
               text_string(&text));
   result_set_place(result, weakening->original->place);
@@ -167,71 +228,11 @@ void explain_trouble(const struct bench *bench, const struct leg *leg,
                 reference_name(bench), leg->name, aspect, what);
   else
     result_give(result, verdict, NULL, aspect, "%s: %s", aspect, what);
-  if (undefined && result->blame == BLAME_REVERSE && leg[-1].blame == BLAME_FORWARD &&
-      spirv_may_be_undefined(leg[-1].module, observation->probe.undefined_kind))
+  const struct leg *spirv = &bench->legs->items[LEG_SECOND];
+  if (undefined && result->blame == BLAME_REVERSE && spirv->blame == BLAME_FORWARD &&
+      spirv_may_be_undefined(spirv->module, observation->probe.undefined_kind))
     result->blame = BLAME_FORWARD;
   result_set_place(result, finding ? &finding->sites[0].place : observation->probe.undefined_place);
   if (finding && finding->object)
     RESULT_SET(result, argument, "%s", finding->object);
-}
-
-static size_t count_operation(const struct native_facts *facts, const char *name) {
-  size_t count = 0;
-  for (size_t i = 0; i < facts->operation_count; i++)
-    count += strcmp(facts->operations[i].name, name) == 0;
-  return count;
-}
-
-static bool has_at_place(const struct native_facts *facts, const struct native_operation *wanted) {
-  for (size_t i = 0; i < facts->operation_count; i++) {
-    const struct native_operation *operation = &facts->operations[i];
-    if (operation->place->line == wanted->place->line &&
-        operation->place->column == wanted->place->column &&
-        strcmp(operation->name, wanted->name) == 0)
-      return true;
-  }
-  return false;
-}
-
-// Appends the operations that `facts` has more of, each with a place where `other` lacks it.
-static void format_surplus(struct text *text, const char *name, const struct native_facts *facts,
-                           const struct native_facts *other) {
-  const char *listed[LISTED_OPERATIONS];
-  size_t count = 0;
-  for (size_t i = 0; i < facts->operation_count && count < LISTED_OPERATIONS; i++) {
-    const struct native_operation *operation = &facts->operations[i];
-    bool is_listed = false;
-    for (size_t j = 0; j < count; j++)
-      is_listed |= strcmp(listed[j], operation->name) == 0;
-    if (is_listed || (operation->place->line && has_at_place(other, operation)) ||
-        count_operation(facts, operation->name) <= count_operation(other, operation->name))
-      continue;
-    if (!count)
-      text_format(text, "%sonly %s has", text->size ? "; " : "", name);
-    text_format(text, "%s %s", count ? "," : "", operation->name);
-    if (operation->place->line)
-      text_format(text, " at %u:%u", operation->place->line, operation->place->column);
-    listed[count++] = operation->name;
-  }
-}
-
-void explain_operations(const struct bench *bench, struct diff_result *result) {
-  enum { MAX_OPERATIONS = 5000 }; // the search is quadratic
-  const struct leg *natives[2];
-  const struct native_facts *facts[2];
-  size_t count = 0;
-  for (size_t i = 0; i < bench->legs->count && count < 2; i++) {
-    const struct leg *leg = natives[count] = &bench->legs->items[i];
-    if (leg->is_native && leg->kernels) {
-      facts[count] = leg->native->facts(leg->kernels[0]);
-      count += facts[count]->operation_count <= MAX_OPERATIONS;
-    }
-  }
-  if (count < 2)
-    return;
-  struct text text = {0};
-  format_surplus(&text, natives[0]->name, facts[0], facts[1]);
-  format_surplus(&text, natives[1]->name, facts[1], facts[0]);
-  RESULT_SET(result, clue, "%s", text_string(&text));
-  text_free(&text);
 }

@@ -48,6 +48,7 @@ static uint64_t make_integer(struct maker *maker, unsigned bits, size_t index) {
   switch (maker->style) {
   case STYLE_IOTA: return maker->is_value ? maker->plan->range.local[0] : index;
   case STYLE_SIZE: return maker->plan->range.global[0];
+  case STYLE_PAST_SIZE: return maker->plan->range.global[0] + 1 + below(maker, 7);
   case STYLE_ONE: return maker->is_value;
   case STYLE_SIGNED: return with_any_sign(maker, 1 + (int64_t)below(maker, 9));
   case STYLE_MEDIUM: return with_any_sign(maker, 1 + (int64_t)below(maker, 4096));
@@ -196,16 +197,21 @@ static void size_pipe(struct maker *maker, const struct parameter *parameter,
   object->size = count * element_size(object->element);
 }
 
+const char *inputs_name(const struct parameter *parameter, size_t position,
+                        char unnamed[INPUTS_NAME_SIZE]) {
+  snprintf(unnamed, INPUTS_NAME_SIZE, "argument %zu", position);
+  return *parameter->name ? parameter->name : unnamed;
+}
+
 static bool add_argument(struct maker *maker, struct job *job, const struct parameter *parameter,
                          size_t position, struct error *error) {
   const struct argument_plan *plan = &maker->plan->arguments[position];
-  char name[32];
-  snprintf(name, sizeof name, "argument %zu", position);
+  char unnamed[INPUTS_NAME_SIZE];
   maker->style = plan->style;
   maker->is_value = parameter->kind == PARAMETER_VALUE;
   struct job_object object = {
       .kind = parameter->kind,
-      .name = *parameter->name ? parameter->name : name,
+      .name = inputs_name(parameter, position, unnamed),
       .element = parameter->element.scalar ? parameter->element : (struct element_type){0, 1},
       .size = maker->is_value ? parameter->size : inputs_bytes(parameter, maker->plan, plan->scale),
       .access = ACCESS_READ_WRITE,

@@ -1,36 +1,49 @@
-// A leg: one form of the module, on the engine that runs that form.
+// A leg: one form of the module, on the engine that runs that form. `struct legs` owns them.
 //
 // The first leg is the reference. The second is the same program on the other engine, whose checks
 // see what the first's cannot. With two files, the third and fourth are the other file's. With
 // another translator, the fourth is a control: the second as Lockstep's own translator makes it.
 #pragma once
 
+#include "base/map.h"
 #include "oracle/diff.h"
-#include "oracle/diff/trace.h"
 #include "oracle/native.h"
 #include "spirv/module.h"
 
-enum { MAX_LEGS = 4 };
+enum leg_position { LEG_FIRST, LEG_SECOND, LEG_THIRD, LEG_FOURTH, MAX_LEGS };
+
+// A program-scope variable of the interpreter's.
+struct leg_variable {
+  uint8_t *bytes;
+  const void *initial;
+  size_t size;
+};
 
 struct leg {
   const char *name;  // in messages: "the round trip"
   const char *label; // in results: "round-trip"
   bool is_native;
+  bool is_given;         // it is one of the user's files, and no translation
   bool is_compared;      // otherwise it is there only for its checks
   bool is_control;       // it runs only to tell whose fault a finding is
   enum diff_blame blame; // if it is the first to differ
+  enum leg_position position;
 
   struct source source; // LLVM IR for a native leg, otherwise binary SPIR-V
   struct text storage;
   struct spirv_module *module;        // of a leg on the interpreter
   const struct signature *signatures; // a native leg borrows those of a neighbour
   size_t signature_count;
+  struct bytes_map signature_numbers; // by name: an index plus one
 
   // These exist only in the child process.
   const struct native_module *native;
+  struct native_options options; // that the native program was made with
   struct native_program *native_program;
   struct interp_program *interp_program;
-  struct kernel **kernels; // one for each launch of the job; NULL while the leg cannot run
+  VECTOR(struct leg_variable) variables;
+  struct bytes_map export_numbers; // by name: an index of `variables` plus one
+  struct kernel **kernels;         // one for each launch of the job; NULL while the leg cannot run
 };
 
 struct legs {
@@ -39,39 +52,24 @@ struct legs {
   size_t count;
 };
 
-// translate.c. If a translation fails, `failure` says how, and the legs after it are left out.
-bool legs_translate(struct legs *legs, const struct diff_request *request,
-                    struct diff_result *failure, struct error *error);
-void legs_free(struct legs *legs);
+#define FOR_EACH_LEG(each, all)                                                                    \
+  for (struct leg *each = (all)->items; each < (all)->items + (all)->count; each++)
 
-// With `only_kernel`, a native leg compiles no other.
-bool leg_load(struct leg *leg, const char *only_kernel, struct error *error);
-void leg_unload(struct leg *leg);
+// A native leg takes the options, and may be loaded again with others.
+bool leg_load(struct arena *arena, struct leg *leg, struct native_options options,
+              struct error *error);
+bool leg_is_loaded(const struct leg *leg);
 
-// By name, except that a lone kernel matches another lone kernel. NULL if the leg lacks it.
+// By name, except that with `is_lone` a leg's only kernel matches any. NULL if the leg lacks it.
 const struct signature *leg_signature(const struct leg *leg, const char *name, bool is_lone);
 struct kernel *leg_kernel(struct leg *leg, const struct signature *signature, struct error *error);
 
-// All that one run showed. All zeros is empty.
-struct observation {
-  enum launch_outcome outcome;
-  struct error error; // of LAUNCH_FAILED
-  struct job *job;    // as the run left it
-  struct text printed;
-  struct findings *findings;
-  struct sync_trace *trace;
-  struct native_probe probe;
-};
+// Of a native leg that can run: the facts of the kernel of one launch.
+const struct native_facts *leg_facts(const struct leg *leg, size_t launch);
+struct native_probe *leg_probe(const struct leg *leg);
 
-// Such launches have no one order, so their events are not recorded.
-bool has_concurrent_launches(const struct job *job);
+// Gives the program's variables their first values.
+void leg_reset(struct leg *leg, size_t launch_count);
 
-// Runs a copy of the job, from the first values of the program's variables. Only a run in the
-// canonical order is checked and traced.
-void leg_run(struct leg *leg, struct device *device, const struct job *job,
-             const struct settings *settings, struct observation *observation);
-void observation_free(struct observation *observation);
-
-// The finding that says most, or NULL. Arithmetic that was not defined is no finding.
-const struct finding *observation_finding(const struct observation *observation);
-bool observation_is_clean(const struct observation *observation);
+// NULL if the leg has no variable of that name and size.
+const uint8_t *leg_export_bytes(const struct leg *leg, struct native_export wanted);

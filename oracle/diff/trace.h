@@ -1,31 +1,67 @@
-// The barriers, fences and atomics that each work-item of a run executed, in order. Work-items that
-// do the same share the record. The caller destroys a trace.
+// The barriers, fences and atomics that each work-item of a run executed, in order, and the plain
+// accesses between them. Work-items with the same events share the record of those. The caller
+// destroys a trace, which owns all that it points to.
 #pragma once
 
+#include "base/map.h"
+#include "base/vector.h"
 #include "runtime/launch.h"
 
-struct sync_trace;
+enum { TOUCH_WORD_BYTES = 4 };
+
+// A sequence is its last event and the sequence before that. Number 0 is the empty one.
+struct sequence {
+  uint32_t before, event; // `event` is an index plus one
+  uint32_t length;
+};
+
+// The part of a plain access that falls in one word of an object.
+struct touch {
+  uint64_t word;
+  uint32_t object;   // a hash of its name
+  uint32_t position; // how many events came before it
+  uint8_t bytes;     // a bit for each
+  bool is_local, writes;
+};
+
+struct touches {
+  VECTOR(struct touch) list;
+  bool is_cut; // there were more than a trace keeps
+};
+
+struct sync_trace {
+  struct arena *arena;
+  VECTOR(struct sync_event) events; // of a poll, `before` equals `after`
+  VECTOR(struct sequence) sequences;
+  VECTOR(uint64_t) work_items; // those that have events
+  struct map event_numbers, sequence_numbers, sequence_of_work_item;
+
+  struct map touches_of_work_item, object_names, ignored_objects;
+  size_t touch_count;
+  bool failed; // memory ran out
+};
 
 struct sync_trace *sync_trace_create(void);
 void sync_trace_destroy(struct sync_trace *trace); // accepts NULL
 
-// For launch.observe_sync, with a trace as the observer.
+// For launch.observe_sync and observe_memory, with a trace as the observer.
 void sync_trace_add(void *context, uint64_t work_item, const struct sync_event *event);
+void sync_trace_add_access(void *context, uint64_t work_item, const struct memory_event *event);
 
-bool sync_trace_is_empty(const struct sync_trace *trace);
+void sync_trace_ignore(struct sync_trace *trace, const char *object); // its plain accesses
+
+// NULL unless the trace has all the plain accesses of the work-item, and at least one.
+struct touches *sync_trace_touches(const struct sync_trace *trace, uint64_t work_item);
+const char *sync_trace_object_name(const struct sync_trace *trace, const struct touch *touch);
+
 bool sync_trace_has_atomics(const struct sync_trace *trace);
-bool sync_trace_failed(const struct sync_trace *trace); // memory ran out
 
-// The events belong to the traces.
-struct weakening {
-  uint64_t work_item;
-  const struct sync_event *original;
-  const struct sync_event *replacement; // what stands in its place, or NULL
-};
+static inline bool sync_event_is_atomic(const struct sync_event *event) {
+  return event->kind >= SYNC_ATOMIC_LOAD;
+}
 
-// A translation may add events and strengthen them. Finds the first that it drops or weakens.
-bool sync_trace_find_weakening(struct sync_trace *original, struct sync_trace *translation,
-                               struct weakening *weakening);
-
-const char *sync_kind_name(enum sync_kind kind); // "barrier", "fence" or "atomic"
-void sync_event_format(struct text *text, const struct sync_event *event);
+// An atomic that changed nothing.
+static inline bool sync_event_is_poll(const struct sync_event *event) {
+  return event->kind == SYNC_ATOMIC_LOAD ||
+         (sync_event_is_atomic(event) && event->before == event->after);
+}

@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ROUND_SIZE = 32 * PROGRAM_KINDS };
+enum { ROUND_SIZE = 32 * PROGRAM_KINDS, PARTS_OF_A_FAILED_MODULE = 6 };
 
 const char *const fuzz_feature_names[] = {
     "branches", "loops",      "gotos",    "calls",   "vectors", "odd-types",   "floats",
@@ -43,6 +43,15 @@ static void show_progress(const struct campaign *campaign, int64_t reducing) {
     campaign->request->progress(campaign->request->context, campaign->report, reducing);
 }
 
+// Runs the work under the guard of a new arena, which is in `*arena` for as long as that takes.
+static bool in_new_arena(struct arena **arena, void (*work)(void *), void *context,
+                         struct error *error) {
+  *arena = arena_create();
+  const bool done = *arena ? arena_guard(*arena, work, context, error) : error_out_of_memory(error);
+  arena_destroy(*arena);
+  return done;
+}
+
 struct lone_trial {
   struct arena *arena;
   const struct failure *failure;
@@ -63,12 +72,9 @@ static void run_lone_trial(void *context) {
 // Whether the program fails as the failure did. Each trial's text is freed, since there are many.
 static bool fails_alike(const struct failure *failure, struct program *program,
                         struct diff_result *result) {
-  struct lone_trial trial = {arena_create(), failure, program};
+  struct lone_trial trial = {.failure = failure, .program = program};
   struct error error;
-  const bool ran = trial.arena ? arena_guard(trial.arena, run_lone_trial, &trial, &error)
-                               : error_out_of_memory(&error);
-  arena_destroy(trial.arena);
-  if (!ran)
+  if (!in_new_arena(&trial.arena, run_lone_trial, &trial, &error))
     arena_fail(failure->campaign->arena, "%s", error.message);
   if (trial.same && result)
     *result = trial.result;
@@ -159,7 +165,7 @@ static void check_programs(struct campaign *campaign, struct program *const *pro
       record(campaign, programs[i], &results[i]);
     return;
   }
-  const size_t part = (count + 5) / 6;
+  const size_t part = (count + PARTS_OF_A_FAILED_MODULE - 1) / PARTS_OF_A_FAILED_MODULE;
   for (size_t first = 0; first < count; first += part)
     check_programs(campaign, programs + first, count - first < part ? count - first : part);
 }
@@ -211,37 +217,36 @@ static bool run_modules(struct campaign *campaign, const char *state, struct err
   const uint64_t modules = (report->total + ROUND_SIZE - 1) / ROUND_SIZE * PROGRAM_KINDS;
   const double started = cpu_seconds() - report->cpu_seconds;
   show_progress(campaign, -1);
-  while (campaign->module < modules) {
-    if (!fuzz_report_save(report, campaign->module, state, error))
-      return false;
-    campaign->arena = arena_create();
-    const bool checked = campaign->arena
-                             ? arena_guard(campaign->arena, check_module, campaign, error)
-                             : error_out_of_memory(error);
-    arena_destroy(campaign->arena);
-    if (!checked)
+  while (fuzz_report_save(report, campaign->module, state, error)) {
+    if (campaign->module >= modules)
+      return true;
+    if (!in_new_arena(&campaign->arena, check_module, campaign, error))
       return false;
     report->cpu_seconds = cpu_seconds() - started;
     campaign->module++;
   }
-  unlink(state);
-  return true;
+  return false;
 }
 
-bool fuzz_run(const struct fuzz_request *given, struct fuzz_report *report, struct error *error) {
-  struct fuzz_request request = *given;
-  request.shard_count += !request.shard_count;
-  *report = (struct fuzz_report){.total = request.count / request.shard_count +
-                                          (request.shard < request.count % request.shard_count)};
-  if (!file_make_folders(request.folder, 0777, error))
+bool fuzz_run(const struct fuzz_request *request, struct fuzz_report *report, struct error *error) {
+  *report = (struct fuzz_report){.total = request->count / request->shard_count +
+                                          (request->shard < request->count % request->shard_count)};
+  if (!file_make_folders(request->folder, 0777, error))
     return false;
   struct text state = {0};
-  name_state(&request, &state);
+  name_state(request, &state);
   const bool finished = state.failed
                             ? error_out_of_memory(error)
-                            : run_modules(&(struct campaign){&request, report}, state.data, error);
+                            : run_modules(&(struct campaign){request, report}, state.data, error);
   text_free(&state);
   return finished;
+}
+
+void fuzz_forget(const struct fuzz_request *request) {
+  struct text state = {0};
+  name_state(request, &state);
+  unlink(text_string(&state));
+  text_free(&state);
 }
 
 struct showing {
@@ -262,9 +267,6 @@ static void show(void *context) {
 }
 
 bool fuzz_show(const struct fuzz_request *request, struct text *source, struct error *error) {
-  struct showing showing = {arena_create(), request, source};
-  const bool shown = showing.arena ? arena_guard(showing.arena, show, &showing, error)
-                                   : error_out_of_memory(error);
-  arena_destroy(showing.arena);
-  return shown;
+  struct showing showing = {.request = request, .source = source};
+  return in_new_arena(&showing.arena, show, &showing, error);
 }

@@ -47,7 +47,7 @@ struct fuzz_report {
 
 struct fuzz_request {
   uint64_t seed, first, count; // the programs are numbered from `first`
-  uint64_t shard, shard_count; // from 0; with no count, one shard
+  uint64_t shard, shard_count; // the first is 0
   enum fuzz_language language;
   unsigned without;                 // enum fuzz_feature
   struct frontend_options frontend; // with the translator
@@ -61,8 +61,10 @@ struct fuzz_request {
   void *context;
 };
 
-// Goes on from where an unfinished run of the same request stopped. Either way, free the report.
+// Goes on from where the last run of the same request stopped, until fuzz_forget removes its state.
+// Either way, free the report.
 bool fuzz_run(const struct fuzz_request *request, struct fuzz_report *report, struct error *error);
+void fuzz_forget(const struct fuzz_request *request);
 void fuzz_report_free(struct fuzz_report *report);
 
 uint64_t fuzz_report_count(const struct fuzz_report *report, bool faults); // else with no verdict

@@ -238,8 +238,8 @@ static struct node *expression(struct generator *generator, struct value_type ty
 }
 
 static struct node *output(struct generator *generator, struct node *value) {
-  const bool has_result = !value->rule || !(value->rule->flags & RULE_NO_RESULT);
-  struct node *node = make(generator, has_result ? NODE_OUTPUT : NODE_EFFECT, value->type);
+  struct node *node =
+      make(generator, node_has_result(value) ? NODE_OUTPUT : NODE_EFFECT, value->type);
   node->operands[0] = value;
   return node;
 }

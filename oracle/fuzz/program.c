@@ -1,5 +1,11 @@
 #include "oracle/fuzz/program.h"
 
+#include "oracle/fuzz/rules.h"
+
+bool node_has_result(const struct node *node) {
+  return !node->rule || !(node->rule->flags & RULE_NO_RESULT);
+}
+
 const char *node_label(const struct node *node) {
   static const char *const labels[NODE_KIND_COUNT] = {
       [NODE_FIELD] = "field",   [NODE_SET_FIELD] = "field", [NODE_COPY] = "copy",

@@ -97,6 +97,8 @@ struct program *program_generate(struct arena *arena, struct dialect dialect, un
 const char *program_write_module(struct arena *arena, struct program *const *programs,
                                  size_t count);
 
+bool node_has_result(const struct node *node); // of an expression
+
 // What an operation or a statement is called in a cause, or NULL for what any kernel has.
 const char *node_label(const struct node *node);
 

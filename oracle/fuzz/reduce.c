@@ -1,7 +1,6 @@
 #include "oracle/fuzz/reduce.h"
 
 #include "frontend/words.h"
-#include "oracle/fuzz/rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,10 +39,6 @@ static void try_clearing(struct reducer *reducer, bool *flag) {
     *flag = false;
     *flag = !still_shows(reducer);
   }
-}
-
-static bool has_result(const struct node *node) {
-  return !node->rule || !(node->rule->flags & RULE_NO_RESULT);
 }
 
 // Drops runs of statements, from long to short.
@@ -136,7 +131,7 @@ static void reduce_operands(struct reducer *reducer, struct node *parent) {
         (i == 1 && (parent->kind == NODE_FIELD || parent->kind == NODE_SET_FIELD));
     if (!*link || (optional && try_link(reducer, link, NULL)))
       continue;
-    while (has_result(*link) && (try_leaf(reducer, link, i) || try_operand(reducer, link)))
+    while (node_has_result(*link) && (try_leaf(reducer, link, i) || try_operand(reducer, link)))
       ;
     if ((*link)->kind == NODE_OPERATION)
       try_clearing(reducer, &(*link)->variant);

@@ -34,15 +34,15 @@ enum rule_flag {
   RULE_ANY = RULE_BITS | RULE_FLOAT,
   RULE_SCALAR = 1 << 4,
   RULE_VECTOR = 1 << 5,
-  RULE_EVEN_BYTES = 1 << 7, // as bswap needs
-  RULE_32_BITS = 1 << 8,
-  RULE_64_BITS = 1 << 9,
-  RULE_NOT_3 = 1 << 10, // a vector of three has padding
+  RULE_EVEN_BYTES = 1 << 6, // as bswap needs
+  RULE_32_BITS = 1 << 7,
+  RULE_64_BITS = 1 << 8,
+  RULE_NOT_3 = 1 << 9, // a vector of three has padding
 
-  RULE_IN_KERNEL = 1 << 11, // it uses the kernel's arguments
-  RULE_UNIFORM = 1 << 12,   // the whole work-group must reach it
-  RULE_NO_RESULT = 1 << 13, // the type is only that of its operands
-  RULE_COMPARES = 1 << 14,  // it makes a condition that may go either way
+  RULE_IN_KERNEL = 1 << 10, // it uses the kernel's arguments
+  RULE_UNIFORM = 1 << 11,   // the whole work-group must reach it
+  RULE_NO_RESULT = 1 << 12, // the type is only that of its operands
+  RULE_COMPARES = 1 << 13,  // it makes a condition that may go either way
 
   RULE_WORD = RULE_UNSIGNED | RULE_SCALAR | RULE_32_BITS | RULE_IN_KERNEL,
   RULE_LONG = RULE_UNSIGNED | RULE_SCALAR | RULE_64_BITS | RULE_IN_KERNEL,

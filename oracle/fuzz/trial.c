@@ -1,7 +1,7 @@
 #include "oracle/fuzz/trial.h"
 
 #include "base/random.h"
-#include "frontend/words.h"
+#include "oracle/replay.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -11,6 +11,7 @@
 
 #define MODULE_NAME "generated"
 
+enum { KIND_IS_OPENCL = 1, KIND_IS_OPTIMIZED = 2, KIND_HAS_PIPES = 4 }; // the bits of a kind
 enum { FIRST_OPAQUE_LLVM = 17, KEY_LINES = 2, KEY_LENGTH = 200 };
 
 // Edges of the common widths, among numbers with no pattern. Each work-item starts one further on.
@@ -39,13 +40,14 @@ unsigned trial_kind(const struct fuzz_request *request, uint64_t number) {
 struct program *trial_program(struct arena *arena, const struct fuzz_request *request,
                               uint64_t number) {
   const unsigned kind = trial_kind(request, number);
-  const enum fuzz_language language = request->language ? request->language
-                                      : kind & 1        ? FUZZ_OPENCL
-                                                        : FUZZ_LLVM;
+  const enum fuzz_language language = request->language       ? request->language
+                                      : kind & KIND_IS_OPENCL ? FUZZ_OPENCL
+                                                              : FUZZ_LLVM;
   const struct dialect dialect = {
       .language = language,
-      .optimized = language == FUZZ_OPENCL && (kind & 2),
-      .has_pipes = language == FUZZ_OPENCL && (kind & 4) && !(request->without & FEATURE_PIPES),
+      .optimized = language == FUZZ_OPENCL && (kind & KIND_IS_OPTIMIZED),
+      .has_pipes =
+          language == FUZZ_OPENCL && (kind & KIND_HAS_PIPES) && !(request->without & FEATURE_PIPES),
       .typed_pointers = frontend_llvm_version(&request->frontend) < FIRST_OPAQUE_LLVM,
   };
   struct program *program =
@@ -123,20 +125,9 @@ static void format_command(struct text *text, const struct program *program,
                            const char *file) {
   text_append_string(text, "lockstep diff ");
   job_format_word(text, file);
-  text_append_string(text, program->dialect.optimized ? " --optimize " : " ");
-  if (request->frontend.translator) {
-    struct text translator = {0};
-    for (const char *const *word = request->frontend.translator; *word; word++) {
-      text_append_string(&translator, translator.size ? " " : "");
-      job_format_word(&translator, *word);
-    }
-    text_append_string(text, "--translator ");
-    job_format_word(text, text_string(&translator));
-    text_append_string(text, " ");
-    if (request->frontend.llvm_version)
-      text_format(text, "--llvm %u ", request->frontend.llvm_version);
-    text_free(&translator);
-  }
+  text_append_string(text, program->dialect.optimized ? " --optimize" : "");
+  replay_format_translator(text, &request->frontend);
+  text_append_string(text, " ");
   job_format_command(text, job);
 }
 
@@ -179,8 +170,10 @@ static void add_words(const char *line, char key[KEY_LENGTH]) {
     line = quote_end ? quote_end : line;
     const size_t length = strchr("%@", *line) ? strcspn(line, " ") : strspn(line, letters);
     const size_t used = strlen(key);
-    if (!length)
-      depth += !!strchr("(<[{", *line) - (depth && strchr(")>]}", *line));
+    if (strchr("(<[{", *line))
+      depth++;
+    else if (depth && strchr(")>]}", *line))
+      depth--;
     else if (!depth && length > 1 && strcspn(line, "%@/0123456789") >= length)
       snprintf(key + used, KEY_LENGTH - used, "%s%.*s", used ? " " : "", (int)length, line);
     line += length ? length : 1;

@@ -11,9 +11,8 @@ static const struct prologue prologue[] = {
     {"%id", "%id = call spir_func i64 @_Z13get_global_idj(i32 $'0')"},
     {"%local_id", "%local_id = call spir_func i64 @_Z12get_local_idj(i32 $'0')"},
     {"%inputs", "%inputs = getelementptr i64, $[i64,1] %in, i64 %id"},
-    {"%row", "%start = mul i64 %id, " WRITER_NUMBER(
-                 PROGRAM_ROW_WORDS) "\n"
-                                    "%row = getelementptr i64, $[i64,1] %out, i64 %start"},
+    {"%start", "%start = mul i64 %id, " WRITER_NUMBER(PROGRAM_ROW_WORDS)},
+    {"%row", "%row = getelementptr i64, $[i64,1] %out, i64 %start"},
 };
 
 static const struct value_type word = {32, 1};
@@ -406,8 +405,8 @@ static void write_records(struct function *function) {
             arena_format(writer->arena, program->packed ? "%s = type <{%s}>" : "%s = type {%s}",
                          function->record, fields));
   APPLY(writer,
-        "%r0 = alloca $0\n%r1 = alloca $0\nstore $0 zeroinitializer, $1 %r0\nstore $0 "
-        "zeroinitializer, $1 %r1",
+        "%r0 = alloca $0\n%r1 = alloca $0\n"
+        "store $0 zeroinitializer, $1 %r0\nstore $0 zeroinitializer, $1 %r1",
         word, function->record, writer_pointer(writer, function->record, 0));
 }
 

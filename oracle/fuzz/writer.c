@@ -111,10 +111,11 @@ static const char *splat(const struct expansion *expansion, const char *spelled)
   const struct value_type result = expansion->node->type;
   const struct value_type type = *spelled == ':' ? operand_type(expansion) : result;
   spelled += *spelled == ':';
-  const int64_t number = strcmp(spelled, "bits") == 0 ? type.bits
-                         : strcmp(spelled, "limit") == 0
-                             ? 1 << (result.bits < 15 ? result.bits - 1 : 14)
-                             : strtoll(spelled, NULL, 10);
+  int64_t number = strtoll(spelled, NULL, 10);
+  if (strcmp(spelled, "bits") == 0)
+    number = type.bits;
+  else if (strcmp(spelled, "limit") == 0) // a half has to hold it too
+    number = 1 << (result.bits < 15 ? result.bits - 1 : 14);
   uint64_t lanes[MAX_LENGTH];
   for (unsigned lane = 0; lane < type.length; lane++)
     lanes[lane] = type.is_float ? bits_of((double)number) : (uint64_t)number;
@@ -229,7 +230,8 @@ static const char *expand(struct expansion *expansion, const char *text, size_t 
     const char *plain = text;
     text = dollar + 1;
     const char *piece = escape(expansion, &text);
-    const int kept = (int)(dollar - plain) - (!piece && dollar > plain && dollar[-1] == ' ');
+    const bool drops_space = !piece && dollar > plain && dollar[-1] == ' '; // with the argument
+    const int kept = (int)(dollar - plain) - drops_space;
     done = arena_format(arena, "%s%.*s%s", done, kept, plain, piece ? piece : "");
   }
   return arena_format(arena, "%s%.*s", done, (int)(end - text), text);
@@ -256,12 +258,13 @@ const char *writer_apply(struct writer *writer, const char *text, const struct n
   for (;; text += strcspn(text, "\n") + 1) {
     const size_t length = strcspn(text, "\n");
     const char *line = expand(&expansion, text, length);
-    if (!is_llvm && !text[length] && !strchr(";}", text[length - 1]))
+    const bool is_last = !text[length];
+    if (!is_llvm && is_last && !strchr(";}", text[length - 1])) // an expression
       return line;
     writer_line(writer, "%s", line);
     if (is_llvm)
       declare_callee(expansion, text, length);
-    if (!text[length])
+    if (is_last)
       return expansion.result;
   }
 }

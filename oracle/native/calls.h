@@ -7,6 +7,7 @@
 // X(name, operand count). Each is explained where it is defined.
 #define NATIVE_CALLS(X)                                                                            \
   X(access, 5)                                                                                     \
+  X(stored_reals, 3)                                                                               \
   X(allocate, 3)                                                                                   \
   X(release, 1)                                                                                    \
   X(space_of, 1)                                                                                   \
@@ -21,6 +22,8 @@
   X(gather_active, 1)                                                                              \
   X(peer, 2)                                                                                       \
   X(convert, 5)                                                                                    \
+  X(float_modes, 2)                                                                                \
+  X(calculate, 5)                                                                                  \
   X(pipe_move, 5)                                                                                  \
   X(pipe_move_reserved, 5)                                                                         \
   X(pipe_reserve, 4)                                                                               \
@@ -59,6 +62,13 @@ enum native_image_query {
   IMAGE_QUERY_EXTENT, // plus the number of a coordinate
 };
 
+// The fourth operand of `access` is the alignment times ACCESS_FORM_ALIGNMENT, plus this for a
+// write.
+enum { ACCESS_FORM_WRITES = 1, ACCESS_FORM_ALIGNMENT = 2 };
+
+// The first operand of `print_argument` is the size of a lane times PRINT_FORM_SIZE, plus its kind.
+enum { PRINT_FORM_REAL = 1, PRINT_FORM_POINTER = 2, PRINT_FORM_SIZE = 4 };
+
 // A sampled image has its sampler above its image.
 enum { SAMPLED_IMAGE_SHIFT = 16 };
 
@@ -77,7 +87,7 @@ enum native_undefined {
 };
 
 // What became of a value that is not defined.
-enum native_use { USE_MATTERS, USE_LEAVES_OPEN, USE_STORES_NAN };
+enum native_use { USE_MATTERS, USE_LEAVES_OPEN };
 
 // OpenCL C's memory_scope and memory_order.
 enum native_scope {
@@ -101,7 +111,26 @@ enum native_order {
 enum { NATIVE_ATOMIC_LOAD = 0x100, NATIVE_ATOMIC_STORE = 0x200, NATIVE_ATOMIC_UPDATE = 0x300 };
 
 enum { NATIVE_PIPE_READ, NATIVE_PIPE_WRITE };
-enum { NATIVE_RTE, NATIVE_RTZ, NATIVE_RTP, NATIVE_RTN }; // enum rounding
+
+// enum rounding, and then whichever of those is in force for the type.
+enum { NATIVE_RTE, NATIVE_RTZ, NATIVE_RTP, NATIVE_RTN, NATIVE_ROUNDING_IN_FORCE };
+
+// The last but one operand of `convert`. Only a conversion that says so is subject to flushing.
+enum { NATIVE_SATURATES = 1, NATIVE_MAY_FLUSH = 2 };
+
+// A work-item's float modes are a field each for half, float and double, from the lowest bit. A
+// field is a rounding, plus FLOAT_MODE_FLUSHES if subnormals count as zero.
+enum { FLOAT_MODE_ROUNDING = 3, FLOAT_MODE_FLUSHES = 4, FLOAT_MODE_BITS = 3 };
+
+// The arithmetic that those modes govern.
+enum native_calculation {
+  CALCULATE_ADD,
+  CALCULATE_SUBTRACT,
+  CALCULATE_MULTIPLY,
+  CALCULATE_DIVIDE,
+  CALCULATE_FMA,
+  CALCULATE_SQRT,
+};
 
 // enum scalar_type
 enum {

@@ -1,8 +1,6 @@
 // Joins a compiled entry with its signature, and sums up what its functions do.
 #include "oracle/native/program.h"
 
-#include "base/map.h"
-
 #include <string.h>
 
 struct opening {
@@ -12,11 +10,10 @@ struct opening {
 };
 
 static const struct entry *find_entry(const struct native_program *program, const char *name) {
-  VECTOR_FOR_EACH (entry, &program->entries) {
-    if (strcmp(entry->name, name) == 0)
-      return entry;
-  }
-  arena_fail(program->arena, "%s: there is no kernel %s", program->file, name);
+  const uint64_t number = bytes_map_get(&program->entry_numbers, name, strlen(name));
+  if (!number)
+    arena_fail(program->arena, "%s: there is no kernel %s", program->file, name);
+  return &program->entries.items[number - 1];
 }
 
 static void check_parameters(const struct native_program *program, const struct entry *entry,
@@ -54,13 +51,21 @@ static void sum_memory(struct arena *arena, struct native_kernel *kernel) {
   struct map listed = {0};
   VECTOR_FOR_EACH (notes, &kernel->functions) {
     kernel->kernel.private_bytes += (*notes)->private_bytes;
-    VECTOR_FOR_EACH (index, &(*notes)->local_variables) {
-      if ((*map_slot(arena, &listed, *index))++)
-        continue;
-      VECTOR_PUSH(arena, &kernel->local_variables, *index);
-      kernel->kernel.local_bytes += kernel->program->variables.items[*index].size;
+    VECTOR_FOR_EACH (index, &(*notes)->variables) {
+      if (!(*map_slot(arena, &listed, *index))++)
+        VECTOR_PUSH(arena, &kernel->variables, &kernel->program->variables.items[*index]);
     }
   }
+  VECTOR(struct native_export) exports = {0};
+  VECTOR_FOR_EACH (variable, &kernel->variables) {
+    const struct region *region = &(*variable)->region;
+    if (region->space == SPACE_LOCAL)
+      kernel->kernel.local_bytes += region->size;
+    if ((*variable)->is_export)
+      VECTOR_PUSH(arena, &exports, (struct native_export){region->name, region->size});
+  }
+  kernel->facts.exports = exports.items;
+  kernel->facts.export_count = exports.count;
 }
 
 #define APPEND_ALL(arena, to, from)                                                                \
@@ -97,7 +102,6 @@ static void sum_facts(struct arena *arena, struct native_kernel *kernel) {
   facts->operations = all.operations.items;
   facts->operation_count = all.operations.count;
   facts->buffer_locations = kernel->entry->buffer_locations;
-  facts->parameter_count = kernel->entry->parameter_count;
 }
 
 static void open_kernel(void *context) {
@@ -133,4 +137,23 @@ unsigned kernel_cover_blocks(struct kernel *kernel) {
       count += *covered++ |= native->program->coverage[(*notes)->first_block + i];
   }
   return count;
+}
+
+void variable_reset(const struct variable *variable, uint8_t fill) {
+  if (variable->initial)
+    memcpy(region_bytes(&variable->region), variable->initial, variable->region.size);
+  else
+    memset(region_bytes(&variable->region), fill, variable->region.size);
+}
+
+void kernel_reset(struct kernel *kernel) {
+  const struct native_kernel *native = (struct native_kernel *)kernel;
+  struct native_program *program = native->program;
+  VECTOR_FOR_EACH (variable, &native->variables)
+    variable_reset(*variable, program->probe.choices.fill);
+  VECTOR_FOR_EACH (notes, &native->functions)
+    memset(program->coverage + (*notes)->first_block, 0, (*notes)->block_count);
+  program->probe.writer = NULL;
+  program->probe.undefined = NULL;
+  program->probe.used_open_value = false;
 }

@@ -22,8 +22,9 @@ static void compile_module(void *context) {
   struct compiler *compiler = &((struct compilation *)context)->compiler;
   read_module(context);
   compile_claim_names(compiler);
-  compile_expand_intrinsics(compiler);
   compile_rewrite_spirv_calls(compiler);
+  compile_apply_float_modes(compiler);
+  compile_expand_intrinsics(compiler);
   compile_bind_library(compiler);
   compile_retarget(compiler);
   compile_add_entries(compiler);
@@ -63,15 +64,16 @@ static void program_destroy(struct native_program *program) {
   arena_destroy(program->arena);
 }
 
-static struct native_program *program_build(const struct source *source, const char *only_kernel,
-                                            void (*work)(void *), struct error *error) {
+static struct native_program *program_build(const struct source *source,
+                                            struct native_options options, void (*work)(void *),
+                                            struct error *error) {
   struct native_program *program = ARENA_CREATE_OWNER(struct native_program);
   if (!program) {
     error_out_of_memory(error);
     return NULL;
   }
   pthread_mutex_init(&program->lock, NULL);
-  struct compilation compilation = {{program->arena, program, only_kernel}, source};
+  struct compilation compilation = {{program->arena, program, options}, source};
   const bool built = arena_guard(program->arena, work, &compilation, error);
   compiler_free(&compilation.compiler);
   if (built)
@@ -80,29 +82,17 @@ static struct native_program *program_build(const struct source *source, const c
   return NULL;
 }
 
-static void program_reset(struct native_program *program) {
-  VECTOR_FOR_EACH (variable, &program->variables) {
-    if (variable->initial)
-      memcpy(variable->storage, variable->initial, variable->size);
-    else
-      memset(variable->storage, program->probe.choices.fill, variable->size);
-  }
-  program->probe.writer = NULL;
-  program->probe.undefined = NULL;
-  program->probe.used_open_value = program->probe.stored_nan = false;
-  memset(program->coverage, 0, program->block_count);
-}
-
-static struct native_program *program_create(const struct source *source, const char *only_kernel,
-                                             struct error *error) {
-  struct native_program *program = program_build(source, only_kernel, compile_module, error);
-  if (program)
-    program_reset(program);
+static struct native_program *program_create(const struct source *source,
+                                             struct native_options options, struct error *error) {
+  struct native_program *program = program_build(source, options, compile_module, error);
+  for (size_t i = 0; program && i < program->variables.count; i++)
+    variable_reset(&program->variables.items[i], 0);
   return program;
 }
 
 static bool verify(const struct source *source, struct error *error) {
-  struct native_program *program = program_build(source, NULL, read_module, error);
+  struct native_program *program =
+      program_build(source, (struct native_options){0}, read_module, error);
   const bool is_valid = program != NULL;
   program_destroy(program);
   return is_valid;
@@ -116,6 +106,17 @@ static const char *kernel_name(const struct native_program *program, size_t inde
   return program->entries.items[index].name;
 }
 
+static bool has_kernel(const struct native_program *program, const char *name) {
+  return bytes_map_get(&program->entry_numbers, name, strlen(name));
+}
+
+static const uint8_t *export_bytes(const struct native_program *program,
+                                   struct native_export wanted) {
+  const uint64_t number = bytes_map_get(&program->export_numbers, wanted.name, strlen(wanted.name));
+  const struct region *region = number ? &program->variables.items[number - 1].region : NULL;
+  return region && region->size == wanted.size ? region_bytes(region) : NULL;
+}
+
 static struct native_probe *probe(struct native_program *program) {
   return &program->probe;
 }
@@ -127,9 +128,11 @@ __attribute__((visibility("default"))) const struct native_module lockstep_nativ
     .verify = verify,
     .kernel_count = kernel_count,
     .kernel_name = kernel_name,
+    .has_kernel = has_kernel,
+    .export_bytes = export_bytes,
     .kernel = kernel_open,
     .facts = kernel_facts,
     .cover_blocks = kernel_cover_blocks,
     .probe = probe,
-    .reset = program_reset,
+    .reset = kernel_reset,
 };

@@ -1,6 +1,7 @@
 // A compiled module: what the compiler leaves for the workers. Its arena owns all of it.
 #pragma once
 
+#include "base/map.h"
 #include "base/vector.h"
 #include "oracle/native.h"
 #include "oracle/native/calls.h"
@@ -15,19 +16,28 @@ struct site {
   const char *name; // of the variable that it allocates, or NULL
 };
 
-struct variable {
-  const char *name;
+// An object that a kernel may address.
+struct region {
+  uint64_t start, size;
+  const char *name; // or NULL
   enum memory_space space;
-  bool is_constant;
-  uint8_t *storage;
-  size_t size;
+  enum access access;
+};
+
+static inline uint8_t *region_bytes(const struct region *region) {
+  return (uint8_t *)(uintptr_t)region->start;
+}
+
+struct variable {
+  struct region region;
   const void *initial; // its first value, or NULL if it has none
+  bool is_export;      // see struct native_export
 };
 
 // What one function does by itself.
 struct function_notes {
   VECTOR(const struct function_notes *) callees;
-  VECTOR(size_t) local_variables; // indexes of variables
+  VECTOR(size_t) variables; // indexes of those that it names
   VECTOR(int64_t) integers;
   VECTOR(double) reals;
   VECTOR(const char *) loop_controls;
@@ -68,6 +78,7 @@ struct native_program {
   VECTOR(struct entry) entries;
   VECTOR(const struct site *) sites;
   VECTOR(struct variable) variables;
+  struct bytes_map entry_numbers, export_numbers; // by name: an index plus one
 
   // Compiled code uses these three.
   uint8_t *fill; // what undefined values are read from
@@ -91,7 +102,7 @@ struct native_kernel {
   struct native_program *program;
   const struct entry *entry;
   VECTOR(const struct function_notes *) functions; // it, and all that it may call
-  VECTOR(size_t) local_variables;
+  VECTOR(const struct variable *) variables;       // that those name
   struct native_facts facts;
   uint8_t *covered; // a byte for each block of those functions
 };
@@ -103,3 +114,5 @@ struct kernel *kernel_open(struct native_program *program, const struct signatur
                            struct error *error);
 const struct native_facts *kernel_facts(const struct kernel *kernel);
 unsigned kernel_cover_blocks(struct kernel *kernel);
+void kernel_reset(struct kernel *kernel);
+void variable_reset(const struct variable *variable, uint8_t fill);

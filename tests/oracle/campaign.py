@@ -42,7 +42,8 @@ assert all(shards) and sorted(entry["file"] for shard in shards for entry in sha
 # A file that cannot be read does not end the campaign, and a failed translation outweighs it.
 (root / "kernels/broken.cl").write_text("kernel void k(")
 done = run("lockstep", "diff", "kernels")
-assert done.returncode == 2 and done.stdout.endswith("4 files: 3 agree, 1 race, 1 unreadable\n")
+assert done.returncode == 2 and done.stdout.endswith(
+    "4 kernels in 4 files: 3 agree, 1 race, 1 unreadable\n"), done
 done = run("lockstep", "diff", "kernels", "--translator", "false", "--junit", "all.xml")
 suite = xml.parse(root / "all.xml").getroot()
 assert (done.returncode, suite.get("failures"), suite.get("errors")) == (1, "3", "1"), done

@@ -70,6 +70,12 @@ FORWARD = [
     ("swapped printf operands", "report", rf"(printf %\w+) {ID} {ID}", r"\1 \3 \2"),
     ("a wrong initializer", "look_up", "%uint 7919", "%uint 7917"),
     ("a lost loop control", "look_up", "DontUnroll", "None"),
+    ("a store moved past a fence", "announce", r"(OpStore .*\n)(.*OpMemoryBarrier.*\n)", r"\2\1"),
+    ("a dropped store of zero", "count_up", r"OpStore %\w+ %uint_0 .*", ""),
+    ("a term lost, and an undefined launch hidden", "halve", r"OpIMul %uint %\w+ %uint_12345",
+     "OpIMul %uint %planted_0 %uint_12345"),
+    ("or for add", "fill_rows", r"(?s)(%fill_rows = OpFunction.*?)OpIAdd", r"\1OpBitwiseOr"),
+    ("a dropped store to a variable", "remember", "OpStore %last_seen .*", ""),
 ]
 
 # The same for the LLVM IR that comes back.
@@ -81,6 +87,8 @@ REVERSE = [
     ("the rounding of a half store", "pack", "vstore_half_rtz", "vstore_half_rtp"),
     ("a dropped barrier", "reverse", r"call .*barrier.*", ""),
     ("a relaxed atomic", "publish", r"(call .*atomic_store.*, i32 1), i32 3", r"\1, i32 0"),
+    ("a store moved past a fence", "announce", r"(store i32 7.*\n)(.*_fence.*\n)", r"\2\1"),
+    ("a dropped store of zero", "count_up", r"store i32 0, .*addrspace\(3\).*", ""),
 ]
 
 
@@ -111,6 +119,11 @@ def main(scratch):
     run("lockstep-spirv", "-r", "--spirv-target-env=CL2.0", spirv, "-o", f"{scratch}.back.bc")
     assembly, back = run("spirv-dis", spirv), run("llvm-dis", f"{scratch}.back.bc", "-o", "-")
     assert diff(source, None)[0] == 0, "the true translation must agree"
+
+    # As llvm-spirv does, and whatever tool the module's header names.
+    run("spirv-as", "-", "-o", planted,
+        text=plant(assembly, r"(OpAtomicIAdd %uint %\w+) %\w+", r"\1 %planted_2"))
+    assert diff(source, "total", FORWARD=planted)[0] == 0, "atomic_add needs no wider scope"
 
     missed = []
     for direction, faults in ("forward", FORWARD), ("reverse", REVERSE):

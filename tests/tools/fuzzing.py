@@ -78,9 +78,15 @@ class Fuzzing(Case):
         self.assertEqual(result["agree"], 16)
         self.assertIn(result["resumed"], range(1, 16))
 
+    def test_results_that_cannot_be_written_are_kept_for_the_same_command(self):
+        self.lockstep("fuzz", *PLAIN, "--count", "4", "--junit", "/dev/full", status=2)
+        self.assertEqual(self.fuzz(*PLAIN, "--count", "4")["resumed"], 4)
+        self.assertEqual(os.listdir(), [])
+
     def test_bad_options_name_their_cause(self):
         for options, cause in {"--shard 4/3": "I/N", "--without cats": "'cats'",
-                               "--count 0": "--count", "--translator ./gone": "./gone"}.items():
+                               "--count 0": "--count", "--junit gone/a.xml": "gone/a.xml",
+                               "--translator ./gone": "./gone"}.items():
             self.refused(self.lockstep("fuzz", *options.split(), status=2), cause)
 
 

@@ -1,6 +1,6 @@
 // lockstep diff: checks a file, a pair of files or a folder, and shows the verdicts.
-#include "base/file.h"
 #include "oracle/campaign.h"
+#include "oracle/replay.h"
 #include "tools/lockstep/verdicts.h"
 
 #include <inttypes.h>
@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char usage[] =
@@ -41,6 +42,7 @@ struct diff {
   struct campaign campaign; // the files to check
   bool is_folder;
   size_t current;
+  time_t started;
 
   struct verdicts verdicts; // of the current file
   struct text contents, other_contents, scratch;
@@ -73,7 +75,7 @@ static bool parse(struct diff *diff) {
   request->settings.sub_group_size = diff->sub_group_size;
   request->trials = diff->trials < UINT_MAX ? diff->trials : UINT_MAX;
   request->timeout_seconds = (double)diff->timeout;
-  return true;
+  return !diff->junit || junit_check_path(diff->junit, &cli->error);
 }
 
 static bool is_folder(const char *path) {
@@ -81,18 +83,28 @@ static bool is_folder(const char *path) {
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static bool list_folder(struct diff *diff, const char *folder) {
+  struct cli *cli = diff->cli;
+  struct shard shard = {0, 1};
+  if (cli->kernel || cli->specializations.count)
+    return error_set(&cli->error, "%s is for one file, and %s is a folder",
+                     cli->kernel ? "--kernel" : "--spec", folder);
+  if (cli->words.count > 1 || cli->range.dimensions)
+    return error_set(&cli->error, "%s is a folder, so it takes no launch and no other file",
+                     folder);
+  return (!diff->shard || cli_parse_shard(cli, diff->shard, &shard.index, &shard.count)) &&
+         campaign_list(cli->arena, folder, shard, &diff->campaign, &cli->error);
+}
+
 static bool list_files(struct diff *diff) {
   struct cli *cli = diff->cli;
   const char *const *words = cli->words.items;
-  struct shard shard = {0, 1};
   diff->is_folder = is_folder(words[0]);
-  if (diff->is_folder) {
-    if (cli->words.count > 1 || cli->range.dimensions || cli->kernel || cli->specializations.count)
-      return error_set(&cli->error, "%s is a folder, so it takes no launch and no other file",
-                       words[0]);
-    return (!diff->shard || cli_parse_shard(cli, diff->shard, &shard.index, &shard.count)) &&
-           campaign_list(cli->arena, words[0], shard, &diff->campaign, &cli->error);
-  }
+  if (diff->is_folder)
+    return list_folder(diff, words[0]);
+  if (cli->words.count > 2 && is_kernel_file(words[2]))
+    return error_set(&cli->error,
+                     "diff takes one file, or two to compare; to check many, give their folder");
   if (diff->shard)
     return error_set(&cli->error, "--shard splits a folder, and %s is none", words[0]);
   diff->other = cli->words.count > 1 && is_kernel_file(words[1]) ? words[1] : NULL;
@@ -118,21 +130,6 @@ static void format_number(struct text *text, const char *option, uint64_t value)
     text_format(text, " %s %" PRIu64, option, value);
 }
 
-static void format_translator(struct text *text, const struct frontend_options *frontend) {
-  struct text command = {0};
-  for (const char *const *word = frontend->translator; *word; word++) {
-    text_append_string(&command, command.size ? " " : "");
-    job_format_word(&command, *word);
-  }
-  format_option(text, "--translator ", text_string(&command));
-  unsigned stated = 0;
-  struct error ignored;
-  frontend_translator_version(frontend->translator, &stated, &ignored);
-  if (frontend->llvm_version != stated)
-    format_number(text, "--llvm", frontend->llvm_version);
-  text_free(&command);
-}
-
 // The command that checks the current file again.
 static void format_command(struct text *text, const struct diff *diff) {
   const struct frontend_options *frontend = &diff->cli->frontend;
@@ -140,8 +137,7 @@ static void format_command(struct text *text, const struct diff *diff) {
   text_append_string(text, "lockstep diff");
   format_option(text, "", has_launch_file ? diff->job->file : diff->verdicts.file);
   format_option(text, "", diff->other);
-  if (frontend->translator)
-    format_translator(text, frontend);
+  replay_format_translator(text, frontend);
   format_option(text, "--build-options=", frontend->build_options);
   text_append_string(text, frontend->optimize ? " --optimize" : "");
   format_number(text, "--address-bits", frontend->address_32 ? 32 : 0);
@@ -159,13 +155,21 @@ static void format_command(struct text *text, const struct diff *diff) {
     format_option(text, "--spec ", *setting);
 }
 
-static void show_progress(void *context, size_t done, size_t count) {
+// With no `progress`, the file is being translated.
+static void show_progress(void *context, const struct diff_progress *progress) {
   const struct diff *diff = context;
+  const long long seconds = time(NULL) - diff->started;
   if (diff->is_folder)
-    cli_progress("file %zu of %zu: %s", diff->current + 1, diff->campaign.files.count,
-                 diff->verdicts.file);
+    cli_progress("%lld s, file %zu of %zu: %s", seconds, diff->current + 1,
+                 diff->campaign.files.count, diff->verdicts.file);
+  else if (!progress)
+    cli_progress("translating");
+  else if (progress->is_loading)
+    cli_progress("%lld s, loading %s", seconds, progress->leg);
   else
-    cli_progress("kernel %zu of %zu", done + 1, count);
+    cli_progress("%lld s, kernel %zu of %zu, %" PRIu64 " work-groups of %s", seconds,
+                 progress->kernels_done + 1, progress->kernel_count, progress->groups_done,
+                 progress->leg);
 }
 
 static bool compare_file(struct diff *diff, struct error *error) {
@@ -222,7 +226,7 @@ static bool check_file(struct diff *diff, const char *path) {
   text_clear(&diff->scratch);
   format_command(&diff->scratch, diff);
   diff->verdicts.command = text_string(&diff->scratch);
-  show_progress(diff, 0, 1);
+  show_progress(diff, NULL);
   const bool compared = compare_file(diff, &error);
   cli_progress_clear();
   if (!compared && !diff->is_folder) {
@@ -233,14 +237,6 @@ static bool check_file(struct diff *diff, const char *path) {
   const bool recorded = record(diff);
   diff_report_free(&diff->verdicts.report);
   return recorded;
-}
-
-static bool write_junit(struct diff *diff) {
-  struct text *text = &diff->scratch;
-  text_clear(text);
-  junit_write(text, "lockstep diff", diff->cases.items, diff->cases.count);
-  return text->failed ? error_out_of_memory(&diff->cli->error)
-                      : file_write(diff->junit, text->data, text->size, &diff->cli->error);
 }
 
 static bool print_summary(struct diff *diff) {
@@ -258,7 +254,9 @@ static bool print_summary(struct diff *diff) {
     return true;
   const size_t count = diff->campaign.files.count;
   text_clear(&diff->scratch);
-  text_format(&diff->scratch, "%zu file%s%s", count, count == 1 ? "" : "s", count ? ": " : "");
+  const size_t kernels = tally->kernels;
+  text_format(&diff->scratch, "%zu kernel%s in %zu file%s%s", kernels, kernels == 1 ? "" : "s",
+              count, count == 1 ? "" : "s", count ? ": " : "");
   tally_format(&diff->scratch, tally);
   return cli_print(cli, &diff->scratch);
 }
@@ -267,7 +265,10 @@ static enum status check_files(struct diff *diff) {
   for (; diff->current < diff->campaign.files.count; diff->current++)
     if (!check_file(diff, diff->campaign.files.items[diff->current]))
       return STATUS_BAD_INPUT;
-  if ((diff->junit && !write_junit(diff)) || !print_summary(diff))
+  if (diff->junit && !junit_save(diff->junit, "lockstep diff", diff->cases.items, diff->cases.count,
+                                 &diff->cli->error))
+    return STATUS_BAD_INPUT;
+  if (!print_summary(diff))
     return STATUS_BAD_INPUT;
   diff->cli->error.message[0] = '\0'; // what could not be read has been reported
   return diff_verdict_is_fault(diff->tally.worst) ? STATUS_FINDINGS
@@ -277,7 +278,7 @@ static enum status check_files(struct diff *diff) {
 }
 
 enum status diff_command(struct cli *cli) {
-  struct diff diff = {cli, .files = json_array()};
+  struct diff diff = {cli, .started = time(NULL), .files = json_array()};
   const enum status status =
       parse(&diff) && list_files(&diff) ? check_files(&diff) : STATUS_BAD_INPUT;
   json_decref(diff.files);

@@ -1,7 +1,6 @@
 // lockstep fuzz: tests a translator on generated kernels.
 #include "oracle/fuzz/fuzz.h"
 
-#include "base/file.h"
 #include "oracle/junit.h"
 #include "tools/lockstep/cli.h"
 
@@ -74,7 +73,7 @@ static bool parse(struct fuzzing *fuzzing) {
       {"timeout", "SECONDS", "before a translator or a kernel counts as hung", .number = &timeout},
       {"reduce-time", "SECONDS", "the longest to reduce one failure; 60 by default",
        .number = &reduce_seconds},
-      {"strict", NULL, "also reduce programs that reach no verdict", .flag = &request->strict},
+      {"strict", NULL, "count a program with no verdict as a failure", .flag = &request->strict},
       {"junit", "FILE", "write the result as JUnit XML too", .string = &fuzzing->junit},
       {"show", NULL, "only print the first program", .flag = &fuzzing->show},
   };
@@ -94,7 +93,8 @@ static bool parse(struct fuzzing *fuzzing) {
   VECTOR_FOR_EACH (list, &without)
     if (!read_features(cli, *list, &request->without))
       return false;
-  return !shard || cli_parse_shard(cli, shard, &request->shard, &request->shard_count);
+  return (!shard || cli_parse_shard(cli, shard, &request->shard, &request->shard_count)) &&
+         (!fuzzing->junit || junit_check_path(fuzzing->junit, &cli->error));
 }
 
 // Where stderr is a log, it gets a line now and then.
@@ -167,21 +167,16 @@ static bool write_junit(const struct fuzzing *fuzzing, const struct fuzz_report 
                                  report->verdicts[DIFF_AGREE] ? JUNIT_PASSED : JUNIT_SKIPPED};
   for (size_t i = 0; i < report->cause_count; i++) {
     const struct fuzz_cause *cause = &report->causes[i];
-    cases[i + 1] =
-        (struct junit_case){group,
-                            cause->file,
-                            diff_verdict_is_fault(cause->verdict) ? JUNIT_FAILED : JUNIT_SKIPPED,
-                            diff_verdict_name(cause->verdict),
-                            cause->message,
-                            arena_format(cli->arena, "%" PRIu64 " programs; see %s/%s",
-                                         cause->count, request->folder, cause->file)};
+    cases[i + 1] = (struct junit_case){
+        group,
+        cause->file,
+        diff_verdict_is_fault(cause->verdict) ? JUNIT_FAILED : JUNIT_SKIPPED,
+        diff_verdict_name(cause->verdict),
+        cause->message,
+        arena_format(cli->arena, "%" PRIu64 " program%s; see %s/%s", cause->count,
+                     cause->count == 1 ? "" : "s", request->folder, cause->file)};
   }
-  struct text text = {0};
-  junit_write(&text, "lockstep fuzz", cases, report->cause_count + 1);
-  const bool written = text.failed ? error_out_of_memory(&cli->error)
-                                   : file_write(fuzzing->junit, text.data, text.size, &cli->error);
-  text_free(&text);
-  return written;
+  return junit_save(fuzzing->junit, "lockstep fuzz", cases, report->cause_count + 1, &cli->error);
 }
 
 static enum status show_program(const struct fuzzing *fuzzing) {
@@ -195,30 +190,42 @@ static enum status show_program(const struct fuzzing *fuzzing) {
   return shown ? STATUS_CLEAN : STATUS_BAD_INPUT;
 }
 
+static enum status status_of(const struct fuzz_report *report) {
+  if (report->cause_count)
+    return STATUS_FINDINGS;
+  return report->programs && !report->verdicts[DIFF_AGREE] ? STATUS_CANNOT_TELL : STATUS_CLEAN;
+}
+
+// The state stays until the results are out, so a full disk loses none of the work.
+static enum status run_campaign(const struct fuzzing *fuzzing) {
+  struct cli *cli = fuzzing->cli;
+  const struct fuzz_request *request = &fuzzing->request;
+  struct fuzz_report report;
+  bool complete = fuzz_run(request, &report, &cli->error);
+  cli_progress_clear();
+  complete = complete && (!fuzzing->junit || write_junit(fuzzing, &report)) &&
+             (cli->json ? cli_print_json(cli, fuzz_report_json(&report, request->folder))
+                        : print_report(fuzzing, &report));
+  if (complete)
+    fuzz_forget(request);
+  const enum status status = complete ? status_of(&report) : STATUS_BAD_INPUT;
+  fuzz_report_free(&report);
+  return status;
+}
+
 enum status fuzz_command(struct cli *cli) {
   struct fuzzing fuzzing = {
       cli,
-      {.count = DEFAULT_COUNT, .progress = show_progress, .context = &fuzzing},
+      {.count = DEFAULT_COUNT, .shard_count = 1, .progress = show_progress, .context = &fuzzing},
       .logged = time(NULL)};
   if (!parse(&fuzzing))
     return STATUS_BAD_INPUT;
   if (fuzzing.show)
     return show_program(&fuzzing);
-  const bool own_folder = !fuzzing.request.folder;
-  const char *folder = fuzzing.request.folder =
-      own_folder ? DEFAULT_FOLDER : fuzzing.request.folder;
-  struct fuzz_report report;
-  bool complete = fuzz_run(&fuzzing.request, &report, &cli->error);
-  cli_progress_clear();
-  if (own_folder)
-    rmdir(folder); // if it is empty
-  complete = complete && (!fuzzing.junit || write_junit(&fuzzing, &report)) &&
-             (cli->json ? cli_print_json(cli, fuzz_report_json(&report, folder))
-                        : print_report(&fuzzing, &report));
-  const enum status status = !complete                                         ? STATUS_BAD_INPUT
-                             : report.cause_count                              ? STATUS_FINDINGS
-                             : report.programs && !report.verdicts[DIFF_AGREE] ? STATUS_CANNOT_TELL
-                                                                               : STATUS_CLEAN;
-  fuzz_report_free(&report);
+  if (fuzzing.request.folder)
+    return run_campaign(&fuzzing);
+  fuzzing.request.folder = DEFAULT_FOLDER;
+  const enum status status = run_campaign(&fuzzing);
+  rmdir(DEFAULT_FOLDER); // if it is empty
   return status;
 }

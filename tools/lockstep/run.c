@@ -94,7 +94,8 @@ static bool compile_native(struct run *run) {
                     : NULL;
   source = (struct source){FORMAT_LLVM_BITCODE, source.name, bitcode.data, bitcode.size};
   if (run->native)
-    run->native_program = run->native->create(&source, NULL, &cli->error);
+    run->native_program =
+        run->native->create(&source, (struct native_options){.job = run->job}, &cli->error);
   text_free(&bitcode);
   return run->native_program;
 }

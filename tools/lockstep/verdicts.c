@@ -2,8 +2,10 @@
 
 void tally_add(struct tally *tally, const struct verdicts *verdicts) {
   tally->errors += verdicts->error != NULL;
-  for (size_t i = 0; i < verdicts->report.count; i++)
+  for (size_t i = 0; i < verdicts->report.count; i++) {
+    tally->kernels += *verdicts->report.results[i].kernel != '\0';
     tally->counts[verdicts->report.results[i].verdict]++;
+  }
   if (verdicts->report.verdict > tally->worst)
     tally->worst = verdicts->report.verdict;
 }
@@ -59,12 +61,6 @@ static void format_details(struct text *text, const struct verdicts *verdicts,
   text_append_string(text, "\n");
 }
 
-static void format_coverage(struct text *text, const struct diff_result *result) {
-  text_format(text, "%u launch%s, %u of %u blocks covered", result->launches_compared,
-              result->launches_compared == 1 ? "" : "es", result->blocks_covered,
-              result->block_count);
-}
-
 static void format_result(struct text *text, const struct verdicts *verdicts,
                           const struct diff_result *result, bool colour) {
   const char *tint = result->verdict == DIFF_AGREE            ? "\033[32m"
@@ -75,9 +71,9 @@ static void format_result(struct text *text, const struct verdicts *verdicts,
               colour ? tint : "", is_unsure ? "cannot tell: " : "",
               diff_verdict_name(result->verdict), colour ? "\033[0m" : "");
   if (result->verdict == DIFF_AGREE) {
-    text_append_string(text, " (");
-    format_coverage(text, result);
-    text_append_string(text, ")\n");
+    text_format(text, " (%u launch%s, %u of %u blocks covered)\n", result->launches_compared,
+                result->launches_compared == 1 ? "" : "es", result->blocks_covered,
+                result->block_count);
   } else {
     text_format(text, ": %s\n", result->message);
     format_details(text, verdicts, result);
@@ -97,29 +93,38 @@ void verdicts_format(struct text *text, const struct verdicts *verdicts, bool br
   }
 }
 
-static json_t *optional_string(const char *string) {
-  return string && *string ? report_json_string(string) : NULL;
+// An empty string and a negative number do not apply, and are left out.
+static void add_string(json_t *object, const char *key, const char *string) {
+  if (string && *string)
+    json_object_set_new(object, key, report_json_string(string));
 }
 
-static json_t *optional_index(int64_t index) {
-  return index < 0 ? NULL : json_integer(index);
+static void add_number(json_t *object, const char *key, int64_t number) {
+  if (number >= 0)
+    json_object_set_new(object, key, json_integer(number));
 }
 
 static json_t *result_json(const struct verdicts *verdicts, const struct diff_result *result) {
   struct text replay = {0};
   if (result->verdict != DIFF_AGREE)
     format_replay(&replay, verdicts, result);
-  json_t *object =
-      json_pack("{so* ss so* so* so* so* so* so* so* so* so* so* si si si si}", "kernel",
-                optional_string(result->kernel), "verdict", diff_verdict_name(result->verdict),
-                "message", optional_string(result->message), "leg", optional_string(result->leg),
-                "blame", optional_string(result->blame ? diff_blame_name(result->blame) : NULL),
-                "aspect", optional_string(result->aspect), "argument",
-                optional_string(result->argument), "position", optional_index(result->position),
-                "element", optional_index(result->element), "place", optional_string(result->place),
-                "clue", optional_string(result->clue), "replay", optional_string(replay.data),
-                "launches", result->launches, "launches_compared", result->launches_compared,
-                "blocks", result->block_count, "blocks_covered", result->blocks_covered);
+  json_t *object = json_object();
+  add_string(object, "kernel", result->kernel);
+  add_string(object, "verdict", diff_verdict_name(result->verdict));
+  add_string(object, "message", result->message);
+  add_string(object, "leg", result->leg);
+  add_string(object, "blame", result->blame ? diff_blame_name(result->blame) : NULL);
+  add_string(object, "aspect", result->aspect);
+  add_string(object, "argument", result->argument);
+  add_number(object, "position", result->position);
+  add_number(object, "element", result->element);
+  add_string(object, "place", result->place);
+  add_string(object, "clue", result->clue);
+  add_string(object, "replay", replay.data);
+  add_number(object, "launches", result->launches);
+  add_number(object, "launches_compared", result->launches_compared);
+  add_number(object, "blocks", result->block_count);
+  add_number(object, "blocks_covered", result->blocks_covered);
   text_free(&replay);
   return object;
 }
@@ -128,9 +133,13 @@ json_t *verdicts_json(const struct verdicts *verdicts) {
   json_t *results = json_array();
   for (size_t i = 0; i < verdicts->report.count; i++)
     json_array_append_new(results, result_json(verdicts, &verdicts->report.results[i]));
-  return json_pack("{so ss so* so}", "file", report_json_string(verdicts->file), "status",
-                   verdicts->error ? "error" : diff_verdict_name(verdicts->report.verdict), "error",
-                   optional_string(verdicts->error), "results", results);
+  json_t *object = json_object();
+  add_string(object, "file", verdicts->file);
+  add_string(object, "status",
+             verdicts->error ? "error" : diff_verdict_name(verdicts->report.verdict));
+  add_string(object, "error", verdicts->error);
+  json_object_set_new(object, "results", results);
+  return object;
 }
 
 void verdicts_add_cases(struct arena *arena, struct junit_cases *cases,

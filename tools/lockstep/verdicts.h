@@ -14,7 +14,7 @@ struct verdicts {
 };
 
 struct tally {
-  size_t errors, counts[DIFF_VERDICT_COUNT];
+  size_t kernels, errors, counts[DIFF_VERDICT_COUNT];
   enum diff_verdict worst;
 };
 

@@ -22,12 +22,10 @@ static void expand(struct compiler *compiler, LLVMValueRef bitcast, unsigned fro
   for (unsigned lane = 0; lane < lane_count(type); lane++) {
     LLVMValueRef piece =
         LLVMBuildLShr(builder, whole, LLVMConstInt(wide, lane * to_bits, false), "");
-    piece = build_cast(compiler, piece, LLVMIntTypeInContext(compiler->context, to_bits));
-    piece = LLVMBuildBitCast(builder, piece, lane_type(type), "");
+    piece = build_cast(compiler, piece, lane_type(type));
     result = LLVMBuildInsertElement(builder, result, piece, build_number(compiler, lane), "");
   }
-  LLVMReplaceAllUsesWith(bitcast, result);
-  LLVMInstructionEraseFromParent(bitcast);
+  replace_instruction(compiler, bitcast, result);
 }
 
 void compile_expand_bitcasts(struct compiler *compiler) {

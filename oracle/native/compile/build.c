@@ -93,14 +93,29 @@ bool is_integer(LLVMTypeRef type) {
   return LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
 }
 
+bool type_holds(LLVMTypeRef type, bool (*is_wanted)(LLVMTypeRef scalar)) {
+  switch (LLVMGetTypeKind(type)) {
+  case LLVMArrayTypeKind:
+    return LLVMGetArrayLength(type) && type_holds(LLVMGetElementType(type), is_wanted);
+  case LLVMStructTypeKind:
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+      if (type_holds(LLVMStructGetTypeAtIndex(type, i), is_wanted))
+        return true;
+    return false;
+  default: return is_wanted(lane_type(type));
+  }
+}
+
 const struct spelling *number_spelling(LLVMTypeRef type, bool is_unsigned) {
   static const struct spelling other = {0, "", "S_"};
-  static const struct spelling reals[] = {
-      {16, "half", "Dh"}, {32, "float", "f"}, {64, "double", "d"}};
-  static const struct spelling integers[][2] = {{{8, "char", "c"}, {8, "uchar", "h"}},
-                                                {{16, "short", "s"}, {16, "ushort", "t"}},
-                                                {{32, "int", "i"}, {32, "uint", "j"}},
-                                                {{64, "long", "l"}, {64, "ulong", "m"}}};
+  static const struct spelling reals[] = {{16, "half", "Dh", SCALAR_F16},
+                                          {32, "float", "f", SCALAR_F32},
+                                          {64, "double", "d", SCALAR_F64}};
+  static const struct spelling integers[][2] = {
+      {{8, "char", "c", SCALAR_I8}, {8, "uchar", "h", SCALAR_U8}},
+      {{16, "short", "s", SCALAR_I16}, {16, "ushort", "t", SCALAR_U16}},
+      {{32, "int", "i", SCALAR_I32}, {32, "uint", "j", SCALAR_U32}},
+      {{64, "long", "l", SCALAR_I64}, {64, "ulong", "m", SCALAR_U64}}};
   type = lane_type(type);
   if (is_real(type))
     return &reals[LLVMGetTypeKind(type) - LLVMHalfTypeKind];
@@ -183,11 +198,22 @@ LLVMValueRef build_cast(struct compiler *compiler, LLVMValueRef value, LLVMTypeR
   if (is_pointer(from))
     return LLVMBuildPointerCast(builder, value, type, "");
   if (!is_integer(from)) {
-    const unsigned bits = LLVMSizeOfTypeInBits(compiler->layout, from);
+    const unsigned bits = is_real(from) ? number_spelling(from, false)->bits
+                                        : LLVMSizeOfTypeInBits(compiler->layout, from);
     value = LLVMBuildBitCast(builder, value, LLVMIntTypeInContext(compiler->context, bits), "");
   }
-  return is_pointer(type) ? LLVMBuildIntToPtr(builder, value, type, "")
-                          : LLVMBuildIntCast2(builder, value, type, false, "");
+  if (is_pointer(type))
+    return LLVMBuildIntToPtr(builder, value, type, "");
+  if (!is_real(type))
+    return LLVMBuildIntCast2(builder, value, type, false, "");
+  LLVMTypeRef bits = LLVMIntTypeInContext(compiler->context, number_spelling(type, false)->bits);
+  return LLVMBuildBitCast(builder, LLVMBuildIntCast2(builder, value, bits, false, ""), type, "");
+}
+
+void replace_instruction(struct compiler *compiler, LLVMValueRef instruction, LLVMValueRef value) {
+  if (LLVMGetFirstUse(instruction))
+    LLVMReplaceAllUsesWith(instruction, build_cast(compiler, value, LLVMTypeOf(instruction)));
+  LLVMInstructionEraseFromParent(instruction);
 }
 
 LLVMValueRef build_call(struct compiler *compiler, const char *name, LLVMTypeRef result,

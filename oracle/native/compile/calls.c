@@ -82,6 +82,8 @@ static void add_entry(struct compiler *compiler, LLVMValueRef kernel) {
   LLVMBuildRetVoid(builder);
   read_buffer_locations(compiler, kernel, &entry);
   VECTOR_PUSH(compiler->arena, &compiler->program->entries, entry);
+  *bytes_map_slot(compiler->arena, &compiler->program->entry_numbers, entry.name,
+                  strlen(entry.name)) = compiler->program->entries.count;
 }
 
 void compile_add_entries(struct compiler *compiler) {
@@ -132,9 +134,7 @@ static void adapt_call(struct compiler *compiler, LLVMValueRef call, LLVMValueRe
         build_cast(compiler, LLVMGetOperand(call, i), LLVMTypeOf(LLVMGetParam(callee, i)));
   LLVMValueRef result = LLVMBuildCall2(compiler->builder, LLVMGlobalGetValueType(callee), callee,
                                        operands, count, "");
-  if (!is_void(LLVMTypeOf(call)))
-    LLVMReplaceAllUsesWith(call, build_cast(compiler, result, LLVMTypeOf(call)));
-  LLVMInstructionEraseFromParent(call);
+  replace_instruction(compiler, call, result);
 }
 
 // The backend would copy the value to the machine's stack, where the engine knows no objects.

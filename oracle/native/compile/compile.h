@@ -19,6 +19,9 @@
 #define INITIAL_PREFIX "initial."
 #define FILL_SYMBOL "engine.fill"
 
+// A call of this, which nothing defines, refuses a kernel with the rest of the name as the reason.
+#define REFUSAL_PREFIX "refused."
+
 // The same on every machine, so that results and faults are too.
 #define NATIVE_PROCESSOR "x86-64-v2"
 
@@ -32,7 +35,7 @@ struct symbol {
 struct compiler {
   struct arena *arena;
   struct native_program *program;
-  const char *only_kernel;
+  struct native_options options;
 
   LLVMContextRef context;
   LLVMModuleRef module;
@@ -46,6 +49,7 @@ struct compiler {
   const char *library; // the builtins' bitcode, mapped
   size_t library_size;
   struct text edited;
+  struct bytes_map exported;     // the names of the variables that had external linkage
   struct map notes;              // from a function to its struct function_notes
   struct map variable_numbers;   // from a variable to its index plus one
   VECTOR(struct symbol) symbols; // what the code needs from outside
@@ -54,8 +58,9 @@ struct compiler {
 void compile_parse(struct compiler *compiler, const struct source *source);
 void compile_verify(struct compiler *compiler);
 void compile_claim_names(struct compiler *compiler);
-void compile_expand_intrinsics(struct compiler *compiler);
 void compile_rewrite_spirv_calls(struct compiler *compiler);
+void compile_apply_float_modes(struct compiler *compiler);
+void compile_expand_intrinsics(struct compiler *compiler);
 void compile_bind_library(struct compiler *compiler);
 void compile_retarget(struct compiler *compiler);
 void compile_add_entries(struct compiler *compiler);
@@ -150,10 +155,12 @@ LLVMTypeRef with_lanes(LLVMTypeRef type, unsigned lanes);
 bool is_real(LLVMTypeRef type);
 bool is_pointer(LLVMTypeRef type);
 bool is_integer(LLVMTypeRef type);
+bool type_holds(LLVMTypeRef type, bool (*is_wanted)(LLVMTypeRef scalar)); // at any depth
 
 struct spelling {
   unsigned bits;
   const char *opencl, *mangled;
+  enum scalar_type scalar;
 };
 
 // Of a number, or of a vector's lanes. Any other type is mangled as a substitution.
@@ -173,6 +180,9 @@ LLVMValueRef build_real_test(struct compiler *compiler, LLVMRealPredicate predic
 
 // Between integers, pointers and the bits of floats, extending with zeros.
 LLVMValueRef build_cast(struct compiler *compiler, LLVMValueRef value, LLVMTypeRef type);
+
+// Erases the instruction, whose users then take the value.
+void replace_instruction(struct compiler *compiler, LLVMValueRef instruction, LLVMValueRef value);
 
 // Declares the function if the module lacks it.
 LLVMValueRef build_call(struct compiler *compiler, const char *name, LLVMTypeRef result,

@@ -45,8 +45,9 @@ static void check_access(struct instrumenter *self, LLVMValueRef instruction, LL
                          LLVMValueRef size, uint64_t alignment, bool writes) {
   struct compiler *compiler = self->compiler;
   LLVMValueRef site = site_of(self, instruction);
-  BUILD_ENGINE_CALL(compiler, access, root_of(pointer), pointer, size,
-                    build_number(compiler, alignment << 1 | writes), site);
+  const uint64_t form = alignment * ACCESS_FORM_ALIGNMENT + (writes ? ACCESS_FORM_WRITES : 0);
+  BUILD_ENGINE_CALL(compiler, access, root_of(pointer), pointer, size, build_number(compiler, form),
+                    site);
 }
 
 static enum native_order order_of(LLVMAtomicOrdering ordering) {
@@ -83,6 +84,34 @@ static void note_atomic(struct instrumenter *self, LLVMValueRef instruction, LLV
                     build_number(compiler, instruction_scope(compiler, instruction)), before);
 }
 
+// Tells the engine of each run of floats in a value that has been stored at `offset` from
+// `pointer`.
+static void note_reals(struct compiler *compiler, LLVMValueRef pointer, uint64_t offset,
+                       LLVMTypeRef type) {
+  const LLVMTypeKind kind = LLVMGetTypeKind(type);
+  if (!type_holds(type, is_real))
+    return;
+  if (kind == LLVMStructTypeKind) {
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+      note_reals(compiler, pointer, offset + LLVMOffsetOfElement(compiler->layout, type, i),
+                 LLVMStructGetTypeAtIndex(type, i));
+    return;
+  }
+  LLVMTypeRef element = is_real(type) ? type : LLVMGetElementType(type);
+  const uint64_t stride = LLVMABISizeOfType(compiler->layout, element);
+  const uint64_t count = LLVMStoreSizeOfType(compiler->layout, type) / stride;
+  if (is_real(element)) {
+    LLVMValueRef address =
+        LLVMBuildAdd(compiler->builder, build_cast(compiler, pointer, compiler->i64),
+                     build_number(compiler, offset), "");
+    BUILD_ENGINE_CALL(compiler, stored_reals, address, build_number(compiler, stride),
+                      build_number(compiler, count));
+    return;
+  }
+  for (uint64_t i = 0; i < count; i++)
+    note_reals(compiler, pointer, offset + i * stride, element);
+}
+
 static void instrument_access(struct instrumenter *self, LLVMValueRef instruction,
                               LLVMOpcode opcode) {
   const bool loads = opcode == LLVMLoad, stores = opcode == LLVMStore;
@@ -95,6 +124,10 @@ static void instrument_access(struct instrumenter *self, LLVMValueRef instructio
     note_atomic(self, instruction, pointer, type, NATIVE_ATOMIC_UPDATE);
   else if (LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic)
     note_atomic(self, instruction, pointer, type, loads ? NATIVE_ATOMIC_LOAD : NATIVE_ATOMIC_STORE);
+  if (!loads && !(stores && LLVMIsNull(LLVMGetOperand(instruction, 0)))) {
+    build_after(self->compiler, instruction);
+    note_reals(self->compiler, pointer, 0, type);
+  }
 }
 
 // Older versions of the C API cannot read the order of a fence.
@@ -122,12 +155,6 @@ static LLVMValueRef build_mark(struct compiler *compiler) {
   return BUILD_ENGINE_CALL(compiler, allocate, zero, build_number(compiler, 1), zero);
 }
 
-static void replace(struct compiler *compiler, LLVMValueRef instruction, LLVMValueRef value) {
-  if (LLVMGetFirstUse(instruction))
-    LLVMReplaceAllUsesWith(instruction, build_cast(compiler, value, LLVMTypeOf(instruction)));
-  LLVMInstructionEraseFromParent(instruction);
-}
-
 static void instrument_alloca(struct instrumenter *self, LLVMValueRef alloca) {
   struct compiler *compiler = self->compiler;
   LLVMValueRef size = LLVMBuildMul(
@@ -137,9 +164,9 @@ static void instrument_alloca(struct instrumenter *self, LLVMValueRef alloca) {
   if (self->notes && LLVMIsAConstantInt(size))
     self->notes->private_bytes += LLVMConstIntGetZExtValue(size) + PRIVATE_OVERHEAD;
   LLVMValueRef site = site_of(self, alloca);
-  replace(compiler, alloca,
-          BUILD_ENGINE_CALL(compiler, allocate, size,
-                            build_number(compiler, LLVMGetAlignment(alloca)), site));
+  replace_instruction(compiler, alloca,
+                      BUILD_ENGINE_CALL(compiler, allocate, size,
+                                        build_number(compiler, LLVMGetAlignment(alloca)), site));
 }
 
 static void lower_printf(struct instrumenter *self, LLVMValueRef call) {
@@ -149,15 +176,16 @@ static void lower_printf(struct instrumenter *self, LLVMValueRef call) {
     LLVMTypeRef type = lane_type(LLVMTypeOf(argument));
     if (!is_integer(type) && !is_real(type) && !is_pointer(type))
       continue; // the format then lacks an argument, and the call fails
-    const uint64_t form =
-        LLVMABISizeOfType(compiler->layout, type) << 2 | is_pointer(type) << 1 | is_real(type);
+    const uint64_t form = LLVMABISizeOfType(compiler->layout, type) * PRINT_FORM_SIZE +
+                          (is_pointer(type) ? PRINT_FORM_POINTER : 0) +
+                          (is_real(type) ? PRINT_FORM_REAL : 0);
     for (unsigned lane = 0; lane == 0 || lane < lane_count(LLVMTypeOf(argument)); lane++) {
       LLVMValueRef bits = build_lane(compiler, argument, lane);
       BUILD_ENGINE_CALL(compiler, print_argument, build_number(compiler, form),
                         build_number(compiler, lane), bits);
     }
   }
-  replace(compiler, call, BUILD_ENGINE_CALL(compiler, print, LLVMGetOperand(call, 0)));
+  replace_instruction(compiler, call, BUILD_ENGINE_CALL(compiler, print, LLVMGetOperand(call, 0)));
 }
 
 static void instrument_intrinsic(struct instrumenter *self, LLVMValueRef call, const char *name) {
@@ -168,9 +196,10 @@ static void instrument_intrinsic(struct instrumenter *self, LLVMValueRef call, c
       check_access(self, call, LLVMGetOperand(call, 1), size, 1, false);
     check_access(self, call, LLVMGetOperand(call, 0), size, 1, true);
   } else if (has_prefix(name, "llvm.stacksave")) {
-    replace(compiler, call, build_mark(compiler));
+    replace_instruction(compiler, call, build_mark(compiler));
   } else if (has_prefix(name, "llvm.stackrestore")) {
-    replace(compiler, call, BUILD_ENGINE_CALL(compiler, release, LLVMGetOperand(call, 0)));
+    replace_instruction(compiler, call,
+                        BUILD_ENGINE_CALL(compiler, release, LLVMGetOperand(call, 0)));
   }
 }
 

@@ -1,5 +1,6 @@
 // Notes when a kernel depends on what two right translations need not agree on: the bits of a NaN,
-// the number that an address is, or a NaN or an infinity that fast math has ruled out.
+// the number that an address is, a rounded float that its integer cannot hold, or a NaN or an
+// infinity that fast math has ruled out.
 #include "oracle/native/compile/compile.h"
 
 #include <math.h>
@@ -7,25 +8,33 @@
 
 enum { ARITHMETIC_DEPTH = 4 };
 
-static void report(struct compiler *compiler, LLVMValueRef condition, enum native_use use) {
+static void report(struct compiler *compiler, LLVMValueRef condition) {
   LLVMValueRef cause =
       LLVMBuildZExt(compiler->builder, condition,
                     with_lanes(compiler->i8, lane_count(LLVMTypeOf(condition))), "");
   if (lane_count(LLVMTypeOf(cause)))
     cause = build_intrinsic(compiler, "llvm.vector.reduce.or", &cause, 1);
-  BUILD_ENGINE_CALL(compiler, undefined, cause, build_number(compiler, use));
+  BUILD_ENGINE_CALL(compiler, undefined, cause, build_number(compiler, USE_LEAVES_OPEN));
 }
 
-static void report_special(struct compiler *compiler, LLVMValueRef value, unsigned promises,
-                           enum native_use use) {
+// Also reports a NaN.
+static void report_magnitude(struct compiler *compiler, LLVMValueRef value, double least) {
+  value = build_intrinsic(compiler, "llvm.fabs", &value, 1);
+  report(compiler, build_real_test(compiler, LLVMRealUGE, value, least));
+}
+
+static void report_special(struct compiler *compiler, LLVMValueRef value, unsigned promises) {
   if (!is_real(lane_type(LLVMTypeOf(value))))
     return;
-  if (promises & PROMISE_NINF) {
-    value = build_intrinsic(compiler, "llvm.fabs", &value, 1);
-    report(compiler, build_real_test(compiler, LLVMRealUEQ, value, INFINITY), use);
-  } else {
-    report(compiler, build_real_test(compiler, LLVMRealUNO, value, 0), use);
-  }
+  if (promises & PROMISE_NINF)
+    report_magnitude(compiler, value, INFINITY);
+  else
+    report(compiler, build_real_test(compiler, LLVMRealUNO, value, 0));
+}
+
+// lround, llround, lrint and llrint, constrained or not.
+static bool rounds_to_integer(const char *name) {
+  return has_prefix(name, "llvm.") && (strstr(name, "lround.") || strstr(name, "lrint."));
 }
 
 // Whether an address that has become a number is used for more than a difference, a comparison, a
@@ -53,22 +62,23 @@ static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
   const char *name = callee && !is_own(callee) ? value_name(callee) : "";
   const bool copies_sign = strstr(name, "copysign");
   build_before(compiler, instruction);
-  if (opcode == LLVMStore)
-    report_special(compiler, LLVMGetOperand(instruction, 0), PROMISE_NNAN, USE_STORES_NAN);
-  else if (opcode == LLVMBitCast || copies_sign || strstr(name, "signbit") ||
-           strstr(name, "bitselect"))
-    report_special(compiler, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN,
-                   USE_LEAVES_OPEN);
-  else if (opcode == LLVMPtrToInt && escapes(instruction, ARITHMETIC_DEPTH))
-    report(compiler, LLVMConstAllOnes(LLVMInt1TypeInContext(compiler->context)), USE_LEAVES_OPEN);
+  if (opcode == LLVMBitCast || copies_sign || strstr(name, "signbit") ||
+      strstr(name, "bitselect")) {
+    report_special(compiler, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN);
+  } else if (opcode == LLVMPtrToInt && escapes(instruction, ARITHMETIC_DEPTH)) {
+    report(compiler, LLVMConstAllOnes(LLVMInt1TypeInContext(compiler->context)));
+  } else if (rounds_to_integer(name)) {
+    const int bits = (int)LLVMGetIntTypeWidth(lane_type(LLVMTypeOf(instruction)));
+    report_magnitude(compiler, LLVMGetOperand(instruction, 0), ldexp(1, bits - 1) - 0.5);
+  }
 
   const unsigned promises = instruction_promises(compiler, instruction);
   if (!(promises & (PROMISE_NNAN | PROMISE_NINF)))
     return;
   build_after(compiler, instruction);
-  report_special(compiler, instruction, promises, USE_LEAVES_OPEN);
+  report_special(compiler, instruction, promises);
   for (int i = 0; opcode != LLVMPHI && i < LLVMGetNumOperands(instruction); i++)
-    report_special(compiler, LLVMGetOperand(instruction, i), promises, USE_LEAVES_OPEN);
+    report_special(compiler, LLVMGetOperand(instruction, i), promises);
 }
 
 void open_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count) {

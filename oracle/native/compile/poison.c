@@ -279,6 +279,8 @@ static LLVMValueRef shuffle_shadow(struct tracker *self, LLVMValueRef shuffle) {
   return LLVMBuildAnd(self->builder, moved, LLVMConstVector(kept, lanes), "");
 }
 
+enum { FIRST_OPERAND = 1, SECOND_OPERAND = 2, THIRD_OPERAND = 4 };
+
 // For the operations that move lanes or choose between values, the same operation on the shadows.
 // Sets `moved` to the operands that this accounts for, one bit each.
 static LLVMValueRef moved_shadow(struct tracker *self, LLVMValueRef instruction, unsigned *moved) {
@@ -287,18 +289,20 @@ static LLVMValueRef moved_shadow(struct tracker *self, LLVMValueRef instruction,
     operands[i] = LLVMGetOperand(instruction, i);
   switch (LLVMGetInstructionOpcode(instruction)) {
   case LLVMSelect:
-    *moved = 6;
+    *moved = SECOND_OPERAND | THIRD_OPERAND;
     return LLVMBuildSelect(self->builder, operands[0], shadow_or_zero(self, operands[1]),
                            shadow_or_zero(self, operands[2]), "");
   case LLVMExtractElement:
-    *moved = 1;
+    *moved = FIRST_OPERAND;
     return LLVMBuildExtractElement(self->builder, shadow_or_zero(self, operands[0]), operands[1],
                                    "");
   case LLVMInsertElement:
-    *moved = 3;
+    *moved = FIRST_OPERAND | SECOND_OPERAND;
     return LLVMBuildInsertElement(self->builder, shadow_or_zero(self, operands[0]),
                                   shadow_or_zero(self, operands[1]), operands[2], "");
-  case LLVMShuffleVector: *moved = 3; return shuffle_shadow(self, instruction);
+  case LLVMShuffleVector:
+    *moved = FIRST_OPERAND | SECOND_OPERAND;
+    return shuffle_shadow(self, instruction);
   default: return NULL;
   }
 }
@@ -348,7 +352,8 @@ static void check_before(struct tracker *self, LLVMValueRef instruction) {
   build_before(self->compiler, instruction);
   if (opcode == LLVMUDiv || opcode == LLVMURem || opcode == LLVMSDiv || opcode == LLVMSRem) {
     guard_division(self, instruction, opcode == LLVMSDiv || opcode == LLVMSRem);
-  } else if (opcode == LLVMUnreachable || strcmp(name, "llvm.trap") == 0) {
+  } else if (opcode == LLVMUnreachable || strcmp(name, "llvm.trap") == 0 ||
+             strcmp(name, "llvm.ubsantrap") == 0) {
     LLVMValueRef always = LLVMConstAllOnes(LLVMInt1TypeInContext(self->compiler->context));
     report(self, caused(self, instruction, always, UNDEFINED_UNREACHABLE), USE_MATTERS);
   } else if (strcmp(name, "llvm.assume") == 0) {

@@ -66,9 +66,17 @@ static void claim(struct compiler *compiler, LLVMValueRef definition, const char
   LLVMSetSection(definition, "");
 }
 
+static void claim_variable(struct compiler *compiler, LLVMValueRef variable) {
+  const char *name = value_name(variable);
+  *bytes_map_slot(compiler->arena, &compiler->exported, name, strlen(name)) =
+      LLVMGetLinkage(variable) == LLVMExternalLinkage;
+  claim(compiler, variable, OWN_PREFIX);
+}
+
 static bool is_wanted_kernel(const struct compiler *compiler, LLVMValueRef function) {
   return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv &&
-         (!compiler->only_kernel || strcmp(compiler->only_kernel, value_name(function)) == 0);
+         (!compiler->options.only_kernel ||
+          strcmp(compiler->options.only_kernel, value_name(function)) == 0);
 }
 
 static void run_passes(struct compiler *compiler, const char *passes) {
@@ -99,7 +107,7 @@ void compile_claim_names(struct compiler *compiler) {
     if (has_prefix(value_name(variable), "llvm."))
       LLVMDeleteGlobal(variable);
     else if (!LLVMIsDeclaration(variable))
-      claim(compiler, variable, OWN_PREFIX);
+      claim_variable(compiler, variable);
   }
   FOR_EACH_FUNCTION (function, module) {
     if (!LLVMIsDeclaration(function))
@@ -111,7 +119,7 @@ void compile_claim_names(struct compiler *compiler) {
 }
 
 static bool has_odd_lanes(LLVMTypeRef type) {
-  if (!lane_count(type) || LLVMGetTypeKind(lane_type(type)) != LLVMIntegerTypeKind)
+  if (!lane_count(type) || !is_integer(lane_type(type)))
     return false;
   const unsigned bits = LLVMGetIntTypeWidth(lane_type(type));
   return bits & (bits - 1);

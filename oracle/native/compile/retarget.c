@@ -116,22 +116,16 @@ static void edit_line(struct text *out, const char *at, const char *line_end) {
     text_format(out, ", !" MARK " !{i32 %u}", mark);
 }
 
-// Some would let the backend change results. The one that stays is for the survey.
-static void edit_attributes(struct text *out, const char *line, const char *line_end) {
+// Some would let the backend change results, and a group may not be empty.
+static void edit_attributes(struct text *out, const char *line) {
   text_append(out, line, strcspn(line, "{"));
-  text_append_string(out, "{ nounwind ");
-  for (const char *at = line; at < line_end; at = token_end(at)) {
-    const char *end = token_end(at);
-    if (token_is(at, end, "\"VCFloatControl\"") && *end == '=')
-      text_append(out, at, token_end(end + 1) - at);
-  }
-  text_append_string(out, " }");
+  text_append_string(out, "{ nounwind }");
 }
 
 static void edit_module(struct text *out, const char *line) {
   for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
     if (has_prefix(line, "attributes ")) {
-      edit_attributes(out, line, end);
+      edit_attributes(out, line);
     } else if (*line == '!') {
       text_append(out, line, end - line);
     } else if (!has_prefix(line, "target ") && !has_prefix(line, "module asm")) {

@@ -2,6 +2,7 @@
 #include "oracle/native/compile/compile.h"
 
 #include <string.h>
+#include <strings.h>
 
 // Holds any dot product of 32-bit lanes, and any product of two 64-bit integers.
 static LLVMValueRef widen(struct compiler *compiler, LLVMValueRef value, bool is_signed) {
@@ -74,6 +75,48 @@ static LLVMValueRef build_halves(struct compiler *compiler, LLVMValueRef call, L
   return store;
 }
 
+// Its range has been checked against the SPIR-V.
+static uint64_t parse_specialization(struct compiler *compiler, LLVMTypeRef type,
+                                     const char *text) {
+  if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
+    return strcasecmp(text, "true") == 0;
+  const enum scalar_type scalar = is_real(type)  ? number_spelling(type, false)->scalar
+                                  : *text == '-' ? SCALAR_I64
+                                                 : SCALAR_U64;
+  uint64_t bits = 0;
+  struct error error;
+  if (!scalar_parse(scalar, text, &bits, &error))
+    arena_fail(compiler->arena, "%s: %s", compiler->program->file, error.message);
+  return bits;
+}
+
+// The operands are its id and its default.
+static LLVMValueRef build_specialization(struct compiler *compiler, LLVMValueRef call) {
+  const struct job *job = compiler->options.job;
+  LLVMValueRef id = LLVMIsAConstantInt(LLVMGetOperand(call, 0)), value = LLVMGetOperand(call, 1);
+  for (size_t i = 0; job && id && i < job->specializations.count; i++) {
+    const struct job_specialization *given = &job->specializations.items[i];
+    if (given->id == LLVMConstIntGetZExtValue(id))
+      value =
+          build_number(compiler, parse_specialization(compiler, LLVMTypeOf(call), given->value));
+  }
+  return build_cast(compiler, value, LLVMTypeOf(call));
+}
+
+static LLVMValueRef build_composite(struct compiler *compiler, LLVMValueRef call) {
+  LLVMTypeRef type = LLVMTypeOf(call);
+  if (LLVMGetTypeKind(type) == LLVMVoidTypeKind)
+    return NULL;
+  LLVMValueRef whole = LLVMConstNull(type);
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    LLVMValueRef member = LLVMGetOperand(call, i);
+    whole = lane_count(type) ? LLVMBuildInsertElement(compiler->builder, whole, member,
+                                                      build_number(compiler, i), "")
+                             : LLVMBuildInsertValue(compiler->builder, whole, member, i, "");
+  }
+  return whole;
+}
+
 LLVMValueRef build_spirv_arithmetic(struct compiler *compiler, struct mangled name,
                                     LLVMValueRef call) {
   const unsigned count = LLVMGetNumArgOperands(call);
@@ -86,8 +129,10 @@ LLVMValueRef build_spirv_arithmetic(struct compiler *compiler, struct mangled na
     return build_halves(compiler, call, LLVMSub, false);
   if (mangled_is(name, "UMulExtended") || mangled_is(name, "SMulExtended"))
     return build_halves(compiler, call, LLVMMul, *name.name == 'S');
-  if (mangled_is(name, "SpecConstant") && count == 2) // its default
-    return build_cast(compiler, LLVMGetOperand(call, 1), LLVMTypeOf(call));
+  if (mangled_is(name, "SpecConstant") && count == 2)
+    return build_specialization(compiler, call);
+  if (mangled_is(name, "SpecConstantComposite"))
+    return build_composite(compiler, call);
   if (mangled_is(name, "Select") && count == 3) {
     LLVMValueRef choice = LLVMGetOperand(call, 0);
     choice =

@@ -204,20 +204,18 @@ static bool find_row(struct rewrite *self) {
 static void rewrite_call(struct compiler *compiler, LLVMValueRef call) {
   LLVMValueRef callee = called_function(call);
   struct rewrite self = {compiler, .result = LLVMTypeOf(call)};
-  if (!callee || !LLVMIsDeclaration(callee) || LLVMGetNumArgOperands(call) > MAX_CALL_OPERANDS ||
-      !split_name(&self, value_name(callee)))
+  if (!callee || !LLVMIsDeclaration(callee) || !split_name(&self, value_name(callee)))
     return;
-  for (; self.count < LLVMGetNumArgOperands(call); self.count++)
+  const bool fits = LLVMGetNumArgOperands(call) <= MAX_CALL_OPERANDS;
+  for (; fits && self.count < LLVMGetNumArgOperands(call); self.count++)
     self.operands[self.count] = LLVMGetOperand(call, self.count);
   build_before(compiler, call);
   LLVMSetCurrentDebugLocation2(compiler->builder, LLVMInstructionGetDebugLoc(call));
-  LLVMValueRef value =
-      find_row(&self) ? build_builtin(&self) : build_spirv_arithmetic(compiler, self.given, call);
+  LLVMValueRef value = fits && find_row(&self) ? build_builtin(&self)
+                                               : build_spirv_arithmetic(compiler, self.given, call);
   LLVMSetCurrentDebugLocation2(compiler->builder, NULL);
-  if (value && LLVMGetFirstUse(call))
-    LLVMReplaceAllUsesWith(call, value);
   if (value)
-    LLVMInstructionEraseFromParent(call);
+    replace_instruction(compiler, call, value);
 }
 
 // A private copy of a built-in variable, or NULL if it is none.

@@ -1,7 +1,6 @@
 // Notes what each of the source's functions does, for deriving inputs and for blame.
 #include "oracle/native/compile/compile.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_CONSTANTS = 64 }; // of each kind, in one function
@@ -56,13 +55,18 @@ struct function_notes *notes_of(struct compiler *compiler, LLVMValueRef function
   return (struct function_notes *)(uintptr_t)*slot;
 }
 
-static void refuse(struct survey *survey, const char *format, const char *name) {
+static void refuse(struct survey *survey, const char *reason, const char *name) {
   struct arena *arena = survey->compiler->arena;
   const struct place place = instruction_place(survey->compiler, survey->instruction);
   const char *line = place.line ? arena_format(arena, ":%u:%u", place.line, place.column) : "";
   if (!survey->notes->refusal)
     survey->notes->refusal = arena_format(arena, "%s%s: in function %s: %s %s", place.file, line,
-                                          place.function, format, name);
+                                          place.function, reason, name);
+}
+
+static bool is_provided(LLVMValueRef declaration) {
+  return LLVMGetIntrinsicID(declaration) || is_printf(declaration) ||
+         is_engine_call(value_name(declaration));
 }
 
 static void note_function(struct survey *survey, LLVMValueRef function) {
@@ -70,16 +74,18 @@ static void note_function(struct survey *survey, LLVMValueRef function) {
   const char *name = value_name(function);
   if (is_own(function))
     VECTOR_PUSH(compiler->arena, &survey->notes->callees, notes_of(compiler, function));
-  else if (LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) && !is_printf(function))
+  else if (text_skip(&name, REFUSAL_PREFIX))
+    refuse(survey, "the native engine cannot run", name);
+  else if (LLVMIsDeclaration(function) && !is_provided(function))
     refuse(survey, "the native engine has no function", name);
 }
 
 static void note_variable(struct survey *survey, LLVMValueRef global) {
   struct compiler *compiler = survey->compiler;
   const size_t index = map_get(&compiler->variable_numbers, (uintptr_t)global) - 1;
-  if (compiler->program->variables.items[index].space == SPACE_LOCAL)
-    VECTOR_PUSH(compiler->arena, &survey->notes->local_variables, index);
-  else if (LLVMIsDeclaration(global))
+  VECTOR_PUSH(compiler->arena, &survey->notes->variables, index);
+  if (LLVMIsDeclaration(global) &&
+      compiler->program->variables.items[index].region.space != SPACE_LOCAL)
     refuse(survey, "nothing defines the variable", value_name(global));
   // The length of an array is often the size of the work-group.
   for (LLVMTypeRef type = LLVMGlobalGetValueType(global);
@@ -125,17 +131,20 @@ static void note_operation(struct survey *survey, const char *name) {
 }
 
 // Translators read all three ids into a vector, whichever of them a kernel takes from it.
+// `lane` is where the id lies in `value`, or NULL if that is the id itself.
 static bool is_used(LLVMValueRef value, LLVMValueRef lane) {
   for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
     LLVMValueRef user = LLVMGetUser(use);
-    LLVMValueRef index =
-        LLVMIsAInsertElementInst(user) || LLVMIsAExtractElementInst(user)
-            ? LLVMIsAConstantInt(LLVMGetOperand(user, LLVMGetNumOperands(user) - 1))
-            : NULL;
-    if (!index || (LLVMIsAInsertElementInst(user)
-                       ? is_used(user, lane ? lane : index)
-                       : LLVMConstIntGetZExtValue(index) == LLVMConstIntGetZExtValue(lane) &&
-                             is_used(user, NULL)))
+    const bool inserts = LLVMIsAInsertElementInst(user);
+    if (!inserts && !LLVMIsAExtractElementInst(user))
+      return true;
+    LLVMValueRef index = LLVMIsAConstantInt(LLVMGetOperand(user, LLVMGetNumOperands(user) - 1));
+    if (!index)
+      return true;
+    if (inserts && is_used(user, lane ? lane : index))
+      return true;
+    if (!inserts && LLVMConstIntGetZExtValue(index) == LLVMConstIntGetZExtValue(lane) &&
+        is_used(user, NULL))
       return true;
   }
   return false;
@@ -176,7 +185,7 @@ static void note_call(struct survey *survey) {
     refuse(survey, "the types of a call are not those of the builtin", value_name(callee));
   note_id(survey, name);
   note_packet(survey, name.name);
-  if (!has_prefix(name.name, "llvm.lifetime"))
+  if (!has_prefix(name.name, "llvm.lifetime") && !is_engine_call(value_name(callee)))
     note_operation(survey, arena_copy(survey->compiler->arena, name.name, name.length));
 }
 
@@ -230,49 +239,6 @@ static void note_instruction(struct survey *survey) {
     note_loop(survey);
 }
 
-// Machine code always rounds to even and keeps subnormals. Each node is {kernel, mode, ...}.
-static void refuse_float_controls(struct compiler *compiler) {
-  static const char list[] = "spirv.ExecutionMode";
-  static const struct {
-    uint64_t number;
-    const char *name;
-  } modes[] = {{4460, "DenormFlushToZero"},
-               {4463, "RoundingModeRTZ"},
-               {5620, "RoundingModeRTPINTEL"},
-               {5621, "RoundingModeRTNINTEL"}};
-  const unsigned node_count = LLVMGetNamedMetadataNumOperands(compiler->module, list);
-  LLVMValueRef *nodes = ARENA_ARRAY(compiler->arena, LLVMValueRef, node_count + 1);
-  LLVMGetNamedMetadataOperands(compiler->module, list, nodes);
-  for (unsigned node = 0; node < node_count; node++) {
-    unsigned count;
-    LLVMValueRef *operands = metadata_operands(compiler->arena, nodes[node], &count);
-    if (count < 2 || !LLVMIsAFunction(operands[0]) || !LLVMIsAConstantInt(operands[1]))
-      continue;
-    for (size_t i = 0; i < COUNT_OF(modes); i++)
-      if (modes[i].number == LLVMConstIntGetZExtValue(operands[1]))
-        notes_of(compiler, operands[0])->refusal =
-            arena_format(compiler->arena, "%s: in function %s: the native engine lacks the mode %s",
-                         compiler->program->file, source_name(operands[0]), modes[i].name);
-  }
-}
-
-// SPV_INTEL_vector_compute packs the same modes into one attribute.
-static void refuse_packed_float_controls(struct compiler *compiler, LLVMValueRef function) {
-  enum { ALTERNATE = 1, ROUNDING = 3 << 4, KEEPS_SUBNORMALS = 1 << 6 | 1 << 7 | 1 << 10 };
-  static const char name[] = "VCFloatControl";
-  LLVMAttributeRef attribute =
-      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, sizeof name - 1);
-  if (!attribute)
-    return;
-  unsigned length;
-  const char *text = LLVMGetStringAttributeValue(attribute, &length);
-  const char *value = arena_copy(compiler->arena, text, length);
-  if ((strtoul(value, NULL, 10) & (ALTERNATE | ROUNDING | KEEPS_SUBNORMALS)) != KEEPS_SUBNORMALS)
-    notes_of(compiler, function)->refusal =
-        arena_format(compiler->arena, "%s: in function %s: the native engine lacks the mode %s=%s",
-                     compiler->program->file, source_name(function), name, value);
-}
-
 void compile_survey(struct compiler *compiler) {
   FOR_EACH_FUNCTION (function, compiler->module) {
     if (!is_own(function))
@@ -282,9 +248,7 @@ void compile_survey(struct compiler *compiler) {
       survey.instruction = instruction;
       note_instruction(&survey);
     }
-    refuse_packed_float_controls(compiler, function);
   }
-  refuse_float_controls(compiler);
   VECTOR_FOR_EACH (entry, &compiler->program->entries) {
     const char *name = arena_format(compiler->arena, KERNEL_PREFIX "%s", entry->name);
     entry->notes = notes_of(compiler, LLVMGetNamedFunction(compiler->module, name));

@@ -19,26 +19,34 @@ static const char *storage_name(struct compiler *compiler, size_t index) {
   return arena_format(compiler->arena, "variable.%zu", index);
 }
 
-void compile_list_variables(struct compiler *compiler) {
+static void add_variable(struct compiler *compiler, LLVMValueRef global) {
   struct native_program *program = compiler->program;
-  FOR_EACH_VARIABLE (global, compiler->module) {
-    LLVMTypeRef type = LLVMGlobalGetValueType(global);
-    const bool is_sized = LLVMTypeIsSized(type);
-    const char *name = source_name(global), *dot = strrchr(name, '.');
-    struct variable variable = {.space = space_of(global),
-                                .is_constant = LLVMIsGlobalConstant(global),
-                                .size = is_sized ? LLVMABISizeOfType(compiler->layout, type) : 0};
-    // Clang puts the kernel's name before that of a local variable.
-    variable.name =
-        arena_string(compiler->arena, variable.space == SPACE_LOCAL && dot ? dot + 1 : name);
-    const size_t asked = LLVMGetAlignment(global);
-    variable.storage =
-        shared_storage(compiler, storage_name(compiler, program->variables.count), variable.size,
-                       asked > BUFFER_ALIGNMENT ? asked : BUFFER_ALIGNMENT);
-    VECTOR_PUSH(compiler->arena, &program->variables, variable);
-    *map_slot(compiler->arena, &compiler->variable_numbers, (uintptr_t)global) =
-        program->variables.count;
-  }
+  LLVMTypeRef type = LLVMGlobalGetValueType(global);
+  const char *name = source_name(global), *dot = strrchr(name, '.');
+  const size_t alignment = LLVMGetAlignment(global);
+  struct region region = {
+      .size = LLVMTypeIsSized(type) ? LLVMABISizeOfType(compiler->layout, type) : 0,
+      .space = space_of(global),
+      .access = LLVMIsGlobalConstant(global) ? ACCESS_READ : ACCESS_READ_WRITE,
+  };
+  // Clang puts the kernel's name before that of a local variable.
+  region.name = arena_string(compiler->arena, region.space == SPACE_LOCAL && dot ? dot + 1 : name);
+  region.start = (uintptr_t)shared_storage(
+      compiler, storage_name(compiler, program->variables.count), region.size,
+      alignment > BUFFER_ALIGNMENT ? alignment : BUFFER_ALIGNMENT);
+  const bool is_export = region.space == SPACE_GLOBAL && region.access & ACCESS_WRITE &&
+                         bytes_map_get(&compiler->exported, name, strlen(name)) &&
+                         !type_holds(type, is_pointer);
+  VECTOR_PUSH(compiler->arena, &program->variables, (struct variable){region, NULL, is_export});
+  const size_t number = program->variables.count;
+  *map_slot(compiler->arena, &compiler->variable_numbers, (uintptr_t)global) = number;
+  if (is_export)
+    *bytes_map_slot(compiler->arena, &program->export_numbers, name, strlen(name)) = number;
+}
+
+void compile_list_variables(struct compiler *compiler) {
+  FOR_EACH_VARIABLE (global, compiler->module)
+    add_variable(compiler, global);
 }
 
 void compile_place_variables(struct compiler *compiler) {

@@ -21,6 +21,7 @@
   X(min, LESSER(old, x), __VA_ARGS__) X(max, GREATER(old, x), __VA_ARGS__)
 #define BITWISE(X, ...) X(and, old & x, __VA_ARGS__) X(or, old | x, __VA_ARGS__) X(xor, old ^ x, __VA_ARGS__)
 #define SHARED_SPACES(X, ...) X(global, __VA_ARGS__) X(local, __VA_ARGS__) X(generic, __VA_ARGS__)
+#define NARROW(X, ...) X(char, __VA_ARGS__) X(uchar, __VA_ARGS__) X(short, __VA_ARGS__) X(ushort, __VA_ARGS__)
 #define WORDS(X, ...) X(int, __VA_ARGS__) X(uint, __VA_ARGS__) X(long, __VA_ARGS__) X(ulong, __VA_ARGS__)
 
 #if PART == 1 // Those of OpenCL C 1.2 have a relaxed order.
@@ -43,6 +44,7 @@
 #define OLD(T, prefix) SHARED_SPACES(OLD_IN, T, prefix)
 WORDS(OLD, atomic_)
 WORDS(OLD, atom_)
+NARROW(OLD, atomic_)
 
 #define OLD_REAL_IN(space, T) ARITHMETIC(OLD_BINARY, atomic_, T, space) OLD_BINARY(xchg, x, atomic_, T, space)
 #define OLD_REAL(T, ...) SHARED_SPACES(OLD_REAL_IN, T)
@@ -128,8 +130,10 @@ SHARED_SPACES(ADDRESS_IN, long)
   } \
   DEFAULTS(void, atomic_flag_clear, (OBJECT(space, int)), (p))
 SHARED_SPACES(FLAG_IN)
-#else
+#elif PART == 3
 FLOATS(ANY_TYPE)
+#else
+NARROW(INTEGER)
 #endif
 
 #endif

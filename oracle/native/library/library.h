@@ -87,9 +87,15 @@ NATIVE_CALLS(DECLARE_CALL)
 #define LESSER(x, y) ((y) < (x) || (x) != (x) ? (y) : (x))
 #define GREATER(x, y) ((x) < (y) || (x) != (x) ? (y) : (x))
 
-#define CONVERT(From, To, rounding, saturate, x)                                                   \
-  FROM_BITS(To, __lockstep_convert(PASTE(TYPE_, From), PASTE(TYPE_, To), rounding, saturate,       \
+#define CONVERT(From, To, rounding, flags, x)                                                      \
+  FROM_BITS(To, __lockstep_convert(PASTE(TYPE_, From), PASTE(TYPE_, To), rounding, flags,          \
                                    BITS(From, x)))
+
+// OpenCL C lacks these, and SPIR-V has them. Binding does not tell a plain type from an atomic one.
+typedef char atomic_char;
+typedef uchar atomic_uchar;
+typedef short atomic_short;
+typedef ushort atomic_ushort;
 
 // The number that stands for an image, a sampler or a reservation.
 #define DECLARE_HANDLE(T) BUILTIN uint __lockstep_handle(T);

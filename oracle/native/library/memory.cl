@@ -43,7 +43,7 @@ SPACES(LOAD_HALF, a)
   } \
   WIDTHS(STORE_HALF_VECTOR, space, a, T, suffix)
 #define STORE_HALVES(space, a, T) \
-  STORE_HALF(space, a, T, , NATIVE_RTE) \
+  STORE_HALF(space, a, T, , NATIVE_ROUNDING_IN_FORCE) \
   STORE_HALF(space, a, T, _rte, NATIVE_RTE) STORE_HALF(space, a, T, _rtz, NATIVE_RTZ) \
   STORE_HALF(space, a, T, _rtp, NATIVE_RTP) STORE_HALF(space, a, T, _rtn, NATIVE_RTN)
 WRITABLE_SPACES(STORE_HALVES, , float) WRITABLE_SPACES(STORE_HALVES, , double)

@@ -44,6 +44,8 @@ BUILTIN uint __lockstep_memory_semantics(const void *p) {
   }
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+COMPARE_EXCHANGE(char)
+COMPARE_EXCHANGE(short)
 COMPARE_EXCHANGE(int)
 COMPARE_EXCHANGE(long)
 

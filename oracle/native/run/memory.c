@@ -2,10 +2,11 @@
 #include "oracle/native/run/run.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PRIVATE_GAP = 64, SPIR_LOCAL = 3 };
+enum { PRIVATE_GAP = 64, SPIR_LOCAL = 3, NULL_PAGE_SIZE = 4096 };
 
 // Where a 32-bit kernel sees a buffer, for as long as any launch uses it.
 struct low_copy {
@@ -88,6 +89,8 @@ static void place_argument(struct run *run, size_t index) {
   const struct argument *argument = &run->launch->arguments[index];
   const struct slot *slot = &run->kernel->entry->slots[index];
   const char *name = launch_argument_name(run->launch, run->kernel->kernel.signature, index);
+  if (!name)
+    name = arena_format(run->arena, "argument %zu", index);
   uint64_t word = index + 1;
   const void *value = &word;
   size_t size = sizeof word;
@@ -105,12 +108,6 @@ static void place_argument(struct run *run, size_t index) {
   memcpy(run->block + slot->offset, value, size < slot->size ? size : slot->size);
 }
 
-static void add_variable(struct run *run, const struct variable *variable) {
-  add_region(run, (struct region){(uintptr_t)variable->storage, variable->size, variable->name,
-                                  variable->space,
-                                  variable->is_constant ? ACCESS_READ : ACCESS_READ_WRITE});
-}
-
 static int compare_regions(const void *first, const void *second) {
   const struct region *a = first, *b = second;
   return (a->start > b->start) - (a->start < b->start);
@@ -124,12 +121,8 @@ void memory_begin(struct run *run) {
                                   ACCESS_READ});
   for (size_t i = 0; i < entry->parameter_count; i++)
     place_argument(run, i);
-  VECTOR_FOR_EACH (variable, &program->variables) {
-    if (variable->space != SPACE_LOCAL)
-      add_variable(run, variable);
-  }
-  VECTOR_FOR_EACH (index, &run->kernel->local_variables)
-    add_variable(run, &program->variables.items[*index]);
+  VECTOR_FOR_EACH (variable, &run->kernel->variables)
+    add_region(run, (*variable)->region);
   qsort(run->regions.items, run->regions.count, sizeof(struct region), compare_regions);
   memset(program->fill, program->probe.choices.fill, FILL_BYTES);
 }
@@ -143,7 +136,7 @@ void memory_end(struct run *run) {
 static void swap_locals(const struct worker *worker, bool in) {
   uint8_t *saved = worker->saved_locals;
   VECTOR_FOR_EACH (region, &worker->run->locals) {
-    uint8_t *live = (uint8_t *)(uintptr_t)region->start;
+    uint8_t *live = region_bytes(region);
     memcpy(in ? live : saved, in ? saved : live, region->size);
     saved += region->size;
   }
@@ -162,65 +155,128 @@ void memory_make_resident(struct worker *worker) {
 
 void memory_clear_locals(const struct run *run) {
   VECTOR_FOR_EACH (region, &run->locals)
-    memset((void *)(uintptr_t)region->start, run->program->probe.choices.fill, region->size);
+    memset(region_bytes(region), run->program->probe.choices.fill, region->size);
 }
 
 // A pointer just past the end of an object still belongs to it.
-const struct region *memory_find(const struct item *item, uint64_t address) {
-  const struct strand *strand = item->strand;
-  const struct run *run = item->worker->run;
-  const bool is_private = address >= strand->private_start && address < strand->private_end;
-  const struct region *region = is_private ? strand->variables : run->regions.items;
-  size_t count = is_private ? strand->variable_count : run->regions.count;
-  if (!count)
-    return NULL;
+static bool region_holds(const struct region *region, uint64_t address) {
+  return address - region->start <= region->size;
+}
+
+static const struct region *find_sorted(const struct region *region, size_t count,
+                                        uint64_t address) {
   while (count > 1) {
     const size_t half = count / 2;
     region += region[half].start <= address ? half : 0;
     count -= half;
   }
-  return address - region->start <= region->size ? region : NULL;
+  return count && region_holds(region, address) ? region : NULL;
 }
 
-static _Noreturn void refuse_access(struct item *item, const struct region *region,
-                                    uint64_t address, uint64_t size, uint64_t form, uint64_t site) {
-  const char *verb = form & 1 ? "write" : "read";
-  const uint64_t offset = region ? address - region->start : 0;
+// One that the kernel does not name: another kernel may have left a pointer to it.
+static const struct region *find_other_variable(const struct run *run, uint64_t address) {
+  VECTOR_FOR_EACH (variable, &run->program->variables) {
+    if (variable->region.space != SPACE_LOCAL && region_holds(&variable->region, address))
+      return &variable->region;
+  }
+  return NULL;
+}
+
+const struct region *memory_find(const struct item *item, uint64_t address) {
+  const struct strand *strand = item->strand;
+  const struct run *run = item->worker->run;
+  if (address >= strand->private_start && address < strand->private_end)
+    return find_sorted(strand->variables, strand->variable_count, address);
+  const struct region *region = find_sorted(run->regions.items, run->regions.count, address);
+  return region ? region : find_other_variable(run, address);
+}
+
+struct request {
+  uint64_t address, size, alignment, site;
+  enum access access;
+};
+
+static bool is_inside(const struct region *region, const struct request *request) {
+  const uint64_t offset = request->address - region->start;
+  return offset <= region->size && request->size <= region->size - offset;
+}
+
+static bool is_aligned(const struct request *request) {
+  return !(request->address & (request->alignment - 1));
+}
+
+static _Noreturn void refuse(struct item *item, const struct region *region,
+                             const struct request *request) {
+  const bool writes = request->access == ACCESS_WRITE;
+  const char *verb = writes ? "write" : "read";
+  const uint64_t offset = region ? request->address - region->start : 0;
   const char *name = region && region->name ? region->name : "its object";
   if (!region)
-    item_report(item, FINDING_INVALID_ACCESS, site, NULL, "%s of %" PRIu64 " bytes through %s",
-                verb, size, address < 4096 ? "a null pointer" : "a pointer into no object");
-  else if (offset > region->size || size > region->size - offset)
-    item_report(item, FINDING_OUT_OF_BOUNDS, site, region->name,
+    item_report(item, FINDING_INVALID_ACCESS, request->site, NULL,
+                "%s of %" PRIu64 " bytes through %s", verb, request->size,
+                request->address < NULL_PAGE_SIZE ? "a null pointer" : "a pointer into no object");
+  else if (!is_inside(region, request))
+    item_report(item, FINDING_OUT_OF_BOUNDS, request->site, region->name,
                 "%s of %" PRIu64 " bytes at offset %" PRId64 " of %s, which has %" PRIu64 " bytes",
-                verb, size, (int64_t)offset, name, region->size);
-  else if (address & ((form >> 1) - 1))
-    item_report(item, FINDING_MISALIGNED, site, region->name,
+                verb, request->size, (int64_t)offset, name, region->size);
+  else if (!is_aligned(request))
+    item_report(item, FINDING_MISALIGNED, request->site, region->name,
                 "%s at offset %" PRIu64 " of %s needs an alignment of %" PRIu64, verb, offset, name,
-                form >> 1);
+                request->alignment);
   else
-    item_report(item, FINDING_INVALID_ACCESS, site, region->name, "%s of %s, which is %s", verb,
-                name, form & 1 ? "read-only" : "write-only");
+    item_report(item, FINDING_INVALID_ACCESS, request->site, region->name, "%s of %s, which is %s",
+                verb, name, writes ? "read-only" : "write-only");
   item_halt(item, TASK_STOPPED);
 }
 
-// `form` is twice the alignment, plus one for a write. `root` is what `address` was computed from.
-uint64_t call_access(uint64_t root, uint64_t address, uint64_t size, uint64_t form, uint64_t site) {
-  struct item *item = item_current();
+static void observe(const struct item *item, const struct region *region,
+                    const struct request *request) {
   const struct run *run = item->worker->run;
-  const struct region *region = memory_find(item, root);
-  if (!region)
-    region = memory_find(item, address);
-  const uint64_t offset = region ? address - region->start : 0;
-  const bool is_allowed = region && offset <= region->size && size <= region->size - offset &&
-                          !(address & ((form >> 1) - 1)) &&
-                          region->access & (form & 1 ? ACCESS_WRITE : ACCESS_READ);
-  if (size && !is_allowed)
-    refuse_access(item, region, address, size, form, site);
-  if (form & 1 && run->watched - address < size) {
-    run->program->probe.writer = item_place(item, site);
+  const struct launch *launch = run->launch;
+  const bool writes = request->access == ACCESS_WRITE;
+  if (writes && run->watched - request->address < request->size) {
+    run->program->probe.writer = item_place(item, request->site);
     run->program->probe.writer_work_item = item_global_id(item);
   }
+  if (launch->observe_memory && (region->space == SPACE_GLOBAL || region->space == SPACE_LOCAL))
+    launch->observe_memory(launch->observer, item_global_id(item),
+                           &(struct memory_event){region->name, region->space,
+                                                  request->address - region->start, request->size,
+                                                  writes});
+}
+
+// `root` is what the address was computed from.
+static void check(uint64_t root, const struct request *request) {
+  struct item *item = item_current();
+  if (!request->size)
+    return;
+  const struct region *region = memory_find(item, root);
+  if (!region)
+    region = memory_find(item, request->address);
+  if (!region || !is_inside(region, request) || !is_aligned(request) ||
+      !(region->access & request->access))
+    refuse(item, region, request);
+  observe(item, region, request);
+}
+
+void memory_check(uint64_t address, uint64_t size, enum access access) {
+  check(address, &(struct request){address, size, .alignment = 1, .access = access});
+}
+
+uint64_t call_access(uint64_t root, uint64_t address, uint64_t size, uint64_t form, uint64_t site) {
+  check(root, &(struct request){address, size, form / ACCESS_FORM_ALIGNMENT, site,
+                                form & ACCESS_FORM_WRITES ? ACCESS_WRITE : ACCESS_READ});
+  return 0;
+}
+
+// Follows a store of `count` floats that have `size` bytes each.
+uint64_t call_stored_reals(uint64_t address, uint64_t size, uint64_t count) {
+  if (!item_current()->worker->run->program->probe.choices.marks_nans)
+    return 0;
+  const enum scalar_type type = size == 2 ? SCALAR_F16 : size == 4 ? SCALAR_F32 : SCALAR_F64;
+  for (uint8_t *real = (uint8_t *)(uintptr_t)address; count--; real += size)
+    if (isnan(scalar_to_double(type, real)))
+      scalar_store(type, native_nan_mark(size), real);
   return 0;
 }
 

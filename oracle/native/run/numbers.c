@@ -1,14 +1,5 @@
-// Ids and sizes, math, conversions, and arithmetic that is not defined.
+// Ids and sizes, and arithmetic that is not defined.
 #include "oracle/native/run/run.h"
-
-#include "runtime/convert.h"
-#include "runtime/math.h"
-
-#include <math.h>
-
-_Static_assert((int)TYPE_char == SCALAR_I8 && (int)TYPE_uchar == SCALAR_U8 &&
-                   (int)TYPE_double == SCALAR_F64 && (int)NATIVE_RTN == ROUND_DOWN,
-               "the library's numbers are the runtime's");
 
 static const char *const undefined_names[] = {
     [UNDEFINED_DIVISION] = "a division by zero, or one that overflows",
@@ -29,7 +20,6 @@ uint64_t call_undefined(uint64_t cause, uint64_t use) {
   struct native_probe *probe = &item->worker->run->program->probe;
   const uint64_t kind = cause % UNDEFINED_LIMIT, site = cause / UNDEFINED_LIMIT;
   probe->used_open_value |= use == USE_LEAVES_OPEN;
-  probe->stored_nan |= use == USE_STORES_NAN;
   if (use == USE_MATTERS && !probe->undefined) {
     probe->undefined = undefined_names[kind];
     probe->undefined_kind = kind;
@@ -65,29 +55,4 @@ uint64_t call_query(uint64_t query, uint64_t dimension) {
   case QUERY_SPLIT_FMULADD: return choices->split_fmuladd;
   default: return choices->split_mad;
   }
-}
-
-uint64_t call_math(uint64_t type, uint64_t x, uint64_t y, uint64_t z, uint64_t unused,
-                   uint64_t function) {
-  (void)unused;
-  return math_scalar(function, type, x, y, z);
-}
-
-static bool fits_integer(struct conversion conversion, uint64_t bits) {
-  static double (*const rounded[])(double) = {
-      [ROUND_TO_EVEN] = rint, [ROUND_TO_ZERO] = trunc, [ROUND_UP] = ceil, [ROUND_DOWN] = floor};
-  const double value = rounded[conversion.rounding](scalar_to_double(conversion.from, &bits));
-  const bool is_signed = scalar_is_signed(conversion.to);
-  const double end = ldexp(1, 8 * (int)scalar_size(conversion.to) - is_signed);
-  return value >= (is_signed ? -end : 0) && value < end;
-}
-
-uint64_t call_convert(uint64_t from, uint64_t to, uint64_t rounding, uint64_t saturate,
-                      uint64_t bits) {
-  const struct conversion conversion = {from, to, rounding, saturate};
-  if (!saturate && scalar_is_float(from) && !scalar_is_float(to) && !fits_integer(conversion, bits))
-    call_undefined(UNDEFINED_CONVERSION, USE_MATTERS);
-  if (to == SCALAR_F16 && isnan(scalar_to_double(from, &bits))) // as vstore_half does
-    call_undefined(UNDEFINED_CONVERSION, USE_STORES_NAN);
-  return convert_scalar(conversion, bits);
 }

@@ -36,7 +36,7 @@ static struct pipe_user current_user(void) {
 }
 
 static void *checked_packet(uint64_t end, uint64_t address, uint64_t size) {
-  call_access(address, address, size, 1 << 1 | (end == PIPE_READ), 0);
+  memory_check(address, size, end == PIPE_READ ? ACCESS_WRITE : ACCESS_READ);
   return (void *)(uintptr_t)address;
 }
 
@@ -148,7 +148,8 @@ uint64_t call_image_sample(uint64_t handle, uint64_t sampler, uint64_t are_real,
                            uint64_t coordinates, uint64_t texel) {
   const struct image *image = image_for(handle);
   const union coordinates at = coordinates_at(image, coordinates);
-  sampler >>= sampler >> SAMPLED_IMAGE_SHIFT ? SAMPLED_IMAGE_SHIFT : 0;
+  if (sampler >> SAMPLED_IMAGE_SHIFT) // it is a sampled image
+    sampler >>= SAMPLED_IMAGE_SHIFT;
   union texel *result = (union texel *)(uintptr_t)texel;
   return require_inside(handle, are_real
                                     ? image_sample(image, sampler, at.real, result)
@@ -175,21 +176,18 @@ uint64_t call_image_query(uint64_t handle, uint64_t query) {
   return answers[query];
 }
 
-// One lane of the next printf's arguments. `form` has its size, then bits for pointer and float.
+// One lane of the next printf's arguments.
 uint64_t call_print_argument(uint64_t form, uint64_t lane, uint64_t bits) {
-  struct run *run = item_current()->worker->run;
-  if (!run->print_arguments)
-    run->print_arguments = ARENA_ARRAY(run->arena, struct print_argument, MAX_PRINT_ARGUMENTS);
-  run->print_argument_count += lane == 0;
-  if (!run->print_arguments || run->print_argument_count > MAX_PRINT_ARGUMENTS) {
-    error_set(&item_current()->worker->error, "%s: the native engine takes %d arguments of printf",
-              run->program->file, MAX_PRINT_ARGUMENTS);
-    item_halt(item_current(), TASK_FAILED);
+  struct item *item = item_current();
+  struct run *run = item->worker->run;
+  const struct print_argument first = {.element_size = form / PRINT_FORM_SIZE,
+                                       .is_float = form & PRINT_FORM_REAL,
+                                       .string = form & PRINT_FORM_POINTER ? "" : NULL};
+  if (lane == 0 && !VECTOR_PUSH(run->arena, &run->print_arguments, first)) {
+    error_out_of_memory(&item->worker->error);
+    item_halt(item, TASK_FAILED);
   }
-  struct print_argument *argument = &run->print_arguments[run->print_argument_count - 1];
-  if (lane == 0)
-    *argument = (struct print_argument){
-        .element_size = form >> 2, .is_float = form & 1, .string = form & 2 ? "" : NULL};
+  struct print_argument *argument = &run->print_arguments.items[run->print_arguments.count - 1];
   if (lane < COUNT_OF(argument->elements))
     argument->elements[argument->count++] = bits;
   return 0;
@@ -199,7 +197,7 @@ static const char *checked_string(uint64_t address) {
   const struct region *region = memory_find(item_current(), address);
   const char *string = (const char *)(uintptr_t)address;
   const size_t length = region ? strnlen(string, region->start + region->size - address) : 0;
-  call_access(address, address, length + 1, 1 << 1, 0);
+  memory_check(address, length + 1, ACCESS_READ);
   return string;
 }
 
@@ -207,15 +205,15 @@ uint64_t call_print(uint64_t format_address) {
   const struct item *item = item_current();
   struct run *run = item->worker->run;
   const char *format = checked_string(format_address);
-  const size_t count = run->print_argument_count;
-  run->print_argument_count = 0;
+  const size_t count = run->print_arguments.count;
+  run->print_arguments.count = 0;
   for (size_t i = 0; i < count; i++) {
-    struct print_argument *argument = &run->print_arguments[i];
+    struct print_argument *argument = &run->print_arguments.items[i];
     const bool is_string = argument->elements[0] && print_takes_string(format, i);
     run->program->probe.used_open_value |= argument->string && !is_string; // an address
     argument->string = is_string ? checked_string(argument->elements[0]) : NULL;
   }
   const enum print_result result = print_buffer_add(run->launch->prints, item_global_id(item),
-                                                    format, run->print_arguments, count);
+                                                    format, run->print_arguments.items, count);
   return result == PRINT_DONE ? 0 : -1;
 }

@@ -5,7 +5,7 @@
 #include "oracle/native/run/strand.h"
 #include "runtime/print.h"
 
-enum { MAX_PRINT_ARGUMENTS = 64, REMEMBERED_POLLS = 4 };
+enum { REMEMBERED_POLLS = 4 };
 
 struct run {
   struct arena *arena;
@@ -23,8 +23,7 @@ struct run {
   VECTOR(struct low_copy *) low_copies;
   uint64_t watched; // an address, or 0
 
-  struct print_argument *print_arguments; // of the call in progress
-  size_t print_argument_count;
+  VECTOR(struct print_argument) print_arguments; // of the call in progress
 };
 
 enum item_state {
@@ -44,7 +43,8 @@ struct item {
   size_t index, local_id[3];
   enum item_state state;
   enum pause pause;
-  uint32_t site; // where it waits
+  uint32_t site;        // where it waits
+  unsigned float_modes; // see calls.h
 
   uint64_t offered;      // to the collective that it waits in
   uint64_t published[2]; // to the last one of its work-group, and of its sub-group
@@ -90,6 +90,9 @@ void memory_end(struct run *run);
 void memory_make_resident(struct worker *worker);
 void memory_clear_locals(const struct run *run);
 const struct region *memory_find(const struct item *item, uint64_t address); // or NULL
+
+// For an access that the engine makes on a work-item's behalf. It does not return from a bad one.
+void memory_check(uint64_t address, uint64_t size, enum access access);
 
 // sync.c
 struct span {

@@ -1,15 +1,7 @@
 // A coroutine with a stack and private memory of its own: what a work-item runs on until it ends.
 #pragma once
 
-#include "runtime/signature.h"
-
-// An object that a kernel may address.
-struct region {
-  uint64_t start, size;
-  const char *name; // or NULL
-  enum memory_space space;
-  enum access access;
-};
+#include "oracle/native/program.h"
 
 struct strand {
   struct strand *next; // while it is idle

@@ -124,3 +124,47 @@ kernel void look_up(global int *data) {
   for (int round = 0; round < 3; round++)
     data[get_global_id(0)] = primes[data[get_global_id(0)] & 3] + round;
 }
+
+kernel void announce(global int *data, global atomic_int *ready) {
+  size_t i = get_global_id(0);
+  data[i] = 7;
+  atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_device);
+  atomic_store_explicit(ready, 1, memory_order_relaxed, memory_scope_device);
+}
+
+kernel void count_up(global uint *data) {
+  local uint total;
+  if (get_local_id(0) == 0)
+    total = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_add(&total, data[get_global_id(0)]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  data[get_global_id(0)] = total;
+}
+
+// A work-group of less than 64 reads what nothing wrote.
+kernel void halve(global uint *data) {
+  local uint part[64];
+  uint l = get_local_id(0);
+  part[l] = data[get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (l < 32)
+    data[get_global_id(0)] = part[l] + part[l + 32] * 12345;
+}
+
+// With the global size as the pitch, or any multiple of it, adding the column carries nothing.
+kernel void fill_rows(global uint *out, uint pitch) {
+  uint x = get_global_id(0), y = get_global_id(1);
+  out[y * pitch + x] = 4321;
+}
+
+global int last_seen;
+
+kernel void remember(global int *data) {
+  last_seen = data[0];
+  data[0] = 0;
+}
+
+kernel void total(global const uint *in, global uint *sum) {
+  atomic_add(sum, in[get_global_id(0)]);
+}
