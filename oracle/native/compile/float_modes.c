@@ -1,13 +1,15 @@
 // Machine code always rounds to even and keeps subnormals. In a module that asks for anything else,
 // the engine does the arithmetic that such modes govern. A function sets its modes on entry, so it
-// has its caller's except for what it says itself.
+// has its caller's except for what it says itself. A constrained intrinsic sets its own rounding.
 #include "oracle/native/compile/compile.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CALCULATION_OPERANDS = 3 };
+#define CONSTRAINED_PREFIX "llvm.experimental.constrained."
+
+enum { CALCULATION_OPERANDS = 3, CONSTRAINTS = 2 }; // the rounding, and then the exceptions
 
 struct modes {
   unsigned mask, bits; // see calls.h
@@ -95,30 +97,39 @@ static void build_refusal(struct compiler *compiler, const char *reason) {
              NULL, 0);
 }
 
-static bool find_calculation(LLVMValueRef instruction, enum native_calculation *calculation) {
-  static const struct {
-    LLVMOpcode opcode;
-    const char *builtin, *intrinsic;
-    enum native_calculation calculation;
-  } rows[] = {
-      {LLVMFAdd, .calculation = CALCULATE_ADD},
-      {LLVMFSub, .calculation = CALCULATE_SUBTRACT},
-      {LLVMFMul, .calculation = CALCULATE_MULTIPLY},
-      {LLVMFDiv, .calculation = CALCULATE_DIVIDE},
-      {LLVMCall, "fma", "llvm.fma.", CALCULATE_FMA},
-      {LLVMCall, "mad", "llvm.fmuladd.", CALCULATE_FMA},
-      {LLVMCall, "sqrt", "llvm.sqrt.", CALCULATE_SQRT},
-  };
+// What the modes govern, by opcode, or by the name of a builtin or an intrinsic.
+static const struct governed {
+  LLVMOpcode opcode;
+  const char *name;
+  enum native_calculation calculation;
+  bool converts, is_unsigned;
+} governed[] = {
+    {LLVMFAdd, "fadd", CALCULATE_ADD},
+    {LLVMFSub, "fsub", CALCULATE_SUBTRACT},
+    {LLVMFMul, "fmul", CALCULATE_MULTIPLY},
+    {LLVMFDiv, "fdiv", CALCULATE_DIVIDE},
+    {LLVMCall, "fma", CALCULATE_FMA},
+    {LLVMCall, "mad", CALCULATE_FMA},
+    {LLVMCall, "fmuladd", CALCULATE_FMA},
+    {LLVMCall, "sqrt", CALCULATE_SQRT},
+    {LLVMFPTrunc, "fptrunc", .converts = true},
+    {LLVMFPExt, "fpext", .converts = true},
+    {LLVMSIToFP, "sitofp", .converts = true},
+    {LLVMUIToFP, "uitofp", .converts = true, .is_unsigned = true},
+};
+
+// NULL if they do not govern it.
+static const struct governed *find_governed(LLVMValueRef instruction) {
   LLVMValueRef callee = called_function(instruction);
-  const char *name = callee ? value_name(callee) : "";
-  for (size_t i = 0; i < COUNT_OF(rows); i++) {
-    *calculation = rows[i].calculation;
-    if (rows[i].opcode == LLVMGetInstructionOpcode(instruction) &&
-        (!rows[i].builtin || mangled_is(mangled_split(name), rows[i].builtin) ||
-         has_prefix(name, rows[i].intrinsic)))
-      return true;
-  }
-  return false;
+  const char *symbol = callee ? value_name(callee) : "";
+  const bool is_intrinsic = text_skip(&symbol, CONSTRAINED_PREFIX) || text_skip(&symbol, "llvm.");
+  const struct mangled name =
+      is_intrinsic ? (struct mangled){symbol, strcspn(symbol, ".")} : mangled_split(symbol);
+  for (size_t i = 0; is_real(lane_type(LLVMTypeOf(instruction))) && i < COUNT_OF(governed); i++)
+    if (LLVMIsACallInst(instruction) ? mangled_is(name, governed[i].name)
+                                     : LLVMGetInstructionOpcode(instruction) == governed[i].opcode)
+      return &governed[i];
+  return NULL;
 }
 
 static LLVMValueRef build_type(struct compiler *compiler, LLVMValueRef value, bool is_unsigned) {
@@ -127,7 +138,7 @@ static LLVMValueRef build_type(struct compiler *compiler, LLVMValueRef value, bo
 
 static LLVMValueRef build_calculation(struct compiler *compiler, LLVMValueRef instruction,
                                       enum native_calculation calculation, unsigned lane) {
-  const unsigned count = LLVMGetNumOperands(instruction) - (LLVMIsACallInst(instruction) != NULL);
+  const unsigned count = calculation == CALCULATE_SQRT ? 1 : calculation == CALCULATE_FMA ? 3 : 2;
   LLVMValueRef x[CALCULATION_OPERANDS];
   for (unsigned i = 0; i < CALCULATION_OPERANDS; i++)
     x[i] = i < count ? build_lane(compiler, LLVMGetOperand(instruction, i), lane)
@@ -136,9 +147,9 @@ static LLVMValueRef build_calculation(struct compiler *compiler, LLVMValueRef in
                            build_type(compiler, instruction, false), x[0], x[1], x[2]);
 }
 
-static LLVMValueRef build_conversion(struct compiler *compiler, LLVMValueRef cast, unsigned lane) {
+static LLVMValueRef build_conversion(struct compiler *compiler, LLVMValueRef cast, bool is_unsigned,
+                                     unsigned lane) {
   LLVMValueRef from = build_lane(compiler, LLVMGetOperand(cast, 0), lane);
-  const bool is_unsigned = LLVMIsAUIToFPInst(cast);
   if (is_integer(LLVMTypeOf(from))) {
     if (LLVMGetIntTypeWidth(LLVMTypeOf(from)) > 64)
       build_refusal(compiler, "a conversion of more than 64 bits in a float mode");
@@ -150,26 +161,65 @@ static LLVMValueRef build_conversion(struct compiler *compiler, LLVMValueRef cas
                            build_number(compiler, NATIVE_MAY_FLUSH), from);
 }
 
-static void govern_instruction(struct compiler *compiler, LLVMValueRef instruction) {
+// Builds what is to replace the instruction.
+static LLVMValueRef build_governed(struct compiler *compiler, LLVMValueRef instruction,
+                                   const struct governed *row) {
   LLVMTypeRef type = LLVMTypeOf(instruction);
-  const bool converts = LLVMIsACastInst(instruction) && !LLVMIsABitCastInst(instruction);
-  enum native_calculation calculation = CALCULATE_ADD;
-  if (!is_real(lane_type(type)) || !(converts || find_calculation(instruction, &calculation)))
-    return;
-  build_before(compiler, instruction);
   LLVMValueRef result = LLVMConstNull(type);
   for (unsigned lane = 0; lane == 0 || lane < lane_count(type); lane++) {
-    LLVMValueRef bits = converts ? build_conversion(compiler, instruction, lane)
-                                 : build_calculation(compiler, instruction, calculation, lane);
+    LLVMValueRef bits = row->converts
+                            ? build_conversion(compiler, instruction, row->is_unsigned, lane)
+                            : build_calculation(compiler, instruction, row->calculation, lane);
     LLVMValueRef real = build_cast(compiler, bits, lane_type(type));
     result = lane_count(type) ? LLVMBuildInsertElement(compiler->builder, result, real,
                                                        build_number(compiler, lane), "")
                               : real;
   }
+  return result;
+}
+
+// The rounding that a constrained intrinsic names, or NATIVE_ROUNDING_IN_FORCE.
+static unsigned named_rounding(LLVMValueRef instruction) {
+  static const char *const names[] = {[NATIVE_RTE] = "round.tonearest",
+                                      [NATIVE_RTZ] = "round.towardzero",
+                                      [NATIVE_RTP] = "round.upward",
+                                      [NATIVE_RTN] = "round.downward"};
+  LLVMValueRef callee = called_function(instruction);
+  if (!callee || !has_prefix(value_name(callee), CONSTRAINED_PREFIX))
+    return NATIVE_ROUNDING_IN_FORCE;
+  unsigned length = 0, rounding = 0;
+  const char *name = LLVMGetMDString(
+      LLVMGetOperand(instruction, LLVMGetNumArgOperands(instruction) - CONSTRAINTS), &length);
+  while (rounding < COUNT_OF(names) && !mangled_is((struct mangled){name, length}, names[rounding]))
+    rounding++;
+  return rounding;
+}
+
+static void govern_instruction(struct governor *self, LLVMValueRef instruction) {
+  enum { EACH_WIDTH = 1 | 1 << FLOAT_MODE_BITS | 1 << 2 * FLOAT_MODE_BITS };
+  struct compiler *compiler = self->compiler;
+  const unsigned rounding = named_rounding(instruction);
+  const bool is_named = rounding != NATIVE_ROUNDING_IN_FORCE,
+             is_directed = is_named && rounding != NATIVE_RTE;
+  if (!self->is_needed && !is_directed)
+    return;
+  const struct governed *row = find_governed(instruction);
+  build_before(compiler, instruction);
+  if (!row && is_directed)
+    build_refusal(compiler, "a directed rounding of this intrinsic");
+  if (!row)
+    return;
+  LLVMValueRef mask = build_number(compiler, FLOAT_MODE_ROUNDING * EACH_WIDTH);
+  LLVMValueRef before = is_named ? BUILD_ENGINE_CALL(compiler, float_modes, mask,
+                                                     build_number(compiler, rounding * EACH_WIDTH))
+                                 : NULL;
+  LLVMValueRef result = build_governed(compiler, instruction, row);
+  if (before)
+    BUILD_ENGINE_CALL(compiler, float_modes, mask, before);
   replace_instruction(compiler, instruction, result);
 }
 
-static void govern_function(struct governor *self, LLVMValueRef function) {
+static void set_modes_within(struct governor *self, LLVMValueRef function) {
   struct compiler *compiler = self->compiler;
   const struct modes *modes = modes_of(self, function);
   LLVMValueRef mask = build_number(compiler, modes->mask);
@@ -182,8 +232,6 @@ static void govern_function(struct governor *self, LLVMValueRef function) {
     if (LLVMIsAReturnInst(instruction)) {
       build_before(compiler, instruction);
       BUILD_ENGINE_CALL(compiler, float_modes, mask, before);
-    } else {
-      govern_instruction(compiler, instruction);
     }
   }
 }
@@ -195,6 +243,8 @@ void compile_apply_float_modes(struct compiler *compiler) {
     read_attribute(&self, function);
   FOR_EACH_FUNCTION (function, compiler->module) {
     if (self.is_needed && is_own(function))
-      govern_function(&self, function);
+      set_modes_within(&self, function);
+    FOR_EACH_INSTRUCTION (instruction, function)
+      govern_instruction(&self, instruction);
   }
 }
