@@ -70,7 +70,8 @@ def measure(command: list[str], runs: int) -> tuple[float, float]:
     results = []
     for _ in range(runs):
         # A child's peak starts at its parent's size, so the small time program stands between.
-        process = subprocess.Popen(["/usr/bin/time", "-f", "%M", *command], stderr=subprocess.PIPE)
+        process = subprocess.Popen(["/usr/bin/time", "-f", "%M", *command],
+                                   stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         assert process.stderr
         report = process.stderr.read().decode()
         _, status, usage = os.wait4(process.pid, 0)
