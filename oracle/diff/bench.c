@@ -87,15 +87,16 @@ static void ignore_restricted(const struct leg *leg, const struct job *job,
 }
 
 static struct settings settings_for(const struct bench *bench, const struct leg *leg,
-                                    bool in_batches) {
+                                    struct manner manner) {
   const uint64_t steps = bench->settings.step_limit;
-  const bool gets_more = leg->position != LEG_FIRST && steps < UINT64_MAX / STEP_ALLOWANCE;
+  const bool gets_more =
+      leg->position != LEG_FIRST && !manner.is_brief && steps < UINT64_MAX / STEP_ALLOWANCE;
   return (struct settings){
       .threads = 1,
-      .checks = leg->is_native || in_batches ? 0 : CHECK_RACES | CHECK_UNINITIALIZED,
+      .checks = leg->is_native || manner.in_batches ? 0 : CHECK_RACES | CHECK_UNINITIALIZED,
       .sub_group_size = bench->settings.sub_group_size,
       .step_limit = gets_more ? steps * STEP_ALLOWANCE : steps,
-      .canonical = !in_batches,
+      .canonical = !manner.in_batches,
   };
 }
 
@@ -136,7 +137,7 @@ void bench_run(struct bench *bench, struct leg *leg, const struct job *job, stru
   observation->findings = findings_create();
   observation->trace = sync_trace_create();
   const struct launch model = {
-      .settings = settings_for(bench, leg, manner.in_batches),
+      .settings = settings_for(bench, leg, manner),
       .findings = observation->findings,
       .prints = print_buffer_create(),
       .observe_sync = is_traced ? sync_trace_add : NULL,

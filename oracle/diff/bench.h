@@ -38,6 +38,7 @@ struct leg *bench_twin(struct bench *bench);
 // All zeros is a run in the canonical order, which alone is checked and traced.
 struct manner {
   bool in_batches;
+  bool is_brief; // a translation gets no more steps than the original
   struct native_choices choices;
 };
 

@@ -16,7 +16,6 @@ enum {
   GROWTH = 4,
   BUFFER_LIMIT = 16 << 20, // bytes
   LOCAL_LIMIT = 256 << 10,
-  GROWTHS_OF_A_VARIATION = 2,
   WORK_ITEMS_TO_COMPARE = 512, // over all launches
   FEWEST_TRIALS = 10,
   MOST_TRIALS = 48,
@@ -51,7 +50,8 @@ struct search {
   size_t edges[MAX_EDGES], edge_count;
   struct input_plan base, plan;
   clock_t start;
-  bool saw_conflict; // between work-items: a race, or a barrier that only some reach
+  unsigned lone_launches; // compared, beyond the trials
+  bool saw_conflict;      // between work-items: a race, or a barrier that only some reach
   bool saw_only_step_limits;
 };
 
@@ -254,6 +254,26 @@ static void vary_range(struct search *search, unsigned round) {
     range->global[0] += range->local[0];
 }
 
+// One work-item races with nobody and indexes from 0, so it is well defined on far harsher values.
+static enum diff_verdict attempt_alone(struct search *search) {
+  search->plan.range = (struct range){search->plan.range.dimensions, {1, 1, 1}, {1, 1, 1}};
+  const enum diff_verdict verdict = attempt(search, search->signature->parameter_count);
+  search->lone_launches += is_well_defined(verdict);
+  return verdict;
+}
+
+static enum diff_verdict attempt_variation(struct search *search, unsigned round) {
+  copy_plan(search, &search->plan, &search->base);
+  search->plan.pipes = round % PIPE_LEVEL_COUNT;
+  vary_styles(search, round);
+  vary_range(search, round);
+  // Enough growths for each buffer to have one, and one of them two.
+  const enum diff_verdict verdict = attempt(search, search->signature->parameter_count + 1);
+  const bool may_be_alone = reads_ids(search) && !search->signature->required_local_size[0];
+  return may_be_alone && (verdict == DIFF_UNDEFINED || verdict == DIFF_RACE) ? attempt_alone(search)
+                                                                             : verdict;
+}
+
 static unsigned affordable_trials(const struct search *search) {
   const size_t *global = search->base.range.global;
   const size_t trials = WORK_ITEMS_TO_COMPARE / (global[0] * global[1] * global[2]);
@@ -267,14 +287,11 @@ static void vary(struct search *search, unsigned asked) {
   search->start = clock();
   for (unsigned round = 0; round / ATTEMPTS_FOR_EACH_TRIAL < trials; round++) {
     const bool is_covered = result->blocks_covered == result->block_count;
-    if (result->launches_compared / (is_covered || asked ? 1 : 2) >= trials ||
+    if ((result->launches_compared - search->lone_launches) / (is_covered || asked ? 1 : 2) >=
+            trials ||
         (!asked && has_taken(search, SECONDS_TO_VARY)))
       break;
-    copy_plan(search, &search->plan, &search->base);
-    search->plan.pipes = round % PIPE_LEVEL_COUNT;
-    vary_styles(search, round);
-    vary_range(search, round);
-    if (is_final(attempt(search, GROWTHS_OF_A_VARIATION)))
+    if (is_final(attempt_variation(search, round)))
       break;
   }
 }

@@ -25,8 +25,17 @@ static bool is_on_trial(const struct trial *trial, enum leg_position position) {
 
 static void run_leg(struct trial *trial, struct leg *leg) {
   const bool is_filled = leg->is_compared && leg != bench_native_leg(trial->bench);
-  const struct manner manner = {.choices.fill = is_filled ? TRANSLATION_FILL : 0};
-  bench_run(trial->bench, leg, trial->job, manner, &trial->seen[leg->position]);
+  struct manner manner = {.is_brief = true, .choices.fill = is_filled ? TRANSLATION_FILL : 0};
+  struct observation *seen = &trial->seen[leg->position];
+  bench_run(trial->bench, leg, trial->job, manner, seen);
+  // The interpreter goes on after a bad access, and more steps would only add more of those.
+  const struct finding *finding = observation_finding(seen);
+  if (leg->position == LEG_FIRST || seen->outcome != LAUNCH_OVER_LIMIT ||
+      (finding && finding->kind != FINDING_NON_TERMINATION))
+    return;
+  observation_free(seen);
+  manner.is_brief = false;
+  bench_run(trial->bench, leg, trial->job, manner, seen);
 }
 
 static bool results_differ(struct trial *trial, enum leg_position position) {

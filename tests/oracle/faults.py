@@ -75,6 +75,7 @@ FORWARD = [
     ("a term lost, and an undefined launch hidden", "halve", r"OpIMul %uint %\w+ %uint_12345",
      "OpIMul %uint %planted_0 %uint_12345"),
     ("or for add", "fill_rows", r"(?s)(%fill_rows = OpFunction.*?)OpIAdd", r"\1OpBitwiseOr"),
+    ("an unsigned test of a size", "sum_row", "OpSGreaterThan", "OpUGreaterThan"),
     ("a dropped store to a variable", "remember", "OpStore %last_seen .*", ""),
 ]
 

@@ -168,3 +168,9 @@ kernel void remember(global int *data) {
 kernel void total(global const uint *in, global uint *sum) {
   atomic_add(sum, in[get_global_id(0)]);
 }
+
+// A negative pitch is well defined only in the first row.
+kernel void sum_row(global const int *in, global int *out, int pitch) {
+  int row = get_global_id(0);
+  out[row * pitch] = pitch > 0 ? in[row * pitch] : 555;
+}
