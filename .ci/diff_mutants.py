@@ -86,8 +86,8 @@ def declare_constants(module: str) -> str:
     """SPIR-V names its constants, and an edit may have made up a name."""
     for name, kind, value in sorted(set(re.findall(r"(%(uint|ulong)_(\d+))\b", module))):
         if f"{name} = " not in module:
-            module = re.sub(rf"%{kind} = OpTypeInt.*", rf"\g<0>\n{name} = OpConstant %{kind} {value}",
-                            module)
+            constant = f"{name} = OpConstant %{kind} {value}"
+            module = re.sub(rf"%{kind} = OpTypeInt.*", rf"\g<0>\n{constant}", module)
     return module
 
 

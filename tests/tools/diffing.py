@@ -9,7 +9,8 @@ from pathlib import Path
 
 from support.harness import Case
 
-QUICK = "kernel void first(global int *p) { *p ^= 1; }\nkernel void second(global int *p) { *p = 1; }"
+QUICK = """kernel void first(global int *p) { *p ^= 1; }
+kernel void second(global int *p) { *p = 1; }"""
 SLOW = "kernel void k(global ulong *p) { for (ulong i = 0; i < 1UL << 60; i++) *p += i; }"
 
 
