@@ -112,8 +112,9 @@ static void add_language(const struct build *build, const struct source *source,
   WORDS_ADD(arena, command, tool_llvm_program(build, "clang"), "-cc1", "-disable-free", "-triple",
             build->options->address_32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
             "-cl-std=CL3.0", extension_flag(arena), "-finclude-default-header",
-            "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1", "-ffp-contract=off",
-            "-ferror-limit", "19");
+            "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
+            build->options->contracts ? "-ffp-contract=on" : "-ffp-contract=off", "-ferror-limit",
+            "19");
   // Clang's table of builtins is much quicker than its header, but lacks Intel's.
   if (!mentions(source, "intel_sub_group"))
     words_add(arena, command, "-fdeclare-opencl-builtins");

@@ -34,6 +34,7 @@ struct frontend_options {
   bool optimize;             // -O2; otherwise the IR keeps every access that the source makes
   bool address_32;           // spir, not spir64
   bool marks_lifetimes;      // so that a variable in a loop is uninitialised in each iteration
+  bool contracts;            // a * b + c becomes llvm.fmuladd, as clang has it by default
   bool without_lines;
   bool without_cache;
   const char *const *translator; // a program with llvm-spirv's flags, or NULL for Lockstep's own

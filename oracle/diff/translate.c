@@ -76,7 +76,11 @@ static bool add_given(struct legs *legs, struct leg model, const struct diff_req
   legs->count++;
   leg->source = *source;
   if (source->format == FORMAT_OPENCL_C) {
-    const bool compiled = frontend_compile(source, &request->frontend, &leg->storage, error);
+    // Whoever compiled the other file was free to contract. The reference may go either way.
+    struct frontend_options options = request->frontend;
+    options.contracts =
+        leg->position == LEG_FIRST && request->other && request->other->format != FORMAT_OPENCL_C;
+    const bool compiled = frontend_compile(source, &options, &leg->storage, error);
     point_at_storage(leg, source->name);
     return compiled;
   }
