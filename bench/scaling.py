@@ -57,9 +57,13 @@ def compile_module(programs: Path, source: str, path: Path) -> None:
 
 
 def count_instructions(command: list[str]) -> int:
-    report = subprocess.run(
-        ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null",
-         *command], text=True, capture_output=True, check=True).stderr
+    with tempfile.TemporaryDirectory() as folder:
+        # Debian 12's valgrind cannot read the debug information that clang writes.
+        program = Path(folder, "lockstep")
+        subprocess.run(["strip", "-o", program, command[0]], check=True)
+        report = subprocess.run(
+            ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null",
+             program, *command[1:]], text=True, capture_output=True, check=True).stderr
     return int(re.findall(r"I +refs: +([\d,]+)", report)[0].replace(",", ""))
 
 

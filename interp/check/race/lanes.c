@@ -73,8 +73,6 @@ static inline bool overwrite_quickly(struct window window, const struct page *pa
   return true;
 }
 
-#define INLINE static inline __attribute__((always_inline))
-
 // Leaves in `rest` the lanes that need a closer look. Once a lane of a store does, so do all after
 // it, since they must be judged in order.
 INLINE void check_quickly(const struct call *call, const struct race_access *access,
