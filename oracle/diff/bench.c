@@ -116,13 +116,24 @@ static bool keep_exports(const struct bench *bench, const struct leg *leg, struc
   return true;
 }
 
+static uint64_t hash_exports(const struct bench *bench, const struct leg *leg) {
+  uint64_t hash = 0;
+  VECTOR_FOR_EACH (wanted, &bench->exports) {
+    const uint8_t *bytes = leg_export_bytes(leg, *wanted);
+    hash = bytes ? hash_bytes(hash, bytes, wanted->size) : hash;
+  }
+  return hash;
+}
+
 static enum launch_outcome run_job(struct bench *bench, struct leg *leg, const struct launch *model,
                                    struct observation *observation) {
   struct job *job = observation->job;
   ignore_restricted(leg, job, observation->trace);
   leg_reset(leg, job->launches.count);
+  const uint64_t exports_before = hash_exports(bench, leg);
   const enum launch_outcome outcome =
       job_run(job, bench->device, leg->kernels, model, &observation->error);
+  observation->changed_exports = hash_exports(bench, leg) != exports_before;
   print_buffer_take(model->prints, &observation->printed);
   return keep_exports(bench, leg, job) || error_out_of_memory(&observation->error) ? outcome
                                                                                    : LAUNCH_FAILED;

@@ -175,6 +175,6 @@ bool observation_shows_anything(const struct observation *observation, const str
                        &(struct difference){object_in(observation, i), &job->objects.items[i], i}))
       return true;
   size_t offset;
-  return observation->trace->events.count ||
+  return observation->changed_exports || observation->trace->events.count ||
          text_differs(text_string(&observation->printed), "", variants, &offset);
 }

@@ -11,6 +11,7 @@ struct observation {
   // As the run left it. After its own objects comes one for each exported variable, with no data if
   // the leg lacks that.
   struct job *job;
+  bool changed_exports;
   struct text printed;
   struct findings *findings;
   struct sync_trace *trace;

@@ -45,11 +45,11 @@ static LLVMValueRef mask_of_holes(struct compiler *compiler, LLVMValueRef vector
 static void fill_operand(struct filler *filler, LLVMValueRef instruction, unsigned index) {
   struct compiler *compiler = filler->compiler;
   LLVMValueRef operand = LLVMGetOperand(instruction, index);
-  const bool may_have_holes = LLVMIsAConstantVector(operand) || LLVMIsAShuffleVectorInst(operand);
-  // What is shuffled again mostly loses its holes.
-  LLVMValueRef mask = may_have_holes && !LLVMIsAShuffleVectorInst(instruction)
-                          ? mask_of_holes(compiler, operand)
-                          : NULL;
+  // A shuffle's result that is shuffled again mostly loses its holes.
+  const bool may_have_holes =
+      LLVMIsAConstantVector(operand) ||
+      (LLVMIsAShuffleVectorInst(operand) && !LLVMIsAShuffleVectorInst(instruction));
+  LLVMValueRef mask = may_have_holes ? mask_of_holes(compiler, operand) : NULL;
   LLVMValueRef fill = mask || LLVMIsUndef(operand) ? fill_value(filler, LLVMTypeOf(operand)) : NULL;
   if (!fill)
     return;

@@ -1,0 +1,31 @@
+// What a kernel leaves in a program-scope variable is a result, but a vector's padding is not.
+// RUN: %exits 3 lockstep diff %s | FileCheck %s
+// RUN: %exits 3 lockstep diff %s --optimize | FileCheck %s
+
+global int number;
+global float3 position;
+
+// CHECK: only_a_variable: agree
+kernel void only_a_variable(int value) {
+  number = value;
+}
+
+// CHECK: padded_variable: agree
+kernel void padded_variable(float x) {
+  position = (float3)(x, 1, 2);
+}
+
+struct particle {
+  int kind;
+  float3 position;
+};
+
+// CHECK: padded_member: agree
+kernel void padded_member(global struct particle *out, float x) {
+  out[get_global_id(0)].position = (float3)(x, 1, 2);
+}
+
+// CHECK: only_reads: cannot tell: nothing-observable
+kernel void only_reads(int value) {
+  int unused = number + value;
+}
