@@ -14,14 +14,34 @@ struct subscript {
   const char *variable; // or NULL
 };
 
-// Unoptimised code starts by copying each parameter into a variable.
+// llvm-spirv 15 makes an entry point that does nothing but call the kernel.
+static const struct spirv_function *unwrapped(const struct spirv_module *module,
+                                              const struct spirv_function *entry) {
+  const struct spirv_instruction call = spirv_at(module, entry->blocks[0].body.begin);
+  const struct spirv_function *callee =
+      call.opcode == SpvOpFunctionCall && spirv_at(module, call.end).opcode == SpvOpReturn
+          ? spirv_function(module, call.operands[0])
+          : NULL;
+  return callee && callee->block_count ? callee : entry;
+}
+
+// A struct that is passed by value comes as a pointer to its own private copy.
+static bool needs_copying(const struct spirv_module *module, spirv_id parameter) {
+  const struct spirv_instruction type = spirv_definition(module, spirv_type_of(module, parameter));
+  return type.opcode != SpvOpTypePointer || type.operands[0] != SpvStorageClassFunction;
+}
+
+// Unoptimised code forbids inlining, and starts by copying every parameter into a variable.
 bool subscripts_are_as_written(const struct spirv_module *module, spirv_id kernel) {
-  SPIRV_FOR_EACH (store, module, spirv_function(module, kernel)->blocks[0].body) {
-    if (store.opcode == SpvOpStore && spirv_opcode_of(module, store.operands[0]) == SpvOpVariable &&
-        spirv_opcode_of(module, store.operands[1]) == SpvOpFunctionParameter)
-      return true;
-  }
-  return false;
+  const struct spirv_function *function = unwrapped(module, spirv_function(module, kernel));
+  size_t wanted = 0, copied = 0;
+  for (size_t i = 0; i < function->parameter_count; i++)
+    wanted += needs_copying(module, function->parameters[i]);
+  SPIRV_FOR_EACH (store, module, function->blocks[0].body)
+    copied += store.opcode == SpvOpStore &&
+              spirv_opcode_of(module, store.operands[0]) == SpvOpVariable &&
+              spirv_opcode_of(module, store.operands[1]) == SpvOpFunctionParameter;
+  return function->control & SpvFunctionControlDontInlineMask && wanted && copied >= wanted;
 }
 
 static void judge_subscript(const struct call *call) {
