@@ -5,6 +5,7 @@
 #include "spirv/validate/long_functions.h"
 #include "spirv/validate/view.h"
 
+#include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
 
 enum { FIRST_EXTENDED_OPERAND = 2 }; // after the set and the number
@@ -42,13 +43,29 @@ static void check_extended_operand(void *context, struct spirv_instruction instr
     spirv_fail(validation->arena, module, instruction, "invalid SPIR-V: %%%u is not a value", id);
 }
 
+// It also crashes when it asks the width of a first operand that is not made of numbers.
+static void check_extended(struct validation *validation, struct spirv_instruction instruction) {
+  const struct spirv_module *module = validation->module;
+  spirv_visit_operands(module, instruction, check_extended_operand, validation);
+  const uint32_t number = instruction.operands[1];
+  if (spirv_set_of(module, instruction.operands[0]) != SPIRV_SET_OPENCL ||
+      number == OpenCLstd_Printf || number == OpenCLstd_Prefetch)
+    return;
+  const spirv_id first = instruction.operands[FIRST_EXTENDED_OPERAND];
+  const SpvOp kind =
+      spirv_opcode_of(module, spirv_scalar_type(module, spirv_type_of(module, first)));
+  if (kind != SpvOpTypeInt && kind != SpvOpTypeFloat)
+    spirv_fail(validation->arena, module, instruction,
+               "invalid SPIR-V: %%%u is not a value made of numbers", first);
+}
+
 static void validate(void *context) {
   struct validation *validation = context;
   const struct spirv_module *module = validation->module;
   check_entry_point_names(validation);
   SPIRV_FOR_EACH (instruction, module, module->all)
     if (instruction.opcode == SpvOpExtInst)
-      spirv_visit_operands(module, instruction, check_extended_operand, validation);
+      check_extended(validation, instruction);
   struct spirv_slice slice = {module};
   while (spirv_next_slice(validation->arena, &slice)) {
     struct error error;

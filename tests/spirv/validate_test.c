@@ -171,12 +171,14 @@ TEST(a_fault_is_found_whichever_slices_it_spans) {
 TEST(an_extended_instruction_takes_only_values) {
   static const char *const CASES[][2] = {{"OpenCL.std", "vstore_half_r %set %one %one RTE"},
                                          {"OpenCL.std", "vstore_half %int %one %one"},
+                                         {"OpenCL.std", "vstore_half %null %one %null"},
                                          {"GLSL.std.450", "SAbs %start"}};
   for (size_t index = 0; index < COUNT_OF(CASES); index++) {
     struct text source = {0};
     text_format(&source,
                 "OpCapability Addresses\nOpCapability Linkage\nOpCapability Kernel\n"
                 "%%set = OpExtInstImport \"%s\"\nOpMemoryModel Physical64 OpenCL\n%s"
+                "%%null = OpConstantNull %%pointer\n"
                 "%%f = OpFunction %%void None %%signature\n%%start = OpLabel\n"
                 "%%result = OpExtInst %%void %%set %s\nOpReturn\nOpFunctionEnd\n",
                 CASES[index][0], TYPES, CASES[index][1]);
