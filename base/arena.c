@@ -16,8 +16,8 @@ enum { LARGE_SIZE = 4 * 1024 };
 #endif
 enum { BLOCK_SIZE = 32 * 1024, ALIGNMENT = alignof(max_align_t) };
 
-struct block {
-  struct block *previous, *next;
+struct arena_block {
+  struct arena_block *previous, *next;
   alignas(max_align_t) unsigned char bytes[];
 };
 
@@ -27,9 +27,10 @@ struct guard {
 };
 
 struct arena {
-  struct block *blocks;
+  struct arena_block *blocks;
   unsigned char *free;
   size_t free_size, used, limit;
+  bool is_over_limit; // why the latest allocation that failed did so
   struct guard *guard;
 };
 
@@ -42,7 +43,7 @@ struct arena *arena_create(void) {
 
 void *arena_create_owner(size_t size, size_t arena_offset) {
   struct arena *arena = arena_create();
-  unsigned char *owner = arena ? arena_allocate(arena, 1, size) : NULL;
+  unsigned char *owner = arena ? arena_try_allocate(arena, 1, size) : NULL;
   if (owner)
     *(struct arena **)(owner + arena_offset) = arena;
   else
@@ -53,7 +54,7 @@ void *arena_create_owner(size_t size, size_t arena_offset) {
 void arena_destroy(struct arena *arena) {
   if (!arena)
     return;
-  for (struct block *block = arena->blocks, *next; block; block = next) {
+  for (struct arena_block *block = arena->blocks, *next; block; block = next) {
     next = block->next;
     free(block);
   }
@@ -69,22 +70,22 @@ static bool exceeds_limit(const struct arena *arena, size_t size) {
 }
 
 static void *refuse(struct arena *arena, size_t size) {
-  if (arena->guard && exceeds_limit(arena, size))
-    arena_fail(arena, "this needs more than the limit of %zu MiB of memory", arena->limit >> 20);
-  if (arena->guard)
-    arena_fail(arena, "out of memory");
+  arena->is_over_limit = exceeds_limit(arena, size);
   return NULL;
 }
 
-static void *link_block(struct arena *arena, struct block *block) {
-  *(block->previous ? &block->previous->next : &arena->blocks) = block;
+static void *link_block(struct arena *arena, struct arena_block *block) {
+  if (block->previous)
+    block->previous->next = block;
+  else
+    arena->blocks = block;
   if (block->next)
     block->next->previous = block;
   return block->bytes;
 }
 
 static void *add_block(struct arena *arena, size_t size) {
-  struct block *block = exceeds_limit(arena, size) ? NULL : calloc(1, sizeof *block + size);
+  struct arena_block *block = exceeds_limit(arena, size) ? NULL : calloc(1, sizeof *block + size);
   if (!block)
     return refuse(arena, size);
   arena->used += size;
@@ -92,7 +93,7 @@ static void *add_block(struct arena *arena, size_t size) {
   return link_block(arena, block);
 }
 
-void *arena_allocate(struct arena *arena, size_t count, size_t size) {
+void *arena_try_allocate(struct arena *arena, size_t count, size_t size) {
   size_t total;
   if (__builtin_mul_overflow(count, size, &total))
     return refuse(arena, SIZE_MAX);
@@ -112,22 +113,23 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size) {
   return result;
 }
 
-void *arena_allocate_aligned(struct arena *arena, size_t size, size_t alignment) {
-  unsigned char *bytes = size > SIZE_MAX - alignment ? refuse(arena, size)
-                                                     : arena_allocate(arena, 1, size + alignment);
+void *arena_try_allocate_aligned(struct arena *arena, size_t size, size_t alignment) {
+  unsigned char *bytes = size > SIZE_MAX - alignment
+                             ? refuse(arena, size)
+                             : arena_try_allocate(arena, 1, size + alignment);
   return bytes ? bytes + -(uintptr_t)bytes % alignment : NULL;
 }
 
-void *arena_grow(struct arena *arena, void *block, size_t old_size, size_t new_size) {
+void *arena_try_grow(struct arena *arena, void *block, size_t old_size, size_t new_size) {
   if (old_size < LARGE_SIZE) {
-    void *larger = arena_allocate(arena, 1, new_size);
+    void *larger = arena_try_allocate(arena, 1, new_size);
     if (larger && old_size)
       memcpy(larger, block, old_size);
     return larger;
   }
   const size_t growth = new_size - old_size;
-  void *header = (unsigned char *)block - offsetof(struct block, bytes);
-  struct block *moved =
+  void *header = (unsigned char *)block - offsetof(struct arena_block, bytes);
+  struct arena_block *moved =
       exceeds_limit(arena, growth) ? NULL : realloc(header, sizeof *moved + new_size);
   if (!moved)
     return refuse(arena, growth);
@@ -135,29 +137,66 @@ void *arena_grow(struct arena *arena, void *block, size_t old_size, size_t new_s
   return link_block(arena, moved);
 }
 
-void *arena_copy(struct arena *arena, const void *bytes, size_t size) {
-  void *copy = arena_allocate(arena, 1, size + 1);
+void *arena_try_copy(struct arena *arena, const void *bytes, size_t size) {
+  void *copy = arena_try_allocate(arena, 1, size + 1);
   if (copy && size)
     memcpy(copy, bytes, size);
   return copy;
 }
 
+char *arena_try_string(struct arena *arena, const char *string) {
+  return arena_try_copy(arena, string, strlen(string));
+}
+
+static char *try_format_list(struct arena *arena, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+  va_end(again);
+  char *string = arena_try_allocate(arena, 1, size);
+  if (string)
+    vsnprintf(string, size, format, arguments);
+  return string;
+}
+
+char *arena_try_format(struct arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *string = try_format_list(arena, format, arguments);
+  va_end(arguments);
+  return string;
+}
+
+void *arena_require(struct arena *arena, void *allocated) {
+  if (!arena->guard && getenv("LOCKSTEP_CHECK_GUARDS")) {
+    fputs("lockstep: internal error: an allocation without `try` is outside arena_guard\n", stderr);
+    abort();
+  }
+  if (allocated || !arena->guard)
+    return allocated;
+  if (arena->is_over_limit)
+    arena_fail(arena, "this needs more than the limit of %zu MiB of memory", arena->limit >> 20);
+  arena_fail(arena, "out of memory");
+}
+
+void *arena_allocate(struct arena *arena, size_t count, size_t size) {
+  return arena_require(arena, arena_try_allocate(arena, count, size));
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size) {
+  return arena_require(arena, arena_try_copy(arena, bytes, size));
+}
+
 char *arena_string(struct arena *arena, const char *string) {
-  return arena_copy(arena, string, strlen(string));
+  return arena_require(arena, arena_try_string(arena, string));
 }
 
 char *arena_format(struct arena *arena, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  char *string = try_format_list(arena, format, arguments);
   va_end(arguments);
-  char *string = arena_allocate(arena, 1, size);
-  if (string) {
-    va_start(arguments, format);
-    vsnprintf(string, size, format, arguments);
-    va_end(arguments);
-  }
-  return string;
+  return arena_require(arena, string);
 }
 
 bool arena_guard(struct arena *arena, void (*work)(void *), void *context, struct error *error) {

@@ -6,7 +6,7 @@ struct links {
   uint32_t out, in;
 };
 
-struct search {
+struct dominator_search {
   struct arena *arena;
   const struct edge *edges;
   struct links *heads, *nexts; // by node, and by edge
@@ -16,7 +16,7 @@ struct search {
   uint64_t *passed, join; // by node: the last join for which a walk up the tree passed it
 };
 
-static void link_edges(const struct search *search, size_t count) {
+static void link_edges(const struct dominator_search *search, size_t count) {
   for (uint32_t index = 0; index < count; index++) {
     uint32_t *out = &search->heads[search->edges[index].from].out;
     uint32_t *in = &search->heads[search->edges[index].to].in;
@@ -26,7 +26,7 @@ static void link_edges(const struct search *search, size_t count) {
 }
 
 // Uses up the lists of outgoing edges.
-static void sort_in_reverse_postorder(struct search *search, uint32_t node_count) {
+static void sort_in_reverse_postorder(struct dominator_search *search, uint32_t node_count) {
   uint32_t *stack = ARENA_ARRAY(search->arena, uint32_t, node_count);
   uint32_t depth = 1, first = node_count;
   search->nodes[0].position = 0;
@@ -50,7 +50,8 @@ static void sort_in_reverse_postorder(struct search *search, uint32_t node_count
 }
 
 // A node already passed is below `so_far`, so the many predecessors of one join share one walk.
-static uint32_t common_dominator(const struct search *search, uint32_t so_far, uint32_t next) {
+static uint32_t common_dominator(const struct dominator_search *search, uint32_t so_far,
+                                 uint32_t next) {
   const struct dominance *nodes = search->nodes;
   while (so_far != next && search->passed[next] != search->join) {
     uint32_t *lower = nodes[so_far].position > nodes[next].position ? &so_far : &next;
@@ -60,7 +61,7 @@ static uint32_t common_dominator(const struct search *search, uint32_t so_far, u
   return so_far;
 }
 
-static bool improve_dominator(struct search *search, uint32_t node) {
+static bool improve_dominator(struct dominator_search *search, uint32_t node) {
   uint32_t dominator = NODE_UNREACHED;
   search->join++;
   for (uint32_t link = search->heads[node].in; link; link = search->nexts[link - 1].in) {
@@ -73,7 +74,7 @@ static bool improve_dominator(struct search *search, uint32_t node) {
   return changed;
 }
 
-static void number_tree(const struct search *search, uint32_t node_count) {
+static void number_tree(const struct dominator_search *search, uint32_t node_count) {
   uint32_t *below = ARENA_ARRAY(search->arena, uint32_t, node_count);
   for (uint32_t position = search->reached_count; position-- > 1;) {
     const uint32_t node = search->sorted[position];
@@ -90,13 +91,13 @@ static void number_tree(const struct search *search, uint32_t node_count) {
 
 const struct dominance *dominators_find(struct arena *arena, uint32_t node_count,
                                         const edge_list *edges) {
-  struct search search = {.arena = arena,
-                          .edges = edges->items,
-                          .heads = ARENA_ARRAY(arena, struct links, node_count),
-                          .nexts = ARENA_ARRAY(arena, struct links, edges->count),
-                          .nodes = ARENA_ARRAY(arena, struct dominance, node_count),
-                          .sorted = ARENA_ARRAY(arena, uint32_t, node_count),
-                          .passed = ARENA_ARRAY(arena, uint64_t, node_count)};
+  struct dominator_search search = {.arena = arena,
+                                    .edges = edges->items,
+                                    .heads = ARENA_ARRAY(arena, struct links, node_count),
+                                    .nexts = ARENA_ARRAY(arena, struct links, edges->count),
+                                    .nodes = ARENA_ARRAY(arena, struct dominance, node_count),
+                                    .sorted = ARENA_ARRAY(arena, uint32_t, node_count),
+                                    .passed = ARENA_ARRAY(arena, uint64_t, node_count)};
   for (uint32_t node = 0; node < node_count; node++)
     search.nodes[node] = (struct dominance){NODE_UNREACHED, node ? NODE_UNREACHED : 0};
   link_edges(&search, edges->count);

@@ -177,12 +177,16 @@ const char *file_suffix(const char *path) {
   return dot && !strchr(dot, '/') ? dot : "";
 }
 
-bool file_own_path(const char *relative, struct text *path, struct error *error) {
+const char *file_own_image(void) {
   static const char anchor = 0;
   Dl_info symbol;
   struct link_map *image = NULL;
   dladdr1(&anchor, &symbol, (void **)&image, RTLD_DL_LINKMAP);
-  const char *name = image && image->l_name[0] ? image->l_name : "/proc/self/exe";
+  return image && image->l_name[0] ? image->l_name : "/proc/self/exe";
+}
+
+bool file_own_path(const char *relative, struct text *path, struct error *error) {
+  const char *name = file_own_image();
   char own[PATH_MAX];
   if (!realpath(name, own))
     return fail(name, "find Lockstep's own files from it", error);
@@ -193,4 +197,16 @@ bool file_own_path(const char *relative, struct text *path, struct error *error)
   }
   text_format(path, "%s/%s", own, relative);
   return !path->failed || error_out_of_memory(error);
+}
+
+bool file_check_writable(const char *path, struct error *error) {
+  const char *slash = strrchr(path, '/');
+  struct text folder = {0};
+  text_format(&folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+  const bool is_writable =
+      strcmp(path, "-") == 0 || access(path, W_OK) == 0 || access(text_string(&folder), W_OK) == 0;
+  if (!is_writable)
+    error_set(error, "%s: cannot write: %s", path, strerror(errno));
+  text_free(&folder);
+  return is_writable;
 }

@@ -22,6 +22,9 @@ bool file_write_parts(const char *path, const struct file_part *parts, size_t co
 // other, where a plain write would end the process with SIGXFSZ.
 bool file_write_descriptor(int descriptor, const void *bytes, size_t size);
 
+// For refusing a path before the long work whose result is to go there.
+bool file_check_writable(const char *path, struct error *error);
+
 // Makes a folder, and those above it that are missing.
 bool file_make_folders(const char *path, unsigned mode, struct error *error);
 
@@ -31,3 +34,5 @@ const char *file_suffix(const char *path);
 // Appends the path of one of Lockstep's own files, given as in "bin/lockstep-spirv". It is found
 // from the running program or library, so an installed tree can move.
 bool file_own_path(const char *relative, struct text *path, struct error *error);
+
+const char *file_own_image(void); // the program or library that holds this code

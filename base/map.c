@@ -22,7 +22,7 @@ static struct map_entry *probe(const struct map *map, uint64_t key) {
 static bool grow(struct arena *arena, struct map *map) {
   struct map larger = *map;
   larger.capacity = map->capacity ? map->capacity * 2 : 16;
-  larger.entries = ARENA_ARRAY(arena, struct map_entry, larger.capacity);
+  larger.entries = ARENA_TRY_ARRAY(arena, struct map_entry, larger.capacity);
   if (!larger.entries)
     return false;
   for (size_t index = 0; index < map->capacity; index++)
@@ -38,7 +38,7 @@ uint64_t map_get(const struct map *map, uint64_t key) {
   return map->capacity ? probe(map, key)->value : 0;
 }
 
-uint64_t *map_slot(struct arena *arena, struct map *map, uint64_t key) {
+uint64_t *map_try_slot(struct arena *arena, struct map *map, uint64_t key) {
   if (!key)
     return &map->value_of_zero;
   if (map->count * 4 >= map->capacity * 3 && !grow(arena, map))
@@ -47,6 +47,10 @@ uint64_t *map_slot(struct arena *arena, struct map *map, uint64_t key) {
   map->count += !entry->key;
   entry->key = key;
   return &entry->value;
+}
+
+uint64_t *map_slot(struct arena *arena, struct map *map, uint64_t key) {
+  return arena_require(arena, map_try_slot(arena, map, key));
 }
 
 static struct bytes_entry *find_bytes(uint64_t chain, const void *key, size_t size) {
@@ -62,14 +66,15 @@ uint64_t bytes_map_get(const struct bytes_map *map, const void *key, size_t size
   return entry ? entry->value : 0;
 }
 
-uint64_t *bytes_map_slot(struct arena *arena, struct bytes_map *map, const void *key, size_t size) {
-  uint64_t *chain = map_slot(arena, &map->by_hash, hash_bytes(0, key, size));
+uint64_t *bytes_map_try_slot(struct arena *arena, struct bytes_map *map, const void *key,
+                             size_t size) {
+  uint64_t *chain = map_try_slot(arena, &map->by_hash, hash_bytes(0, key, size));
   if (!chain)
     return NULL;
   struct bytes_entry *entry = find_bytes(*chain, key, size);
   if (entry)
     return &entry->value;
-  entry = arena_allocate(arena, 1, sizeof *entry + size);
+  entry = arena_try_allocate(arena, 1, sizeof *entry + size);
   if (!entry)
     return NULL;
   entry->same_hash = (struct bytes_entry *)(uintptr_t)*chain;
@@ -78,6 +83,10 @@ uint64_t *bytes_map_slot(struct arena *arena, struct bytes_map *map, const void 
     memcpy(entry->key, key, size);
   *chain = (uintptr_t)entry;
   return &entry->value;
+}
+
+uint64_t *bytes_map_slot(struct arena *arena, struct bytes_map *map, const void *key, size_t size) {
+  return arena_require(arena, bytes_map_try_slot(arena, map, key, size));
 }
 
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size) {

@@ -19,8 +19,9 @@ struct map {
 
 uint64_t map_get(const struct map *map, uint64_t key);
 
-// Where the key's value is kept, valid until the next insertion. NULL when memory runs out.
+// Where the key's value is kept, valid until the next insertion.
 uint64_t *map_slot(struct arena *arena, struct map *map, uint64_t key);
+uint64_t *map_try_slot(struct arena *arena, struct map *map, uint64_t key);
 
 // From runs of bytes, such as strings. Keys are copied.
 struct bytes_map {
@@ -29,8 +30,10 @@ struct bytes_map {
 
 uint64_t bytes_map_get(const struct bytes_map *map, const void *key, size_t size);
 
-// Where the key's value is kept, valid as long as the arena. NULL when memory runs out.
+// Where the key's value is kept, valid as long as the arena.
 uint64_t *bytes_map_slot(struct arena *arena, struct bytes_map *map, const void *key, size_t size);
+uint64_t *bytes_map_try_slot(struct arena *arena, struct bytes_map *map, const void *key,
+                             size_t size);
 
 // Not cryptographic. Pass one hash as the next seed to hash several pieces.
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);

@@ -136,7 +136,9 @@ static enum process_ending collect(const struct process_request *request,
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
     if (deadline && (now() > deadline || (request->interruptible && interruption_is_pending())))
       return PROCESS_TIMED_OUT;
-    if (poll(streams, 2, deadline ? 50 : -1) <= 0)
+    if (request->cancelled && atomic_load(request->cancelled))
+      return PROCESS_TIMED_OUT;
+    if (poll(streams, 2, request->cancelled ? 2 : deadline ? 50 : -1) <= 0)
       continue;
     for (size_t i = 0; i < 2; i++) {
       if (streams[i].revents && !read_some(streams[i].fd, texts[i]))

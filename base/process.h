@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#include <stdatomic.h>
+
 struct process_request {
   const char *const *arguments; // ends with NULL; the first is looked up on PATH
   const void *input;            // standard input
@@ -16,6 +18,8 @@ struct process_request {
   // For a caller that has blocked SIGINT, SIGTERM and SIGHUP, to clean up before they end it: when
   // one is pending, the time is up. It needs a timeout.
   bool interruptible;
+
+  const atomic_bool *cancelled; // optional: once any thread sets it, the time is up
 };
 
 enum process_ending { PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT, PROCESS_FLOODED };

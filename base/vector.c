@@ -3,7 +3,8 @@
 #include <stdint.h>
 #include <string.h>
 
-bool vector_grow(struct arena *arena, void *items, size_t *capacity, size_t total, size_t size) {
+void *vector_try_grow(struct arena *arena, void *items, size_t *capacity, size_t total,
+                      size_t size) {
   const size_t doubled = *capacity ? *capacity * 2 : 4;
   const size_t larger = total > doubled ? total : doubled;
   size_t bytes;
@@ -11,10 +12,10 @@ bool vector_grow(struct arena *arena, void *items, size_t *capacity, size_t tota
     bytes = SIZE_MAX;
   void *block;
   memcpy(&block, items, sizeof block);
-  block = arena_grow(arena, block, *capacity * size, bytes);
+  block = arena_try_grow(arena, block, *capacity * size, bytes);
   if (!block)
-    return false;
+    return NULL;
   memcpy(items, &block, sizeof block);
   *capacity = larger;
-  return true;
+  return block;
 }

@@ -1,10 +1,22 @@
 # What Lockstep takes from the system. scripts/build installs all of it.
 
 find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+find_path(LIBEDIT_INCLUDE_DIR editline/readline.h REQUIRED)
+
+# The headers and the tools must be of one release.
+if(LOCKSTEP_SPIRV)
+  set(spirv_headers_search PATHS ${LOCKSTEP_SPIRV}/include NO_DEFAULT_PATH)
+  set(spirv_tools_search PATHS ${LOCKSTEP_SPIRV}/lib NO_DEFAULT_PATH)
+endif()
+find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.core.grammar.json ${spirv_headers_search}
+          NO_CACHE REQUIRED)
+find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools ${spirv_tools_search} NO_CACHE REQUIRED)
+include_directories(SYSTEM ${SPIRV_INCLUDE_DIR})
 
 find_program(LLVM_CONFIG NAMES llvm-config-${LOCKSTEP_LLVM} REQUIRED)
 

@@ -2,12 +2,12 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/random.h"
 #include "base/vector.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,9 +34,28 @@ struct entry_file {
   size_t size;
 };
 
+// Several times as fast as hash_bytes, since the processor works on the chains side by side.
+static uint64_t cache_hash(uint64_t seed, const void *bytes, size_t size) {
+  uint64_t chains[8], words[COUNT_OF(chains)];
+  const char *next = bytes;
+  for (size_t i = 0; i < COUNT_OF(chains); i++)
+    chains[i] = random_mix(seed + size) + i;
+  for (; size >= sizeof words; next += sizeof words, size -= sizeof words) {
+    memcpy(words, next, sizeof words);
+    for (size_t i = 0; i < COUNT_OF(chains); i++)
+      chains[i] = random_mix(chains[i] ^ words[i]);
+  }
+  return hash_bytes(hash_bytes(seed, chains, sizeof chains), next, size);
+}
+
 void cache_key_add(struct text *key, const void *bytes, size_t size) {
   text_append(key, &size, sizeof size);
   text_append(key, bytes, size);
+}
+
+void cache_key_add_digest(struct text *key, const void *bytes, size_t size) {
+  const uint64_t hashes[] = {cache_hash(2, bytes, size), cache_hash(3, bytes, size)};
+  cache_key_add(key, hashes, sizeof hashes);
 }
 
 void cache_key_add_program(struct text *key, const char *path) {
@@ -47,7 +66,12 @@ void cache_key_add_program(struct text *key, const char *path) {
   cache_key_add(key, identity, sizeof identity);
 }
 
-static bool find_folder(char folder[PATH_MAX]) {
+void cache_key_add_self(struct text *key, const char *purpose) {
+  cache_key_add_program(key, file_own_image());
+  cache_key_add(key, purpose, strlen(purpose));
+}
+
+bool cache_find_folder(char folder[PATH_MAX]) {
   const char *setting = getenv("LOCKSTEP_CACHE");
   const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
   if (setting && strcmp(setting, "0") == 0)
@@ -59,13 +83,13 @@ static bool find_folder(char folder[PATH_MAX]) {
 }
 
 static bool find_entry(const struct text *key, char folder[PATH_MAX], char path[PATH_MAX]) {
-  return !key->failed && key->size < ENTRY_LIMIT && find_folder(folder) &&
-         snprintf(path, PATH_MAX, "%s/%016" PRIx64, folder, hash_bytes(0, key->data, key->size)) <
+  return !key->failed && key->size < ENTRY_LIMIT && cache_find_folder(folder) &&
+         snprintf(path, PATH_MAX, "%s/%016" PRIx64, folder, cache_hash(0, key->data, key->size)) <
              PATH_MAX;
 }
 
 static uint64_t checksum_of(const struct text *entry) {
-  return hash_bytes(1, entry->data + sizeof(uint64_t), entry->size - sizeof(uint64_t));
+  return cache_hash(1, entry->data + sizeof(uint64_t), entry->size - sizeof(uint64_t));
 }
 
 static bool unpack(const struct text *entry, const struct text *key, struct text *output,
@@ -95,6 +119,45 @@ bool cache_find(const struct text *key, struct text *output, struct text *log) {
   if (found)
     utimensat(AT_FDCWD, path, NULL, 0);
   text_free(&entry);
+  return found;
+}
+
+// A file that others may write is safe only in a folder of this user's that they cannot enter.
+static bool is_private(int folder, int file) {
+  struct stat around, status;
+  if (fstat(folder, &around) != 0 || fstat(file, &status) != 0)
+    return false;
+  const bool is_hidden = around.st_uid == geteuid() && !(around.st_mode & (S_IRWXG | S_IRWXO));
+  return S_ISREG(status.st_mode) && status.st_uid == geteuid() && status.st_size <= ENTRY_LIMIT &&
+         (is_hidden || !(status.st_mode & (S_IWGRP | S_IWOTH)));
+}
+
+static void read_to_end(int file, struct text *contents) {
+  char block[4 * BLOCK_SIZE];
+  for (ssize_t count; (count = read(file, block, sizeof block)) > 0;)
+    text_append(contents, block, (size_t)count);
+}
+
+bool cache_find_private(const struct text *key, struct text *output) {
+  char folder_path[PATH_MAX], path[PATH_MAX];
+  if (!find_entry(key, folder_path, path))
+    return false;
+  const int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0)
+    return false;
+  const int file =
+      openat(folder, strrchr(path, '/') + 1, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  struct text entry = {0}, log = {0};
+  if (file >= 0 && is_private(folder, file))
+    read_to_end(file, &entry);
+  const bool found = !entry.failed && unpack(&entry, key, output, &log);
+  if (found)
+    futimens(file, NULL);
+  if (file >= 0)
+    close(file);
+  close(folder);
+  text_free(&entry);
+  text_free(&log);
   return found;
 }
 

@@ -1,6 +1,11 @@
 #include "frontend/clang.h"
 
+#include "base/file.h"
+#include "frontend/origin.h"
+#include "frontend/scan.h"
+
 #include <string.h>
+#include <strings.h>
 
 const char *const frontend_extensions[] = {
     "cl_khr_3d_image_writes",
@@ -51,6 +56,7 @@ const char *const frontend_features[] = {
 // Kernels may use these too, though a device does not report them.
 static const char *const unreported[] = {
     "cl_ext_float_atomics",
+    "cl_intel_bfloat16_conversions",
     "cl_intel_required_subgroup_size",
     "cl_intel_subgroups",
     "cl_intel_subgroups_char",
@@ -71,10 +77,8 @@ static const char *const unreported[] = {
     NULL,
 };
 
-// A source with none of these words compiles to the same thing whatever else changes.
-static const char *const outside_words[] = {"include", "import", "embed", "__DATE__", "__TIME"};
-
-#define HEADER_FOLDER "/lockstep-headers"
+#define GIVEN_PREFIX "/lockstep-" // of the files that clang gets from memory
+#define HEADER_FOLDER GIVEN_PREFIX "headers"
 
 static const char *extension_flag(struct arena *arena) {
   const char *const *const lists[] = {frontend_extensions, frontend_features, unreported};
@@ -85,18 +89,6 @@ static const char *extension_flag(struct arena *arena) {
   return flag;
 }
 
-static bool mentions(const struct source *source, const char *word) {
-  return source->size && memmem(source->bytes, source->size, word, strlen(word));
-}
-
-static bool depends_on_outside(const struct source *source, const char *build_options) {
-  for (size_t i = 0; i < COUNT_OF(outside_words); i++)
-    if (mentions(source, outside_words[i]) ||
-        (build_options && strstr(build_options, outside_words[i])))
-      return true;
-  return false;
-}
-
 // A name that clang takes neither for an option nor for the two halves of -remap-file.
 static const char *file_name(struct arena *arena, const char *name) {
   char *safe = arena_format(arena, "%s%s", name[0] == '-' || name[0] == '@' ? "./" : "", name);
@@ -105,42 +97,128 @@ static const char *file_name(struct arena *arena, const char *name) {
   return safe;
 }
 
-static void add_language(const struct build *build, const struct source *source,
+bool clang_is_cxx_file(const char *path) {
+  return strcasecmp(file_suffix(path), ".clcpp") == 0;
+}
+
+// The last of the flags that has this start, or else `flag`.
+static const char *last_flag(const struct words *flags, const char *start, const char *flag) {
+  VECTOR_FOR_EACH (given, flags)
+    if (strncmp(*given, start, strlen(start)) == 0)
+      flag = *given;
+  return flag;
+}
+
+// Under C99's rules an `inline` function has no body unless the optimiser inlines it, and under GNU
+// C89's an `extern inline` one has none. In a whole program each can be an ordinary function. Parts
+// that are linked may each have a copy from one header, so there it is inlined.
+static void add_inline_rules(const struct build *build, struct words *command) {
+  static const char *const keywords[] = {"inline", "__inline", "__inline__"};
+  for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+    const char *flag =
+        build->options->is_linked_later
+            ? arena_format(build->arena, "-D%s=%s __attribute__((__always_inline__))", keywords[i],
+                           keywords[i])
+            : arena_format(build->arena, "-D%s=__attribute__((__unused__))", keywords[i]);
+    words_add(build->arena, command, flag);
+  }
+  words_add(build->arena, command, "-Wno-macro-redefined"); // a kernel may define `inline` itself
+}
+
+// Clang offers the newer extensions only from OpenCL C 2.0 on, but declares their builtins in any
+// version that has their macros.
+static void add_extensions_to_version_1(struct arena *arena, const char *text,
+                                        struct words *command) {
+  for (const char *const *name = frontend_extensions; *name; name++)
+    words_add(arena, command, arena_format(arena, "-D%s=1", *name));
+  WORDS_ADD(arena, command, "-D__opencl_c_integer_dot_product_input_4x8bit=1",
+            "-D__opencl_c_integer_dot_product_input_4x8bit_packed=1",
+            // In version 1 every work-group has the size that was enqueued.
+            "-Dget_enqueued_num_sub_groups=get_num_sub_groups");
+  // Only on demand, since a kernel of version 1 may have its own use for these names.
+  if (strstr(text, "sub_group_barrier") && strstr(text, "memory_scope_"))
+    words_add(arena, command, "-D__LOCKSTEP_DECLARE_MEMORY_SCOPE");
+  if (strstr(text, "cl_khr_subgroups"))
+    words_add(arena, command, "-Wno-ignored-pragmas");
+}
+
+static void add_language(const struct build *build, const char *text, const char *standard,
                          struct words *command) {
   struct arena *arena = build->arena;
   // The driver would only work these out and start itself again.
   WORDS_ADD(arena, command, tool_llvm_program(build, "clang"), "-cc1", "-disable-free", "-triple",
             build->options->address_32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
-            "-cl-std=CL3.0", extension_flag(arena), "-finclude-default-header",
-            "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
+            standard, extension_flag(arena), "-finclude-default-header", "-D__OPENCL_VERSION__=300",
+            "-D__IMAGE_SUPPORT__=1",
             build->options->contracts ? "-ffp-contract=on" : "-ffp-contract=off", "-ferror-limit",
             "19");
-  // Clang's table of builtins is much quicker than its header, but lacks Intel's.
-  if (!mentions(source, "intel_sub_group"))
-    words_add(arena, command, "-fdeclare-opencl-builtins");
   // Kernels in the wild have these, which older versions of clang only warn of.
   WORDS_ADD(arena, command, "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
             "-Wno-error=incompatible-function-pointer-types");
-  // Under C99's rules an `inline` function has no body unless the optimiser inlines it.
-  words_add(arena, command, "-fgnu89-inline");
+  if (strstr(standard, "++")) // no device has the library that guards a static local's initializer
+    words_add(arena, command, "-fno-threadsafe-statics");
+  else
+    add_inline_rules(build, command);
+  if (strncmp(standard, "-cl-std=CL1", strlen("-cl-std=CL1")) == 0)
+    add_extensions_to_version_1(arena, text, command);
   // Without types of their own, images and pipes can be told only by what they point to.
   if (frontend_llvm_version(build->options) < 17)
     words_add(arena, command, "-no-opaque-pointers");
 }
 
-static void add_output(const struct build *build, struct words *command) {
+static void add_output(const struct build *build, const char *text, struct words *command) {
+  const bool may_have_struct =
+      strstr(text, "struct") || strstr(text, "class") || strstr(text, "#include");
+  const bool describes_all =
+      build->options->describes_variables || (build->options->names_members && may_have_struct);
   WORDS_ADD(build->arena, command, build->options->optimize ? "-O2" : "-O0", "-disable-O0-optnone",
             "-disable-llvm-verifier", "-cl-kernel-arg-info", "-emit-llvm-bc", "-o", "-");
   // Without the sanitizer itself, this only makes clang mark lifetimes at -O0 too.
   if (build->options->marks_lifetimes)
     words_add(build->arena, command, "-fsanitize-address-use-after-scope");
   if (!build->options->without_lines)
-    WORDS_ADD(build->arena, command, "-debug-info-kind=line-tables-only", "-dwarf-version=5",
-              "-fdebug-compilation-dir=.");
+    WORDS_ADD(build->arena, command,
+              describes_all ? "-debug-info-kind=standalone" : "-debug-info-kind=line-tables-only",
+              "-dwarf-version=5", "-fdebug-compilation-dir=.");
 }
 
-static void add_headers(const struct build *build, struct words *command) {
+// Read after clang's own header. Its null reserve id is all ones, and where reserve_id_t is a type
+// of its own in LLVM, clang casts to it in a way that LLVM rejects. Zero is no valid id either.
+static const char corrections[] =
+    "#ifdef CLK_NULL_RESERVE_ID\n"
+    "#undef CLK_NULL_RESERVE_ID\n"
+    "#define CLK_NULL_RESERVE_ID (__builtin_astype((void *)0, reserve_id_t))\n"
+    "#endif\n"
+    // Version 1 lacks the type that one form of sub_group_barrier takes.
+    "#ifdef __LOCKSTEP_DECLARE_MEMORY_SCOPE\n"
+    "typedef enum memory_scope {\n"
+    "  memory_scope_work_item = __OPENCL_MEMORY_SCOPE_WORK_ITEM,\n"
+    "  memory_scope_sub_group = __OPENCL_MEMORY_SCOPE_SUB_GROUP,\n"
+    "  memory_scope_work_group = __OPENCL_MEMORY_SCOPE_WORK_GROUP,\n"
+    "  memory_scope_device = __OPENCL_MEMORY_SCOPE_DEVICE,\n"
+    "  memory_scope_all_svm_devices = __OPENCL_MEMORY_SCOPE_ALL_SVM_DEVICES\n"
+    "} memory_scope;\n"
+    "__attribute__((__overloadable__, __convergent__)) void sub_group_barrier(uint);\n"
+    "__attribute__((__overloadable__, __convergent__)) void sub_group_barrier(uint, "
+    "memory_scope);\n"
+    "#endif\n";
+
+static const char CORRECTIONS_FILE[] = GIVEN_PREFIX "corrections.h";
+
+static void add_headers(const struct build *build, struct tool *clang) {
   const struct frontend_options *options = build->options;
+  struct words *command = &clang->command;
+  struct source *files = ARENA_ARRAY(build->arena, struct source, options->header_count + 2);
+  files[0] = (struct source){FORMAT_OPENCL_C, CORRECTIONS_FILE, corrections, strlen(corrections)};
+  for (size_t i = 0; i < options->header_count; i++)
+    files[i + 1] = options->headers[i];
+  files[options->header_count + 1].bytes = "";
+  clang->files = files;
+  clang->file_count = options->header_count + 1;
+
+  WORDS_ADD(build->arena, command, "-remap-file",
+            arena_format(build->arena, "%s;" TOOL_FILE_MARK, CORRECTIONS_FILE), "-include",
+            CORRECTIONS_FILE);
   if (options->header_count)
     words_add(build->arena, command, "-I" HEADER_FOLDER);
   for (size_t i = 0; i < options->header_count; i++)
@@ -149,22 +227,80 @@ static void add_headers(const struct build *build, struct words *command) {
                            file_name(build->arena, options->headers[i].name)));
 }
 
-struct source clang_compile(const struct build *build, const struct source *source) {
+// Has clang list the files that it reads in one more file, for which add_headers has left room.
+static void add_search(struct arena *arena, const char *name, const char *text,
+                       struct tool *clang) {
+  struct header_search *search = ARENA_NEW(arena, struct header_search);
+  *search = (struct header_search){
+      .source_path = name, .source_text = text, .given_prefix = GIVEN_PREFIX};
+  VECTOR_FOR_EACH (word, &clang->command)
+    if (strncmp(*word, "-I", 2) == 0)
+      words_add(arena, &search->folders, *word + 2);
+  WORDS_ADD(arena, &search->folders, "/usr/local/include", "/usr/include");
+  WORDS_ADD(arena, &clang->command, "-sys-header-deps", "-MT", "output", "-dependency-file",
+            TOOL_FILE_MARK);
+  clang->file_count++;
+  clang->search = search;
+}
+
+struct compilation {
+  const struct build *build;
+  const struct source *source;
+  const char *text; // as scan_text gives it
+  bool needs_intel_builtins;
+  struct source bitcode;
+};
+
+static void run_clang(void *context) {
+  struct compilation *self = context;
+  const struct build *build = self->build;
+  const struct source *source = self->source;
+  const char *text = self->text;
   struct arena *arena = build->arena;
   const struct frontend_options *options = build->options;
   struct tool clang = {
       .role = "clang",
       .input = *source,
-      .files = options->headers,
-      .file_count = options->header_count,
-      .cacheable = !depends_on_outside(source, options->build_options),
+      .cacheable = !scan_may_need_more_than_headers(text),
   };
-  add_language(build, source, &clang.command);
-  add_output(build, &clang.command);
-  add_headers(build, &clang.command);
-  clang_map_options(arena, options->build_options, false, &clang.command);
+  struct words given = {0};
+  clang_map_options(arena, options->build_options, false, &given);
+  const char *standard = clang_is_cxx_file(source->name) ? "-cl-std=CLC++2021" : "-cl-std=CL3.0";
+  const char *level = last_flag(&given, "-O", options->optimize ? "-O2" : "-O0");
+  add_language(build, text, last_flag(&given, "-cl-std=", standard), &clang.command);
+  // Clang's table of builtins is much quicker than its header, but lacks Intel's.
+  if (!self->needs_intel_builtins)
+    words_add(arena, &clang.command, "-fdeclare-opencl-builtins");
+  origin_add_clang_flags(arena, strcmp(level, "-O0") != 0, &clang.command);
+  add_output(build, text, &clang.command);
+  add_headers(build, &clang);
+  words_add_all(arena, &clang.command, given.items);
   const char *name = file_name(arena, source->name), *slash = strrchr(name, '/');
   WORDS_ADD(arena, &clang.command, "-I.", "-main-file-name", slash ? slash + 1 : name,
             "-remap-file", arena_format(arena, "%s;/dev/stdin", name), "-x", "cl", name);
-  return tool_run(build, &clang, FORMAT_LLVM_BITCODE);
+  if (clang.cacheable && scan_may_read_headers(text))
+    add_search(arena, name, text, &clang);
+  self->bitcode = tool_run(build, &clang, FORMAT_LLVM_BITCODE);
+}
+
+static bool names_intel_builtin(const char *text) {
+  return strstr(text, "intel_sub_group") || strstr(text, "intel_convert_");
+}
+
+// Where only a header names one of Intel's builtins, clang's complaint is the first sign of it.
+struct source clang_compile(const struct build *build, const struct source *source) {
+  const char *text = scan_text(build->arena, source, build->options->build_options);
+  struct compilation compilation = {build, source, text, names_intel_builtin(text)};
+  struct text *log = build->options->log;
+  const size_t log_size = log ? log->size : 0;
+  struct error error;
+  if (arena_guard(build->arena, run_clang, &compilation, &error))
+    return compilation.bitcode;
+  if (compilation.needs_intel_builtins || !names_intel_builtin(error.message))
+    arena_fail(build->arena, "%s", error.message);
+  if (log && log->size > log_size)
+    log->data[log->size = log_size] = '\0';
+  compilation.needs_intel_builtins = true;
+  run_clang(&compilation);
+  return compilation.bitcode;
 }

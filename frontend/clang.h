@@ -8,3 +8,5 @@ void clang_map_options(struct arena *arena, const char *build_options, bool link
                        struct words *flags);
 
 struct source clang_compile(const struct build *build, const struct source *source); // to bitcode
+
+bool clang_is_cxx_file(const char *path); // whether it is named as C++ for OpenCL

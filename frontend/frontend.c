@@ -1,7 +1,9 @@
 #include "frontend/frontend.h"
 
 #include "base/file.h"
+#include "frontend/cache.h"
 #include "frontend/clang.h"
+#include "frontend/origin.h"
 #include "spirv/read.h"
 #include "spirv/validate.h"
 #include "spirv/write.h"
@@ -32,7 +34,7 @@ static bool find_format(const char *path, const struct text *contents, enum sour
     *format = FORMAT_SPIRV_BINARY;
   else if (strncmp(text_string(contents), bitcode_magic, strlen(bitcode_magic)) == 0)
     *format = FORMAT_LLVM_BITCODE;
-  else if (strcmp(path, "-") == 0)
+  else if (strcmp(path, "-") == 0 || clang_is_cxx_file(path))
     *format = FORMAT_OPENCL_C;
   else
     return find_suffix(path, format);
@@ -49,7 +51,8 @@ bool frontend_read(const char *path, struct text *contents, struct source *sourc
       .size = contents->size,
   };
   return find_format(path, contents, &source->format) ||
-         error_set(error, "%s: the name must end in .cl, .ll, .bc, .spv, .spvasm or .spt", path);
+         error_set(error, "%s: the name must end in .cl, .clcpp, .ll, .bc, .spv, .spvasm or .spt",
+                   path);
 }
 
 static struct spirv_module *read_module(const struct source *source, struct error *error) {
@@ -87,6 +90,12 @@ static struct source assemble(const struct build *build, const struct source *so
   return tool_run(build, &assembler, FORMAT_LLVM_BITCODE);
 }
 
+static struct source optimize(const struct build *build, const struct source *bitcode) {
+  struct tool optimizer = {.role = "opt", .input = *bitcode, .cacheable = true};
+  WORDS_ADD(build->arena, &optimizer.command, tool_llvm_program(build, "opt"), "-O2", "-o", "-");
+  return tool_run(build, &optimizer, FORMAT_LLVM_BITCODE);
+}
+
 static const char *own_translator(const struct build *build) {
   struct error error;
   text_clear(build->scratch);
@@ -121,7 +130,7 @@ static void add_other_translator(const struct build *build, bool reverse, struct
   if (!reverse)
     words_add(build->arena, &tool->command,
               "--spirv-ext=+SPV_INTEL_fpga_buffer_location,+SPV_INTEL_fpga_loop_controls,"
-              "+SPV_INTEL_unstructured_loop_controls");
+              "+SPV_INTEL_unstructured_loop_controls,+SPV_INTEL_function_pointers");
 }
 
 static struct source translate(const struct build *build, const struct source *source,
@@ -139,10 +148,18 @@ static struct source translate(const struct build *build, const struct source *s
   else
     add_own_translator(build, reverse, &translator);
   if (reverse)
-    WORDS_ADD(build->arena, &translator.command, "-r", "--spirv-target-env=CL2.0");
+    words_add(build->arena, &translator.command, "-r");
+  if (reverse && !build->options->optimizes_reverse)
+    words_add(build->arena, &translator.command, "--spirv-target-env=CL2.0");
   if (for_linking && !build->options->translator)
     words_add(build->arena, &translator.command, "--keep-linkonce");
-  return tool_run(build, &translator, reverse ? FORMAT_LLVM_BITCODE : FORMAT_SPIRV_BINARY);
+  const struct source output =
+      tool_run(build, &translator, reverse ? FORMAT_LLVM_BITCODE : FORMAT_SPIRV_BINARY);
+  if (reverse && build->options->optimizes_reverse)
+    return optimize(build, &output);
+  // Another translator may optimise.
+  return reverse || build->options->translator ? output
+                                               : origin_pass_on(build, &translator.input, output);
 }
 
 // Text or bitcode.
@@ -155,8 +172,8 @@ static struct source to_llvm(const struct build *build, const struct source *sou
 }
 
 // A call from outside: its arguments, and the step that gives its result.
-struct request {
-  struct source (*step)(const struct request *request);
+struct frontend_request {
+  struct source (*step)(const struct frontend_request *request);
   const struct source *sources;
   size_t count;
   struct build build;
@@ -165,22 +182,22 @@ struct request {
   bool has_link_options;
 };
 
-static struct source compile_step(const struct request *request) {
+static struct source compile_step(const struct frontend_request *request) {
   return clang_compile(&request->build, request->sources);
 }
 
-static struct source translate_step(const struct request *request) {
+static struct source translate_step(const struct frontend_request *request) {
   return translate(&request->build, request->sources, false, request->failure);
 }
 
-static struct source spirv_step(const struct request *request) {
+static struct source spirv_step(const struct frontend_request *request) {
   return source_is_spirv(request->sources) ? to_binary(&request->build, request->sources)
                                            : translate_step(request);
 }
 
-static struct source link_step(const struct request *request) {
+static struct source link_step(const struct frontend_request *request) {
   const struct build *build = &request->build;
-  struct source *modules = ARENA_ARRAY(build->arena, struct source, request->count);
+  struct source *modules = ARENA_ARRAY(build->arena, struct source, request->count + 1);
   struct tool linker = {
       .role = "llvm-link",
       .input = {.name = request->count ? request->sources[0].name : "program"},
@@ -193,12 +210,17 @@ static struct source link_step(const struct request *request) {
     modules[i] = to_llvm(build, &request->sources[i], request->count > 1);
     words_add(build->arena, &linker.command, TOOL_FILE_MARK);
   }
+  modules[request->count] = origin_mark_for_link(build->arena, modules, request->count);
+  if (modules[request->count].size) {
+    linker.file_count++;
+    words_add(build->arena, &linker.command, TOOL_FILE_MARK);
+  }
   if (request->count == 1 && modules[0].format == FORMAT_LLVM_BITCODE)
     return modules[0];
   return tool_run(build, &linker, FORMAT_LLVM_BITCODE);
 }
 
-static struct source check_step(const struct request *request) {
+static struct source check_step(const struct frontend_request *request) {
   struct words flags = {0};
   clang_map_options(request->build.arena, request->build.options->build_options,
                     request->has_link_options, &flags);
@@ -206,13 +228,13 @@ static struct source check_step(const struct request *request) {
 }
 
 static void take_step(void *context) {
-  const struct request *request = context;
+  const struct frontend_request *request = context;
   const struct source result = request->step(request);
   if (request->output)
     text_append(request->output, result.bytes, result.size);
 }
 
-static bool serve(struct request request, const struct frontend_options *options,
+static bool serve(struct frontend_request request, const struct frontend_options *options,
                   struct error *error) {
   static const struct frontend_options defaults = {0};
   struct text scratch = {0};
@@ -227,31 +249,61 @@ static bool serve(struct request request, const struct frontend_options *options
 
 bool frontend_check_options(const char *build_options, bool linking, struct error *error) {
   const struct frontend_options options = {.build_options = build_options};
-  return serve((struct request){check_step, .has_link_options = linking}, &options, error);
+  return serve((struct frontend_request){check_step, .has_link_options = linking}, &options, error);
 }
 
 bool frontend_compile(const struct source *source, const struct frontend_options *options,
                       struct text *bitcode, struct error *error) {
-  return serve((struct request){compile_step, source, 1, .output = bitcode}, options, error);
+  return serve((struct frontend_request){compile_step, source, 1, .output = bitcode}, options,
+               error);
 }
 
 bool frontend_link(const struct source *sources, size_t count,
                    const struct frontend_options *options, struct text *bitcode,
                    struct error *error) {
-  return serve((struct request){link_step, sources, count, .output = bitcode}, options, error);
+  return serve((struct frontend_request){link_step, sources, count, .output = bitcode}, options,
+               error);
 }
 
 bool frontend_translate(const struct source *source, const struct frontend_options *options,
                         struct text *output, enum frontend_failure *failure, struct error *error) {
   if (failure)
     *failure = FRONTEND_OK;
-  return serve((struct request){translate_step, source, 1, .output = output, .failure = failure},
-               options, error);
+  return serve(
+      (struct frontend_request){translate_step, source, 1, .output = output, .failure = failure},
+      options, error);
 }
 
 bool frontend_to_spirv(const struct source *source, const struct frontend_options *options,
                        struct text *binary, struct error *error) {
-  return serve((struct request){spirv_step, source, 1, .output = binary}, options, error);
+  return serve((struct frontend_request){spirv_step, source, 1, .output = binary}, options, error);
+}
+
+// Validating a large module takes far longer than reading it, so the cache keeps those that passed.
+static enum spirv_validity judge(const struct spirv_module *module,
+                                 const struct frontend_options *options, struct error *error) {
+  enum { LARGE_MODULE_WORDS = 1 << 12 };
+  if (module->word_count < LARGE_MODULE_WORDS || (options && options->without_cache))
+    return spirv_judge(module, error);
+  struct text key = {0}, nothing = {0};
+  cache_key_add_self(&key, "valid");
+  cache_key_add_digest(&key, module->words, module->word_count * sizeof *module->words);
+  const bool is_known = cache_find_private(&key, &nothing);
+  const enum spirv_validity validity = is_known ? SPIRV_VALID : spirv_judge(module, error);
+  if (!is_known && validity == SPIRV_VALID)
+    cache_store(&key, &nothing, &nothing);
+  text_free(&key);
+  text_free(&nothing);
+  return validity;
+}
+
+static bool admit(const struct spirv_module *module, const struct frontend_options *options,
+                  struct error *error) {
+  const enum spirv_validity validity = judge(module, options, error);
+  if (validity == SPIRV_TOLERABLE && options && options->log)
+    text_format(options->log, "warning: %s\n  this does not change its meaning, so it runs\n",
+                error->message);
+  return validity == SPIRV_VALID || validity == SPIRV_TOLERABLE;
 }
 
 struct spirv_module *frontend_load(const struct source *source,
@@ -263,7 +315,7 @@ struct spirv_module *frontend_load(const struct source *source,
   else if (frontend_to_spirv(source, options, &binary, error))
     module = spirv_adopt(source->name, &binary, error);
   text_free(&binary);
-  if (module && !spirv_validate(module, error)) {
+  if (module && !admit(module, options, error)) {
     spirv_module_destroy(module);
     return NULL;
   }

@@ -10,7 +10,7 @@
 struct spirv_module;
 
 enum source_format {
-  FORMAT_OPENCL_C,       // .cl
+  FORMAT_OPENCL_C,       // .cl, or .clcpp for C++ for OpenCL
   FORMAT_LLVM_TEXT,      // .ll
   FORMAT_LLVM_BITCODE,   // .bc
   FORMAT_SPIRV_BINARY,   // .spv
@@ -35,7 +35,11 @@ struct frontend_options {
   bool address_32;           // spir, not spir64
   bool marks_lifetimes;      // so that a variable in a loop is uninitialised in each iteration
   bool contracts;            // a * b + c becomes llvm.fmuladd, as clang has it by default
+  bool is_linked_later;      // other parts of the program may have the same inline functions
+  bool optimizes_reverse; // SPIR-V comes back with the default builtins, and goes through opt -O2
   bool without_lines;
+  bool describes_variables; // -g: their names, types and scopes, and not only lines
+  bool names_members;       // -g too, if the source may have a struct
   bool without_cache;
   const char *const *translator; // a program with llvm-spirv's flags, or NULL for Lockstep's own
   unsigned llvm_version;         // whose clang and llvm-as to use; 0 for the one built against
@@ -86,6 +90,7 @@ bool frontend_translator_version(const char *const *translator, unsigned *versio
 bool frontend_to_spirv(const struct source *source, const struct frontend_options *options,
                        struct text *binary, struct error *error);
 
-// Any format to a validated module, which the caller destroys.
+// Any format to a validated module, which the caller destroys. A harmless breach is a warning in
+// the log.
 struct spirv_module *frontend_load(const struct source *source,
                                    const struct frontend_options *options, struct error *error);

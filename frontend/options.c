@@ -38,7 +38,8 @@ static const struct option_rule rules[] = {
     {"-enable-link-options", LINKING, NULL},
 };
 
-static const char *const standards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
+static const char *const standards[] = {"CL1.0", "CL1.1", "CL1.2",    "CL2.0",
+                                        "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"};
 
 static bool starts_with(const char *word, const char *start) {
   return strncmp(word, start, strlen(start)) == 0;
@@ -48,7 +49,10 @@ static const char *map_standard(struct arena *arena, const char *name) {
   for (size_t i = 0; i < COUNT_OF(standards); i++)
     if (strcasecmp(name, standards[i]) == 0)
       return arena_format(arena, "-cl-std=%s", standards[i]);
-  arena_fail(arena, "-cl-std=%s: the versions are CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0", name);
+  arena_fail(arena,
+             "-cl-std=%s: the versions are CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, "
+             "CLC++, CLC++1.0 and CLC++2021",
+             name);
 }
 
 static const char *map_by_rule(struct arena *arena, const char *word, unsigned stage) {

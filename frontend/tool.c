@@ -4,6 +4,7 @@
 #include "base/interruption.h"
 #include "base/process.h"
 #include "frontend/cache.h"
+#include "frontend/headers.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -27,14 +28,14 @@ enum {
 #define OTHER_LLVM_PROGRAM "/usr/lib/llvm-%u/bin/%s" // where Debian keeps each version
 
 // What must be released however the run ends.
-struct attempt {
+struct tool_attempt {
   const struct build *build;
   const struct tool *tool;
   int *descriptors;
   size_t descriptor_count;
   const char *folder;
   const char *input_name; // as the program knows it
-  struct text key, message;
+  struct text key, message, dependencies;
   struct process_result result;
   struct source output;
 };
@@ -81,7 +82,7 @@ static void make_key(const struct tool *tool, struct text *key) {
     cache_key_add(key, tool->files[i].bytes, tool->files[i].size);
 }
 
-static struct words open_files(struct attempt *attempt) {
+static struct words open_files(struct tool_attempt *attempt) {
   struct arena *arena = attempt->build->arena;
   const struct tool *tool = attempt->tool;
   struct words command = {0};
@@ -105,7 +106,7 @@ static struct words open_files(struct attempt *attempt) {
 }
 
 // Returns the path of the output.
-static const char *make_folder(struct attempt *attempt, struct words *command) {
+static const char *make_folder(struct tool_attempt *attempt, struct words *command) {
   struct arena *arena = attempt->build->arena;
   const struct tool *tool = attempt->tool;
   const char *parent = getenv("TMPDIR");
@@ -127,7 +128,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
   return remove(path);
 }
 
-static void execute(struct attempt *attempt) {
+static void execute(struct tool_attempt *attempt) {
   const struct tool *tool = attempt->tool;
   const double timeout = attempt->build->options->timeout_seconds;
   struct words command = open_files(attempt);
@@ -152,7 +153,7 @@ static void execute(struct attempt *attempt) {
 }
 
 // Appends what the program said, with the user's name for the input.
-static void append_said(struct text *text, const struct attempt *attempt, const char *said) {
+static void append_said(struct text *text, const struct tool_attempt *attempt, const char *said) {
   const char *known = attempt->input_name;
   for (const char *found; (found = strstr(said, known)); said = found + strlen(known))
     text_format(text, "%.*s%s", (int)(found - said), said, attempt->tool->input.name);
@@ -188,7 +189,7 @@ static void finish_message(struct text *message) {
     message->data[--message->size] = 0;
 }
 
-static _Noreturn void fail(struct attempt *attempt) {
+static _Noreturn void fail(struct tool_attempt *attempt) {
   const struct tool *tool = attempt->tool;
   const struct process_result *result = &attempt->result;
   struct text *message = &attempt->message;
@@ -207,16 +208,40 @@ static _Noreturn void fail(struct attempt *attempt) {
   arena_fail(attempt->build->arena, "%s", message->failed ? "out of memory" : text_string(message));
 }
 
+static bool find_output(struct tool_attempt *attempt) {
+  struct process_result *result = &attempt->result;
+  make_key(attempt->tool, &attempt->key);
+  return attempt->tool->search ? headers_find(attempt->build, attempt->tool, &attempt->key,
+                                              &result->output, &result->errors)
+                               : cache_find(&attempt->key, &result->output, &result->errors);
+}
+
+static void store_output(struct tool_attempt *attempt, struct timespec started) {
+  const struct process_result *result = &attempt->result;
+  if (!attempt->tool->search) {
+    cache_store(&attempt->key, &result->output, &result->errors);
+    return;
+  }
+  const char *path = arena_format(attempt->build->arena, "/dev/fd/%d",
+                                  attempt->descriptors[attempt->descriptor_count - 1]);
+  struct error ignored;
+  if (file_read(path, OUTPUT_LIMIT, &attempt->dependencies, &ignored))
+    headers_store(attempt->build, attempt->tool, &attempt->key, text_string(&attempt->dependencies),
+                  started, &result->output, &result->errors);
+}
+
 static void run(void *context) {
-  struct attempt *attempt = context;
+  struct tool_attempt *attempt = context;
   struct process_result *result = &attempt->result;
   const struct frontend_options *options = attempt->build->options;
   const bool cached = attempt->tool->cacheable && !options->without_cache;
-  if (cached)
-    make_key(attempt->tool, &attempt->key);
-  const bool found = cached && cache_find(&attempt->key, &result->output, &result->errors);
-  if (!found)
+  const bool found = cached && find_output(attempt);
+  struct timespec started;
+  clock_gettime(CLOCK_REALTIME_COARSE, &started); // the clock of files' timestamps
+  if (!found) {
+    process_result_free(result); // a search that failed halfway has left text there
     execute(attempt);
+  }
   if (result->output.failed || result->errors.failed)
     arena_fail(attempt->build->arena, "out of memory");
   if (options->log)
@@ -224,7 +249,7 @@ static void run(void *context) {
   if (result->ending != PROCESS_EXITED || result->code || !result->output.size)
     fail(attempt);
   if (cached && !found)
-    cache_store(&attempt->key, &result->output, &result->errors);
+    store_output(attempt, started);
   attempt->output.size = result->output.size;
   attempt->output.bytes =
       arena_copy(attempt->build->arena, result->output.data, result->output.size);
@@ -232,8 +257,8 @@ static void run(void *context) {
 
 struct source tool_run(const struct build *build, const struct tool *tool,
                        enum source_format output_format) {
-  struct attempt attempt = {build, tool, .input_name = "<stdin>",
-                            .output = {output_format, tool->input.name}};
+  struct tool_attempt attempt = {build, tool, .input_name = "<stdin>",
+                                 .output = {output_format, tool->input.name}};
   sigset_t held, before; // until the folder is gone
   sigemptyset(&held);
   for (size_t i = 0; tool->input_file && i < INTERRUPTION_SIGNAL_COUNT; i++)
@@ -248,6 +273,7 @@ struct source tool_run(const struct build *build, const struct tool *tool,
     close(attempt.descriptors[i]);
   text_free(&attempt.key);
   text_free(&attempt.message);
+  text_free(&attempt.dependencies);
   process_result_free(&attempt.result);
   if (!succeeded)
     arena_fail(build->arena, "%s", error.message);

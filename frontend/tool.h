@@ -11,6 +11,13 @@ struct build {
   struct text *scratch; // its owner frees it, however the build ends
 };
 
+// Where clang looks for headers.
+struct header_search {
+  struct words folders;
+  const char *source_path, *source_text; // the second as scan_text gives it
+  const char *given_prefix;              // of the paths that stand for the tool's `files`
+};
+
 struct tool {
   const char *role; // for messages: "the translator"
   struct words command;
@@ -25,7 +32,9 @@ struct tool {
   // these names in a folder of their own.
   const char *input_file, *output_file;
 
-  bool cacheable;                 // its output depends on nothing else
+  bool cacheable; // its output depends on nothing else
+  // Or on these headers too, if this is not NULL. It then lists them in the last of `files`.
+  const struct header_search *search;
   enum frontend_failure *failure; // or NULL
 };
 

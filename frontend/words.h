@@ -14,5 +14,7 @@ void words_add_all(struct arena *arena, struct words *words, const char *const *
 #define WORDS_ADD(arena, words, ...)                                                               \
   words_add_all(arena, words, (const char *const[]){__VA_ARGS__, NULL})
 
-// Splits at spaces, with a shell's quotes and backslashes. Nothing is expanded.
+// Splits at spaces, with a shell's quotes and backslashes. Nothing is expanded. A character
+// constant after an =, as in -DC='x', keeps its quotes, and a backslash stays unless it comes
+// before a quote, a space or another backslash.
 void words_split(struct arena *arena, struct words *words, const char *line);

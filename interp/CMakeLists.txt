@@ -1,7 +1,21 @@
 # Registers are bytes that handlers read as whichever type an operation needs.
 add_compile_options(-fno-strict-aliasing)
 
-lockstep_library(interp EXCLUDE "^handlers/" LINKS lockstep_runtime)
+lockstep_library(interp EXCLUDE "^handlers/" LINKS lockstep_runtime lockstep_frontend)
+set_property(SOURCE compiler/build.c PROPERTY COMPILE_DEFINITIONS LLVM_BIN_DIR="${LLVM_BIN_DIR}")
+
+# The text that every compiled kernel starts with is kept in the library.
+set(prelude ${LOCKSTEP_GENERATED}/interp/compiler/prelude.h)
+set(scalars compiler/prelude/types.inc ir/operations.h compiler/frame.h compiler/prelude/scalars.inc)
+list(JOIN scalars , joined)
+add_custom_command(
+  OUTPUT ${prelude}
+  COMMAND Python3::Interpreter compiler/embed.py ${prelude} PRELUDE_SCALARS=${joined}
+          PRELUDE_VECTORS=compiler/prelude/vectors.inc PRELUDE_ACCESSES=compiler/prelude/accesses.inc
+  DEPENDS compiler/embed.py ${scalars} compiler/prelude/vectors.inc compiler/prelude/accesses.inc
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  VERBATIM)
+target_sources(lockstep_interp PRIVATE ${prelude})
 
 file(GLOB handlers CONFIGURE_DEPENDS handlers/*.c)
 function(add_handlers isa architecture)

@@ -19,12 +19,21 @@ size_t interp_kernel_count(const struct interp_program *program);
 const struct signature *interp_signature(const struct interp_program *program, size_t index);
 size_t interp_global_variable_bytes(const struct interp_program *program);
 
+// NULL if the module has no initializers or finalizers.
+struct lifetime *interp_lifetime(struct interp_program *program);
+
 // The contents of the OpVariable `id`, or NULL unless it is at program scope in global memory.
 uint8_t *interp_variable(struct interp_program *program, uint32_t id, size_t *size);
+
+// Keeps such a variable in the caller's memory from now on, and copies nothing.
+void interp_move_variable(struct interp_program *program, uint32_t id, uint8_t *data);
 
 // Lowers the kernel when first asked, and refuses by name and place what cannot run.
 // The program owns the result.
 struct kernel *interp_kernel(struct interp_program *program, size_t index, struct error *error);
+
+// From now on, a kernel that the build cache knows to be runnable is lowered only when launched.
+void interp_use_cache(struct interp_program *program);
 
 // Appends the kernel's lane code.
 bool interp_print_lowered(struct interp_program *program, size_t index, struct text *text,

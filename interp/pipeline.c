@@ -1,7 +1,9 @@
 #include "interp/pipeline.h"
 
-#include "interp/check/check.h"
-#include "interp/code/emit.h"
+#include "interp/emit/emit.h"
+#include "interp/families.h"
+#include "interp/instrumenting.h"
+#include "interp/instruments/table.h"
 #include "interp/ir/arenas.h"
 #include "interp/passes/passes.h"
 
@@ -16,16 +18,27 @@ struct pipeline {
   bool changed;
 };
 
+static struct kernel_source source_of(const struct interp_kernel *kernel) {
+  struct kernel_source source = {kernel->kernel.signature, .joined = kernel->joined};
+  if (kernel->index < kernel->program->kernel_count)
+    source.entry_point = &kernel->program->state.module->entry_points[kernel->index];
+  return source;
+}
+
 static void lower(void *context) {
   struct pipeline *pipeline = context;
   struct ir_function *function = &pipeline->ir;
   pipeline->code = ARENA_NEW(function->arena, struct code);
-  lower_kernel(function, pipeline->kernel->program, pipeline->kernel->index, pipeline->variant,
-               pipeline->code);
+  pipeline->code->instruments = instruments_begin_function(function, pipeline->variant);
+  pipeline->code->instrumentation = function->instrumentation;
+  struct program_state *program = &pipeline->kernel->program->state;
+  const struct lowering start = {function, program->module,      pipeline->variant,
+                                 program,  instruction_families, pipeline->code->instruments};
+  const struct kernel_source source = source_of(pipeline->kernel);
+  lower_kernel(&start, &source, pipeline->code);
   cfg_find_dominators(function);
   ssa_verify(function);
-  if (variant_is_checked(pipeline->variant))
-    check_instrument_source(function, pipeline->variant);
+  INSTRUMENTS_CALL(pipeline->code->instruments, instrument_source, function);
   reducible_make(function);
   ssa_build(function);
 }
@@ -39,19 +52,37 @@ static void simplify(void *context) {
   pipeline->changed = promote_variables(function, pipeline->variant) || unroll_loops(function);
 }
 
+// Copies and retries are left in for the instruments that would show them.
+static void remove_waste(void *context) {
+  enum {
+    INDIFFERENT = INSTRUMENT_OPTIMIZATION | INSTRUMENT_HAPPENS_BEFORE | INSTRUMENT_RACE |
+                  INSTRUMENT_UNDEFINED | INSTRUMENT_SUBSCRIPTS | INSTRUMENT_ARITHMETIC |
+                  INSTRUMENT_USAGE | INSTRUMENT_SYNCHRONIZATION,
+  };
+  struct pipeline *pipeline = context;
+  struct ir_function *function = &pipeline->ir;
+  const uint32_t instruments = pipeline->variant->instruments;
+  if (pipeline->changed) // the rounds of simplifying ran out
+    return;
+  pipeline->changed = !instruments && retries_remove(function);
+  if (!(instruments & ~(uint32_t)INDIFFERENT))
+    pipeline->changed |= share_unchanged_copies(function);
+}
+
 static void instrument(void *context) {
   struct pipeline *pipeline = context;
   struct ir_function *function = &pipeline->ir;
-  if (pipeline->variant->translates_pointers)
+  if (pipeline->variant->translates_pointers) {
     pointers_translate(function);
+    promote_variables(function, pipeline->variant); // those that mix pointers and numbers
+  }
   if (pipeline->variant->translates_pointers || pipeline->changed)
     optimize(function);
-  components_narrow_stores(function);
-  variables_number(function, pipeline->kernel->program->object_count, pipeline->code);
-  if (pipeline->variant->instruments & INSTRUMENT_SYNC)
-    observe_synchronization(function);
-  if (variant_is_checked(pipeline->variant)) {
-    check_instrument(function, pipeline->variant);
+  pipeline->code->follows_addresses = pointers_come_from_data(function);
+  INSTRUMENTS_CALL(pipeline->code->instruments, drop_settled, function);
+  variables_number(function, pipeline->kernel->program->state.object_count, pipeline->code);
+  INSTRUMENTS_CALL(pipeline->code->instruments, instrument, function, pipeline->variant);
+  if (pipeline->variant->is_checked) {
     cfg_find_dominators(function);
     ssa_build(function);
   }
@@ -85,7 +116,6 @@ static void vectorize(void *context) {
 static void emit(void *context) {
   struct pipeline *pipeline = context;
   emit_code(&pipeline->ir, pipeline->variant, pipeline->code);
-  pipeline->code->checker = pipeline->ir.checker;
   pipeline->result = ARENA_NEW(pipeline->ir.arena, struct lowered);
   *pipeline->result = (struct lowered){*pipeline->variant, pipeline->ir.arena, pipeline->code};
 }
@@ -96,10 +126,11 @@ static bool run_passes(struct pipeline *pipeline, struct error *error) {
   pipeline->changed = true;
   for (int round = 0; is_going && pipeline->changed && round < ROUND_LIMIT; round++)
     is_going = ir_run_step(function, simplify, pipeline, error);
-  return (is_going && ir_run_step(function, instrument, pipeline, error) &&
+  return (is_going && ir_run_step(function, remove_waste, pipeline, error) &&
+          ir_run_step(function, instrument, pipeline, error) &&
           ir_run_step(function, vectorize, pipeline, error) &&
           ir_run_step(function, emit, pipeline, error)) ||
-         error_prefix(error, "%s: kernel %s", pipeline->kernel->program->file,
+         error_prefix(error, "%s: kernel %s", pipeline->kernel->program->state.file,
                       pipeline->kernel->kernel.signature->name);
 }
 

@@ -1,7 +1,7 @@
 // From SPIR-V to lane code, as a list of passes.
 #pragma once
 
-#include "interp/code/code.h"
+#include "interp/machine/code.h"
 #include "interp/program.h"
 
 // The caller destroys the result's arena. `listing` may be NULL.

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "interp/interp.h"
-#include "interp/run/batch.h"
-#include "spirv/module.h"
+#include "interp/machine/batch.h"
+#include "runtime/scheduler/lifetime.h"
+#include "spirv/initializers.h"
 
 #include <pthread.h>
 
@@ -18,36 +19,30 @@ struct interp_kernel {
   struct kernel kernel; // first, so that the engine can get back here
   struct interp_program *program;
   size_t index;
-  const struct code *plain; // for a launch in one dimension with nothing special
+  struct spirv_functions joined; // what it calls, if it runs the initializers or the finalizers
+  const struct code *plain;      // of the plain variant; NULL if the cache made it ready
+  bool is_ready;                 // `kernel` is filled in
   struct lowered *lowered;
 };
 
 struct interp_program {
   struct arena *arena;
-  const struct spirv_module *module;
-  const char *file;
-  struct variant plain_variant;
+  struct program_state state;
+  struct spirv_module
+      *legalized;               // the module, if that is not the caller's own; see spirv/legalize.h
+  struct variant plain_variant; // for a launch in one dimension with nothing special
 
-  struct interp_kernel *kernels;
+  struct interp_kernel *kernels; // the entry points, and then the two kernels of `lifetime`
   size_t kernel_count;
   pthread_mutex_t lowering;
-
-  // Program-scope variables in global and constant memory. They are the first objects of each run.
-  struct map variables; // from ids
-  struct object *objects;
-  uint32_t object_count;
-  uint64_t variable_bytes, next_address;
-  struct pipe_storage *pipes;
+  struct lifetime lifetime;
+  struct tier_compiler *compiler;
+  bool uses_cache;    // see known_kernels.h
+  struct text digest; // of the module, once it is needed
 };
 
 // The kernel's code for a variant, lowered when first asked for.
 const struct code *program_code(struct interp_kernel *kernel, const struct variant *variant,
                                 struct error *error);
 
-// Allocates and initialises the program-scope variables.
-bool program_create_variables(struct interp_program *program, struct error *error);
-
-// What a private variable takes in each lane.
-static inline uint64_t variable_room(const struct ir_variable *variable) {
-  return (variable->size + 3) / 4 * 4;
-}
+void program_visit_variables(struct kernel *kernel, variable_visitor *visit, void *visitor);

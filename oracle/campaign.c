@@ -8,7 +8,7 @@
 #include <strings.h>
 
 bool is_kernel_file(const char *path) {
-  static const char *const suffixes[] = {".cl", ".ll", ".bc", ".spv", ".spvasm", ".spt"};
+  static const char *const suffixes[] = {".cl", ".clcpp", ".ll", ".bc", ".spv", ".spvasm", ".spt"};
   for (size_t i = 0; i < COUNT_OF(suffixes); i++)
     if (strcasecmp(file_suffix(path), suffixes[i]) == 0)
       return true;
@@ -34,9 +34,10 @@ bool campaign_list(struct arena *arena, const char *folder, struct shard shard,
       listed = error_set(error, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
     } else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
                is_kernel_file(entry->fts_name) && position++ % shard.count == shard.index) {
-      const char *path = arena_string(arena, entry->fts_path);
-      const bool is_added = VECTOR_PUSH(arena, &campaign->files, path);
-      listed = (path && is_added) || error_out_of_memory(error);
+      const char *path = arena_try_string(arena, entry->fts_path);
+      const bool is_added = VECTOR_TRY_PUSH(arena, &campaign->files, path);
+      if (!path || !is_added)
+        listed = error_out_of_memory(error);
     }
   }
   fts_close(walk);

@@ -22,11 +22,21 @@ static _Noreturn void be_child(const struct isolate_request *request, pid_t pare
   _exit(status);
 }
 
+// Sleeps until the child ends, or for one tick.
+static bool has_ended(const struct isolate_request *request, int lifeline) {
+  struct pollfd end = {.fd = lifeline, .events = POLLIN};
+  if (request->held_lock)
+    pthread_mutex_unlock(request->held_lock);
+  const bool ended = poll(&end, 1, TICK_MILLISECONDS) > 0;
+  if (request->held_lock)
+    pthread_mutex_lock(request->held_lock);
+  return ended;
+}
+
 // The child holds the other end of `lifeline`, which closes when it ends. False if it hangs.
 static bool watch(const struct isolate_request *request, int lifeline) {
   unsigned last_beat = 0, still_ticks = 0;
-  struct pollfd end = {.fd = lifeline, .events = POLLIN};
-  while (poll(&end, 1, TICK_MILLISECONDS) <= 0) {
+  while (!has_ended(request, lifeline)) {
     if (request->waiting)
       request->waiting(request->context);
     if (!request->heartbeat)
@@ -68,6 +78,18 @@ bool isolate_run(const struct isolate_request *request, struct isolate_result *r
   else
     *result = (struct isolate_result){PROCESS_EXITED, WEXITSTATUS(status)};
   return true;
+}
+
+bool isolate_read_output(int file, struct text *output) {
+  char block[1 << 14];
+  for (off_t offset = 0; !output->failed;) {
+    const ssize_t size = pread(file, block, sizeof block, offset);
+    if (size <= 0)
+      return size == 0;
+    text_append(output, block, size);
+    offset += size;
+  }
+  return false;
 }
 
 void *isolate_share(size_t size) {

@@ -4,6 +4,7 @@
 
 #include "base/process.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 struct isolate_request {
@@ -15,6 +16,10 @@ struct isolate_request {
   double timeout_seconds;
 
   void (*waiting)(void *context); // optional: called in the parent, a few times a second
+
+  // Optional. It allows other threads, if they do nothing without this mutex. The caller holds it,
+  // and it is released only while the caller sleeps.
+  pthread_mutex_t *held_lock;
 };
 
 struct isolate_result {
@@ -25,6 +30,9 @@ struct isolate_result {
 // False only if the child could not be started.
 bool isolate_run(const struct isolate_request *request, struct isolate_result *result,
                  struct error *error);
+
+// Appends all that a child wrote to a process_memory_file. False when memory runs out.
+bool isolate_read_output(int file, struct text *output);
 
 // Zeroed memory that later children share with the caller. NULL when memory runs out.
 void *isolate_share(size_t size);

@@ -5,9 +5,12 @@
 #pragma once
 
 #include "frontend/frontend.h"
+#include "oracle/harness/harness.h"
 #include "oracle/native/calls.h"
+#include "oracle/native/leeway.h"
+#include "oracle/outline.h"
+#include "runner/job/job.h"
 #include "runtime/engine.h"
-#include "runtime/job/job.h"
 
 struct native_program;
 
@@ -16,6 +19,9 @@ struct native_choices {
   uint8_t fill;                  // each byte of undef and of memory that was never written
   bool split_fmuladd, split_mad; // these round twice
   bool marks_nans;               // a float that is a NaN is stored as native_nan_mark
+  bool requires_finite;          // a NaN or an infinity that fast math rules out is undefined
+  uint8_t fast_math_way;         // other than 0, picks other results where fast math allows them
+  struct native_leeway leeway;   // in a program that is compiled `with_leeway`
 };
 
 // A NaN of 2, 4 or 8 bytes that no arithmetic makes. None is a part of another.
@@ -44,11 +50,11 @@ struct native_facts {
   const int64_t *integers; // its constants
   const double *reals;
   size_t integer_count, real_count;
-  const char *const *loop_controls; // as in "llvm.loop.ii.count 2"
-  size_t loop_control_count;
+  const struct outline *outline;
   const int32_t *buffer_locations;     // one for each parameter; -1 for none
   const struct native_export *exports; // those that it uses
   size_t export_count;
+  const char *hidden_variable; // a writable one in global memory that is no export, or NULL
   const struct native_operation *operations;
   size_t operation_count;
   unsigned block_count;
@@ -68,12 +74,16 @@ struct native_probe {
   enum native_undefined undefined_kind;
   const struct place *undefined_place;
 
-  bool used_open_value; // frozen poison, the bits of a NaN, an address as a number
+  bool used_open_value;     // frozen poison, the bits of a NaN, an address as a number
+  unsigned frozen_kinds;    // a bit for each enum native_undefined whose poison was frozen
+  uint64_t inexact_results; // how often fast math allowed another result
+  uint64_t steps;           // loop iterations
 };
 
 struct native_options {
   const char *only_kernel; // no other is compiled; NULL for all
   const struct job *job;   // gives specialization constants their values, or NULL
+  bool with_leeway;
 };
 
 struct native_module {
@@ -84,6 +94,10 @@ struct native_module {
 
   // Whether the source is well-formed LLVM IR.
   bool (*verify)(const struct source *source, struct error *error);
+
+  // Here only because it needs LLVM. It does not involve the engine.
+  bool (*add_harness)(const struct source *source, const struct harness_options *options,
+                      struct harness *harness, struct error *error);
 
   size_t (*kernel_count)(const struct native_program *program);
   const char *(*kernel_name)(const struct native_program *program, size_t index);

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "frontend/frontend.h"
+#include "oracle/subject.h"
 
-// Appends " --translator COMMAND" and its LLVM, quoted for a shell; nothing for Lockstep's own.
+// Appends the options that say how to translate, quoted for a shell; nothing for the defaults.
 void replay_format_translator(struct text *text, const struct frontend_options *frontend);
+
+// The same for the optimiser, the driver and the tolerance.
+void replay_format_subject(struct text *text, const struct subject *subject);

@@ -3,8 +3,9 @@
 
 install(TARGETS lockstep lockstep-spirv DESTINATION bin)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/lockstep-llc DESTINATION bin)
-install(TARGETS lockstep_driver lockstep_native DESTINATION lib)
+install(TARGETS lockstep_driver lockstep_native lockstep-driver-server DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/lib/lockstep-builtins.bc DESTINATION lib)
+install(DIRECTORY ../host/pytest DESTINATION share/lockstep PATTERN __pycache__ EXCLUDE)
 
 # The manual keeps the checkout's layout, so that its links and commands hold.
 install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md DESTINATION share/doc/lockstep)
@@ -57,7 +58,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is run or loaded, and so does not show among the linked libraries.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-${LOCKSTEP_LLVM}, llvm-${LOCKSTEP_LLVM}, ocl-icd-libopencl1 | libopencl1")
+    "clang-${LOCKSTEP_LLVM}, llvm-${LOCKSTEP_LLVM}, ocl-icd-libopencl1 | libopencl1, libedit2")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, clinfo, python3-pyopencl")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/conffiles)

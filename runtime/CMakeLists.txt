@@ -1,2 +1,3 @@
-lockstep_library(runtime EXCLUDE "^math/routines" LINKS lockstep_base lockstep_spirv PkgConfig::JANSSON)
-add_subdirectory(math)
+lockstep_library(runtime EXCLUDE "^library/math/routines" LINKS lockstep_base lockstep_spirv
+                 stdc++) # for __cxa_demangle
+add_subdirectory(library/math)

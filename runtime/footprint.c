@@ -1,37 +1,32 @@
 #include "runtime/footprint.h"
 
-#include "base/vector.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { MESSAGE_CAPACITY = 320 };
-
-struct run_of_bytes {
-  uintptr_t start, end;
-  const struct touch *touch;
-};
-
-struct footprint {
-  struct arena *arena;
-  VECTOR(struct run_of_bytes) runs;
-  bool is_unsorted, has_failed;
-};
+enum { WORD_BITS = 64 };
 
 struct footprint *footprint_create(void) {
   return ARENA_CREATE_OWNER(struct footprint);
 }
 
 void footprint_destroy(struct footprint *footprint) {
-  if (footprint)
-    arena_destroy(footprint->arena);
+  if (!footprint)
+    return;
+  for (size_t i = 0; i < footprint->pages.capacity; i++) {
+    const struct map_entry entry = footprint->pages.entries[i];
+    struct page_access *access = entry.key ? (struct page_access *)(uintptr_t)entry.value : NULL;
+    for (struct page_access *next; access; access = next) {
+      next = access->next;
+      free(access);
+    }
+  }
+  arena_destroy(footprint->arena);
 }
 
 static void keep_string(struct footprint *footprint, const char **string) {
   if (!*string)
     return;
-  *string = arena_string(footprint->arena, *string);
+  *string = arena_try_string(footprint->arena, *string);
   footprint->has_failed |= !*string;
 }
 
@@ -41,99 +36,71 @@ const struct touch *footprint_keep(struct footprint *footprint, const struct tou
   keep_string(footprint, &copy.object);
   keep_string(footprint, &copy.place.file);
   keep_string(footprint, &copy.place.function);
-  const struct touch *kept = arena_copy(footprint->arena, &copy, sizeof copy);
+  copy.place.caller = NULL; // the history outlasts the code, and keeps no chains of calls
+  const struct touch *kept = arena_try_copy(footprint->arena, &copy, sizeof copy);
   footprint->has_failed |= !kept;
   return footprint->has_failed ? NULL : kept;
 }
 
+static struct page_access *access_for(struct footprint *footprint, const struct touch *touch,
+                                      uint64_t page) {
+  uint64_t *slot = map_try_slot(footprint->arena, &footprint->pages, page);
+  if (!slot)
+    return NULL;
+  struct page_access *first = (struct page_access *)(uintptr_t)*slot;
+  for (struct page_access *access = first; access; access = access->next)
+    if (access->source == touch)
+      return access;
+  struct page_access *added = malloc(sizeof *added);
+  if (added) {
+    *added = (struct page_access){.next = first, .touch = *touch, .source = touch};
+    *slot = (uintptr_t)added;
+  }
+  return added;
+}
+
 void footprint_add(struct footprint *footprint, const struct touch *touch, const uint8_t *start,
                    size_t size) {
-  const struct run_of_bytes run = {(uintptr_t)start, (uintptr_t)start + size, touch};
-  const size_t count = footprint->runs.count;
-  struct run_of_bytes *last = count ? &footprint->runs.items[count - 1] : NULL;
-  if (last && last->touch == touch && last->end == run.start) {
-    last->end = run.end;
-  } else if (touch && size > 0 && count < FOOTPRINT_MAX_RUNS) {
-    footprint->is_unsorted |= last && last->start > run.start;
-    footprint->has_failed |= !VECTOR_PUSH(footprint->arena, &footprint->runs, run);
-  }
-}
-
-bool footprint_is_complete(const struct footprint *footprint) {
-  return !footprint->has_failed;
-}
-
-void footprint_forget(struct footprint *footprint, const uint8_t *start, size_t size) {
-  size_t kept = 0;
-  VECTOR_FOR_EACH (run, &footprint->runs)
-    if (run->end <= (uintptr_t)start || run->start >= (uintptr_t)start + size)
-      footprint->runs.items[kept++] = *run;
-  footprint->runs.count = kept;
-}
-
-static int compare_starts(const void *left_run, const void *right_run) {
-  const struct run_of_bytes *left = left_run, *right = right_run;
-  return (left->start > right->start) - (left->start < right->start);
-}
-
-static void sort_runs(struct footprint *footprint) {
-  if (footprint->is_unsorted)
-    qsort(footprint->runs.items, footprint->runs.count, sizeof(struct run_of_bytes),
-          compare_starts);
-  footprint->is_unsorted = false;
-}
-
-static bool conflict(const struct touch *left, const struct touch *right) {
-  return (left->writes || right->writes) && !(left->is_atomic && right->is_atomic) &&
-         !(left->may_synchronize && right->may_synchronize);
-}
-
-static const char *access_name(const struct touch *touch) {
-  if (touch->is_atomic)
-    return touch->writes ? "atomic write" : "atomic read";
-  return touch->writes ? "write" : "read";
-}
-
-static void report(const struct touch *ours, const struct touch *theirs, uintptr_t byte,
-                   struct findings *findings) {
-  char message[MESSAGE_CAPACITY], note[MESSAGE_CAPACITY], object[MESSAGE_CAPACITY / 2] = "a buffer";
-  if (ours->object)
-    (void)snprintf(object, sizeof object, "'%s'", ours->object);
-  (void)snprintf(message, sizeof message,
-                 "%s of %s at byte %" PRIuPTR " races with another command", access_name(ours),
-                 object, byte - (uintptr_t)ours->object_start);
-  if (theirs->kernel)
-    (void)snprintf(note, sizeof note, "the other access is this %s, in a launch of '%s'",
-                   access_name(theirs), theirs->kernel);
-  else
-    (void)snprintf(note, sizeof note, "the other access is this command's %s", access_name(theirs));
-  const struct finding finding = {
-      .kind = FINDING_DATA_RACE,
-      .kernel = ours->kernel,
-      .object = ours->object,
-      .advice = "nothing orders the two commands: make one wait for the other",
-      .sites = {{ours->place, message}, {theirs->place, note}},
-      .site_count = 2,
-  };
-  findings_add(findings, &finding);
-}
-
-void footprint_compare(struct footprint *earlier, struct footprint *later,
-                       struct findings *findings) {
-  sort_runs(earlier);
-  sort_runs(later);
-  for (size_t i = 0, j = 0; i < earlier->runs.count && j < later->runs.count;) {
-    const struct run_of_bytes first = earlier->runs.items[i], second = later->runs.items[j];
-    const uintptr_t start = first.start > second.start ? first.start : second.start;
-    if (start < first.end && start < second.end && conflict(first.touch, second.touch)) {
-      if (second.touch->kernel) // a kernel has a line to show
-        report(second.touch, first.touch, start, findings);
-      else
-        report(first.touch, second.touch, start, findings);
+  for (uintptr_t address = (uintptr_t)start; touch && size > 0;) {
+    const unsigned offset = address % FOOTPRINT_PAGE_BYTES;
+    const unsigned count = (unsigned)MIN(size, FOOTPRINT_PAGE_BYTES - offset);
+    struct page_access *access = access_for(footprint, touch, address / FOOTPRINT_PAGE_BYTES);
+    if (!access) {
+      footprint->has_failed = true;
+      return;
     }
-    if (first.end <= second.end)
-      i++;
-    else
-      j++;
+    page_access_add(access, offset, offset + count);
+    address += count;
+    size -= count;
   }
+}
+
+void page_access_add(struct page_access *access, unsigned begin, unsigned end) {
+  const unsigned first = begin / WORD_BITS, last = (end - 1) / WORD_BITS;
+  for (unsigned word = first; word <= last; word++) {
+    const uint64_t from_begin = word == first ? UINT64_MAX << begin % WORD_BITS : UINT64_MAX;
+    const uint64_t to_end = word == last ? UINT64_MAX >> -end % WORD_BITS : UINT64_MAX;
+    access->bits[word] |= from_begin & to_end;
+  }
+  access->first_word = access->end_word ? MIN(access->first_word, first) : first;
+  access->end_word = MAX(access->end_word, last + 1);
+}
+
+bool page_access_remove(struct page_access *access, const struct page_access *removed) {
+  uint64_t left = 0;
+  for (unsigned word = access->first_word; word < access->end_word; word++) {
+    access->bits[word] &= ~removed->bits[word];
+    left |= access->bits[word];
+  }
+  return left != 0;
+}
+
+unsigned page_access_first_common(const struct page_access *left, const struct page_access *right) {
+  const unsigned end = MIN(left->end_word, right->end_word);
+  for (unsigned word = MAX(left->first_word, right->first_word); word < end; word++) {
+    const uint64_t common = left->bits[word] & right->bits[word];
+    if (common)
+      return word * WORD_BITS + (unsigned)__builtin_ctzll(common);
+  }
+  return FOOTPRINT_PAGE_BYTES;
 }

@@ -1,13 +1,15 @@
-// The bytes of global memory that one command touched, for finding races between commands that
-// nothing orders. A footprint owns copies of all that is added, and belongs to one thread at a
-// time.
+// The bytes of memory that one command touched, for finding races between commands that nothing
+// orders (see history.h). A footprint owns copies of all that is added, and belongs to one thread
+// at a time.
 #pragma once
 
+#include "base/map.h"
 #include "runtime/findings.h"
 
-enum { FOOTPRINT_MAX_RUNS = 1 << 16 }; // of bytes that one place touched; further ones are dropped
+enum { FOOTPRINT_PAGE_BYTES = 4096, FOOTPRINT_PAGE_WORDS = FOOTPRINT_PAGE_BYTES / 64 };
 
-struct footprint;
+struct command;
+struct history;
 
 // Where a command touches an object, and how.
 struct touch {
@@ -15,8 +17,30 @@ struct touch {
   struct place place;
   const char *object; // or NULL
   const uint8_t *object_start;
+  bool is_on_host; // the object is the host's own memory
   bool writes, is_atomic;
-  bool may_synchronize; // the kernel has the means to order itself with another as it runs
+  bool has_assumed_scope;                 // an atomic that `is_atomic` or not only by an assumption
+  bool precedes_release, follows_acquire; // of its own work-group: it may be ordered by them
+};
+
+// The bytes of one page that one touch reached, a bit for each.
+struct page_access {
+  struct page_access *next;
+  struct touch touch;
+  const struct touch *source;    // tells touches apart while the footprint is being filled
+  struct command *command;       // set when the history takes it over
+  unsigned first_word, end_word; // the others are zero
+  uint64_t bits[FOOTPRINT_PAGE_WORDS];
+};
+
+struct footprint {
+  struct arena *arena;
+  struct map pages; // from page numbers to lists of page_access, each from malloc
+  bool has_failed;  // memory ran out, and something is missing
+
+  struct map channel_times; // the engine's, by work-group: when it released and acquired
+  struct history *history;
+  struct command *command;
 };
 
 struct footprint *footprint_create(void);
@@ -29,13 +53,11 @@ const struct touch *footprint_keep(struct footprint *footprint, const struct tou
 void footprint_add(struct footprint *footprint, const struct touch *touch, const uint8_t *start,
                    size_t size);
 
-// False if memory ran out, and something is missing.
-bool footprint_is_complete(const struct footprint *footprint);
+// Sets the bits of the bytes from `begin` to `end` of the page.
+void page_access_add(struct page_access *access, unsigned begin, unsigned end);
 
-// Drops memory that is freed, since its addresses may be used again.
-void footprint_forget(struct footprint *footprint, const uint8_t *start, size_t size);
+// Clears those that `removed` has. False if none is left.
+bool page_access_remove(struct page_access *access, const struct page_access *removed);
 
-// Adds a data-race finding for each pair of places that touch one byte, unless both only read or
-// both are atomics.
-void footprint_compare(struct footprint *earlier, struct footprint *later,
-                       struct findings *findings);
+// The first byte that both have, or FOOTPRINT_PAGE_BYTES.
+unsigned page_access_first_common(const struct page_access *left, const struct page_access *right);

@@ -1,42 +1,12 @@
 #include "runtime/launch.h"
 
-enum {
-  PREFERRED_GROUP_SIZE = 256, // one full batch
-  SMALL_GROUP_SIZE = 32,
-};
+#include "runtime/local_size.h"
 
 static const char *const parameter_kind_names[] = {
     [PARAMETER_VALUE] = "a value",      [PARAMETER_BUFFER] = "a buffer",
     [PARAMETER_LOCAL] = "local memory", [PARAMETER_PIPE] = "a pipe",
     [PARAMETER_IMAGE] = "an image",     [PARAMETER_SAMPLER] = "a sampler",
 };
-
-static size_t largest_divisor(size_t number, size_t limit) {
-  if (number <= limit)
-    return number ? number : 1;
-  while (number % limit != 0)
-    limit--;
-  return limit;
-}
-
-// Only divisors will do: a kernel written for OpenCL 1.2 relies on groups of one size.
-static size_t divide_range(struct range *range, size_t limit) {
-  size_t group_size = 1;
-  for (unsigned d = 0; d < 3; d++) {
-    range->local[d] = largest_divisor(range->global[d], limit / group_size);
-    group_size *= range->local[d];
-  }
-  return group_size;
-}
-
-static void choose_local_size(struct range *range, const struct signature *signature) {
-  if (signature->required_local_size[0] != 0) {
-    for (unsigned d = 0; d < 3; d++)
-      range->local[d] = signature->required_local_size[d];
-  } else if (divide_range(range, PREFERRED_GROUP_SIZE) < SMALL_GROUP_SIZE) {
-    divide_range(range, LAUNCH_MAX_GROUP_SIZE);
-  }
-}
 
 static bool check_global_size(const struct range *range, unsigned address_bits,
                               struct error *error) {
@@ -84,7 +54,7 @@ static bool complete_range(struct range *range, const struct signature *signatur
     range->offset[d] = 0;
   }
   if (!has_local_size)
-    choose_local_size(range, signature);
+    local_size_choose(range, signature, LAUNCH_MAX_GROUP_SIZE);
   return check_global_size(range, signature->address_bits, error) &&
          check_local_size(range, signature, error);
 }
@@ -101,7 +71,8 @@ static bool check_argument(const struct argument *argument, const struct paramet
                        argument->size);
     return argument->value || error_set(error, "it has no value");
   case PARAMETER_BUFFER:
-    if (argument->buffer && argument->offset > argument->buffer->size)
+    if (argument->buffer && !argument->buffer->is_shared &&
+        argument->offset > argument->buffer->size)
       return error_set(error, "offset %zu is past the end of its %zu bytes", argument->offset,
                        argument->buffer->size);
     return true;
@@ -138,19 +109,44 @@ static bool check_arguments(const struct launch *launch, const struct signature 
   return true;
 }
 
+static size_t group_size_of(const struct range *range) {
+  return range->local[0] * range->local[1] * range->local[2];
+}
+
+static size_t divide_rounding_up(size_t number, size_t divisor) {
+  return number / divisor + (number % divisor != 0);
+}
+
+static bool check_sub_groups(const struct launch *launch, const struct signature *signature,
+                             struct error *error) {
+  const unsigned size = launch_sub_group_size(launch, signature);
+  const unsigned count = signature->required_sub_group_count;
+  const size_t group_size = group_size_of(&launch->range);
+  if (count && (size > LAUNCH_MAX_SUB_GROUP_SIZE || divide_rounding_up(group_size, size) != count))
+    return error_set(error,
+                     "kernel '%s' requires %u sub-groups in a work-group (SubgroupsPerWorkgroup), "
+                     "and %zu work-items cannot be divided so",
+                     signature->name, count, group_size);
+  return size <= LAUNCH_MAX_SUB_GROUP_SIZE ||
+         error_set(error, "a sub-group has 1 to %d work-items, not %u", LAUNCH_MAX_SUB_GROUP_SIZE,
+                   size);
+}
+
 bool launch_complete(struct launch *launch, const struct signature *signature,
                      struct error *error) {
-  const unsigned sub_group_size = launch_sub_group_size(launch, signature);
-  if (sub_group_size > LAUNCH_MAX_SUB_GROUP_SIZE)
-    return error_set(error, "a sub-group has 1 to %d work-items, not %u", LAUNCH_MAX_SUB_GROUP_SIZE,
-                     sub_group_size);
   return complete_range(&launch->range, signature, error) &&
-         check_arguments(launch, signature, error);
+         check_sub_groups(launch, signature, error) && check_arguments(launch, signature, error);
 }
 
 size_t range_groups_in(const struct range *range, unsigned dimension) {
-  const size_t global = range->global[dimension], local = range->local[dimension];
-  return global / local + (global % local != 0);
+  return divide_rounding_up(range->global[dimension], range->local[dimension]);
+}
+
+bool range_holds(const struct range *range, const size_t global_id[3]) {
+  for (unsigned d = 0; d < 3; d++)
+    if (global_id[d] - range->offset[d] >= range->global[d])
+      return false;
+  return true;
 }
 
 uint64_t range_group_count(const struct range *range) {
@@ -208,8 +204,13 @@ const char *launch_argument_name(const struct launch *launch, const struct signa
 unsigned launch_sub_group_size(const struct launch *launch, const struct signature *signature) {
   if (signature->required_sub_group_size != 0)
     return signature->required_sub_group_size;
-  return launch->settings.sub_group_size ? launch->settings.sub_group_size
-                                         : LAUNCH_DEFAULT_SUB_GROUP_SIZE;
+  const unsigned preferred = launch->settings.sub_group_size ? launch->settings.sub_group_size
+                                                             : LAUNCH_DEFAULT_SUB_GROUP_SIZE;
+  const size_t count = signature->required_sub_group_count;
+  const size_t group_size = group_size_of(&launch->range);
+  if (!count || !group_size || divide_rounding_up(group_size, preferred) == count)
+    return preferred;
+  return (unsigned)divide_rounding_up(group_size, count);
 }
 
 uint64_t launch_step_limit(const struct launch *launch) {

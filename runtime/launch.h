@@ -7,10 +7,14 @@
 
 #include <stdatomic.h>
 
+struct chooser;
+struct execution;
 struct footprint;
 struct image;
 struct pipe;
+struct pipe_registry;
 struct print_buffer;
+struct probes;
 struct profile;
 struct sources;
 
@@ -26,7 +30,7 @@ struct argument {
   const void *value;     // PARAMETER_VALUE
   size_t size;           // of the value, or of local memory
   struct buffer *buffer; // NULL for a null pointer
-  size_t offset;         // where in the buffer the pointer points
+  size_t offset;         // where in the buffer the pointer points; with none, its address
   struct pipe *pipe;
   struct image *image;
   uint32_t sampler; // the CLK_ bits of OpenCL C
@@ -39,7 +43,15 @@ struct range {
   size_t global[3], local[3], offset[3];
 };
 
-enum check { CHECK_RACES = 1, CHECK_UNINITIALIZED = 2, CHECK_UNIFORM_WRITES = 4 };
+enum check {
+  CHECK_RACES = 1,
+  CHECK_UNINITIALIZED = 2,
+  CHECK_UNIFORM_WRITES = 4,
+  CHECK_ARITHMETIC = 8,
+  CHECK_NAN = 16,
+  CHECK_USAGE = 32,
+  CHECKS_OF_LIFETIMES = CHECK_UNINITIALIZED | CHECK_USAGE, // they need the front end's marks
+};
 
 enum sync_kind {
   SYNC_BARRIER,
@@ -86,11 +98,15 @@ struct memory_event {
 struct settings {
   unsigned threads;
   unsigned checks;         // enum check
+  unsigned assumptions;    // enum assumption
   unsigned sub_group_size; // a kernel's required size wins
   unsigned batch_width;    // lanes; it never changes a race-free result
   uint64_t seed;           // other than 0, picks another legal order; one thread by default
   bool weak;               // relaxed loads may see stale values
+  const char *schedule;    // or NULL; the runner makes this execution of `lockstep explore`
   bool quick;              // run only the first and last work-groups
+  bool interpret;          // never run compiled code
+  bool compile;            // unless `interpret`, compile before the launch and not once it is hot
   uint64_t step_limit;     // loop iterations in one work-group
 
   // The order that all engines share. One thread runs the groups by linear id. It sweeps over a
@@ -105,21 +121,51 @@ struct trace {
   struct sources *sources; // or NULL
   void (*write)(void *context, const char *text);
   void *context;
+  uint32_t first_line, last_line; // zeros for all
+};
+
+static inline bool trace_shows_line(const struct trace *trace, uint32_t line) {
+  return !trace->last_line || (line >= trace->first_line && line <= trace->last_line);
+}
+
+typedef void shared_visitor(void *visitor, struct buffer *buffer, const char *name);
+
+// The SVM and USM that a kernel may reach through addresses that it finds in its data.
+struct shared_memory {
+  // These two are called before the kernel starts, and give false if memory runs out. What they
+  // visit lasts as long as the launch.
+  bool (*visit_near)(struct shared_memory *self, uint64_t address, shared_visitor *visit,
+                     void *visitor);
+  bool (*visit_all)(struct shared_memory *self, shared_visitor *visit, void *visitor);
+
+  // Says why an access at any other address is wrong, to follow "read of 4 bytes ". Any thread.
+  void (*explain)(const struct shared_memory *self, uint64_t address, char *text, size_t size);
 };
 
 struct launch {
   struct range range;
   const struct argument *arguments;
   size_t argument_count;
-  struct buffer *const *shared_buffers; // SVM that the kernel may reach through stored pointers
-  size_t shared_buffer_count;
+  struct shared_memory *shared;      // or NULL
+  struct pipe_registry *named_pipes; // or NULL, if programs share no pipes
   struct settings settings;
+
+  uint64_t number;    // among the program's launches, from 1; 0 if they are not counted
+  const char *replay; // for reports: a command that runs it again, or NULL
 
   struct findings *findings;
   struct print_buffer *prints; // NULL drops what printf writes
   struct profile *profile;     // or NULL
   const struct trace *trace;   // or NULL
+  const struct probes *probes; // or NULL; see interp/instruments/probes/probes.h
   struct footprint *footprint; // or NULL; filled only under CHECK_RACES
+
+  // Optional. It makes the launch's free decisions, which keeps the launch to one thread.
+  struct chooser *chooser;
+  // Each work-item pauses before each atomic, fence and pipe operation; see engine.h.
+  bool pauses;
+  // Optional, and only with `pauses`. It decides who goes on and what atomics see.
+  struct execution *execution;
 
   // Optional, and only with `canonical`. `work_item` is the global linear id.
   void (*observe_sync)(void *observer, uint64_t work_item, const struct sync_event *event);
@@ -131,6 +177,9 @@ struct launch {
   // that wakes this one, such as start the other end of a pipe? If not, that is a deadlock.
   bool (*may_be_woken)(void *host);
   void *host;
+
+  // Optional. If the launch is cancelled, it gets a finding for each place where work-items are.
+  struct findings *positions;
 
   const atomic_bool *cancelled;      // optional: set from any thread to stop early
   atomic_uint_fast64_t *groups_done; // optional: for showing progress
@@ -147,6 +196,7 @@ struct group {
 };
 
 size_t range_groups_in(const struct range *range, unsigned dimension);
+bool range_holds(const struct range *range, const size_t global_id[3]);
 uint64_t range_group_count(const struct range *range);
 struct group range_group(const struct range *range, uint64_t linear_id);
 

@@ -5,14 +5,16 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-#include "spirv/module.h"
+#include "spirv/initializers.h"
+#include "spirv/legalize.h"
 
 #include <string.h>
 
-struct reader {
+struct signature_reader {
   struct arena *arena;
   const struct spirv_module *module;
   struct bytes_map lists; // "kernel_arg_type.KERNEL" to what follows it
+  struct map roles;       // from functions
   struct signature *signatures;
 };
 
@@ -25,7 +27,7 @@ static const char *const shape_names[] = {
     [IMAGE_3D] = "image3d_t",
 };
 
-static void index_lists(struct reader *reader) {
+static void index_lists(struct signature_reader *reader) {
   SPIRV_FOR_EACH (instruction, reader->module, reader->module->globals) {
     if (instruction.opcode != SpvOpString)
       continue;
@@ -36,7 +38,8 @@ static void index_lists(struct reader *reader) {
   }
 }
 
-static const char *find_list(struct reader *reader, const char *kind, const char *kernel) {
+static const char *find_list(struct signature_reader *reader, const char *kind,
+                             const char *kernel) {
   const char *key = arena_format(reader->arena, "%s.%s", kind, kernel);
   return (const char *)(uintptr_t)bytes_map_get(&reader->lists, key, strlen(key));
 }
@@ -61,6 +64,8 @@ static enum scalar_type scalar_of(const struct spirv_module *module, spirv_id ty
     return SCALAR_U8;
   if ((opcode != SpvOpTypeInt && opcode != SpvOpTypeFloat) || bits % 8 != 0)
     return SCALAR_NONE;
+  if (spirv_has_small_floats(module, type)) // the host gives and gets their bits
+    return bits == 8 ? SCALAR_U8 : SCALAR_U16;
   return scalar_of_size(opcode == SpvOpTypeFloat, bits / 8);
 }
 
@@ -152,7 +157,7 @@ static const char *derive_type_name(struct arena *arena, const struct parameter 
   return is_pointer ? arena_format(arena, "%s*", name) : name;
 }
 
-static const char *derive_qualifiers(const struct reader *reader, spirv_id id,
+static const char *derive_qualifiers(const struct signature_reader *reader, spirv_id id,
                                      const struct parameter *parameter) {
   const struct spirv_module *module = reader->module;
   const bool is_const = parameter->space == SPACE_CONSTANT ||
@@ -182,7 +187,7 @@ static void apply_type_name(const char *name, struct parameter *parameter) {
   }
 }
 
-static struct parameter read_parameter(const struct reader *reader, spirv_id id,
+static struct parameter read_parameter(const struct signature_reader *reader, spirv_id id,
                                        const char *type_name, const char *qualifiers) {
   const char *name = spirv_name(reader->module, id);
   const struct spirv_decoration *location =
@@ -213,7 +218,21 @@ static void read_sizes(const struct spirv_module *module, spirv_id function,
   }
 }
 
-static const char *read_vector_hint(struct reader *reader, const struct spirv_entry_point *entry) {
+static unsigned read_sub_group_count(const struct signature_reader *reader, spirv_id function) {
+  const struct spirv_module *module = reader->module;
+  const struct spirv_decoration *literal =
+      spirv_execution_mode(module, function, SpvExecutionModeSubgroupsPerWorkgroup);
+  const struct spirv_decoration *id =
+      spirv_execution_mode(module, function, SpvExecutionModeSubgroupsPerWorkgroupId);
+  uint64_t count = literal ? literal->operands[0] : 0;
+  if (id && (!spirv_integer_constant(module, id->operands[0], &count) || count > UINT32_MAX))
+    spirv_fail(reader->arena, module, spirv_definition(module, function),
+               "SubgroupsPerWorkgroupId does not name a 32-bit constant");
+  return (unsigned)count;
+}
+
+static const char *read_vector_hint(struct signature_reader *reader,
+                                    const struct spirv_entry_point *entry) {
   static const enum scalar_type hinted[] = {SCALAR_I8,  SCALAR_I16, SCALAR_I32, SCALAR_I64,
                                             SCALAR_F16, SCALAR_F32, SCALAR_F64};
   const struct spirv_decoration *mode =
@@ -227,7 +246,7 @@ static const char *read_vector_hint(struct reader *reader, const struct spirv_en
   return element_name(reader->arena, (struct element_type){scalar, mode->operands[0] >> 16});
 }
 
-static struct signature read_signature(struct reader *reader,
+static struct signature read_signature(struct signature_reader *reader,
                                        const struct spirv_entry_point *entry) {
   const struct spirv_module *module = reader->module;
   const struct spirv_function *function = spirv_function(module, entry->function);
@@ -239,6 +258,8 @@ static struct signature read_signature(struct reader *reader,
       .parameter_count = function->parameter_count,
       .address_bits = module->address_bits,
       .required_sub_group_size = sub_group ? sub_group->operands[0] : 0,
+      .required_sub_group_count = read_sub_group_count(reader, entry->function),
+      .role = (enum kernel_role)map_get(&reader->roles, entry->function),
       .vector_type_hint = read_vector_hint(reader, entry),
   };
   read_sizes(module, entry->function, SpvExecutionModeLocalSize, SpvExecutionModeLocalSizeId,
@@ -254,10 +275,20 @@ static struct signature read_signature(struct reader *reader,
   return signature;
 }
 
+static void note_role(struct signature_reader *reader, SpvExecutionMode mode,
+                      enum kernel_role role) {
+  const struct spirv_functions functions =
+      spirv_functions_run_as(reader->arena, reader->module, mode);
+  for (size_t i = 0; i < functions.count; i++)
+    *map_slot(reader->arena, &reader->roles, functions.items[i]) = role;
+}
+
 static void read_signatures(void *context) {
-  struct reader *reader = context;
+  struct signature_reader *reader = context;
   const size_t count = reader->module->entry_point_count;
   index_lists(reader);
+  note_role(reader, SpvExecutionModeFinalizer, ROLE_FINALIZER);
+  note_role(reader, SpvExecutionModeInitializer, ROLE_INITIALIZER);
   reader->signatures = ARENA_ARRAY(reader->arena, struct signature, count + 1);
   for (size_t i = 0; i < count; i++)
     reader->signatures[i] = read_signature(reader, &reader->module->entry_points[i]);
@@ -265,8 +296,13 @@ static void read_signatures(void *context) {
 
 bool signatures_from_module(struct arena *arena, const struct spirv_module *module,
                             struct signature **signatures, size_t *count, struct error *error) {
-  struct reader reader = {arena, module};
-  if (!arena_guard(arena, read_signatures, &reader, error))
+  struct spirv_module *legalized;
+  if (!spirv_legalize(module, &legalized, error))
+    return false;
+  struct signature_reader reader = {arena, legalized ? legalized : module};
+  const bool succeeded = arena_guard(arena, read_signatures, &reader, error);
+  spirv_module_destroy(legalized);
+  if (!succeeded)
     return false;
   *signatures = reader.signatures;
   *count = module->entry_point_count;

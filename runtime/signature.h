@@ -22,6 +22,9 @@ enum access { ACCESS_NONE = 0, ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_READ_WR
 
 enum image_shape { IMAGE_1D, IMAGE_1D_ARRAY, IMAGE_1D_BUFFER, IMAGE_2D, IMAGE_2D_ARRAY, IMAGE_3D };
 
+// The device runs initializers and finalizers unasked; see lifetime.h.
+enum kernel_role { ROLE_KERNEL, ROLE_INITIALIZER, ROLE_FINALIZER };
+
 struct parameter {
   enum parameter_kind kind;
   const char *name;            // "" if the module has none
@@ -42,7 +45,9 @@ struct signature {
   unsigned address_bits;
   size_t required_local_size[3], local_size_hint[3]; // zeros if not given
   unsigned required_sub_group_size;                  // 0 if not given
-  const char *vector_type_hint;                      // "float4", or ""
+  unsigned required_sub_group_count;                 // in a work-group; 0 if not given
+  enum kernel_role role;
+  const char *vector_type_hint; // "float4", or ""
 };
 
 // One signature for each entry point, in the module's order.

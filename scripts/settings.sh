@@ -8,8 +8,15 @@ fi
 
 LLVM=${LLVM:-22}
 SANITIZE=${SANITIZE:-}
+SPIRV=${SPIRV:-current}
 if [[ -z ${BUILD:-} ]]; then
   BUILD=build
   [[ $LLVM == 22 ]] || BUILD+=-$LLVM
+  [[ $SPIRV == current ]] || BUILD+=-$SPIRV
   [[ -z $SANITIZE ]] || BUILD+=-${SANITIZE%%,*}
 fi
+
+# Where the build found the current SPIRV-Tools. Nothing if it has Debian's.
+spirv_prefix_of_build() {
+  sed -n 's/^LOCKSTEP_SPIRV:[A-Z]*=//p' "$BUILD/CMakeCache.txt"
+}

@@ -40,7 +40,17 @@ static uint32_t *append(struct spirv_builder *builder, spirv_words *list, size_t
   return start;
 }
 
-static enum spirv_section section_of(SpvOp opcode, const uint32_t *operands) {
+static const struct spirv_entry *entry_of(const struct spirv_builder *builder, SpvOp opcode) {
+  const struct spirv_entry *entry = spirv_opcode_entry(opcode);
+  if (!entry)
+    arena_fail(builder->arena,
+               "the module needs opcode %u, which is newer than the SPIRV-Headers of this build",
+               opcode);
+  return entry;
+}
+
+static enum spirv_section section_of(const struct spirv_builder *builder, SpvOp opcode,
+                                     const uint32_t *operands) {
   switch (opcode) {
   case SpvOpExtInstImport: return SPIRV_SECTION_IMPORTS;
   case SpvOpMemoryModel: return SPIRV_SECTION_MEMORY_MODEL;
@@ -58,13 +68,15 @@ static enum spirv_section section_of(SpvOp opcode, const uint32_t *operands) {
   case SpvOpAliasScopeDeclINTEL:
   case SpvOpAliasScopeListDeclINTEL: return SPIRV_SECTION_ALIASING;
   case SpvOpUndef:
+  case SpvOpPoisonKHR:
   case SpvOpAsmTargetINTEL:
   case SpvOpAsmINTEL: return SPIRV_SECTION_GLOBALS;
   case SpvOpVariable:
+  case SpvOpUntypedVariableKHR:
     return operands[0] == SpvStorageClassFunction ? SPIRV_SECTION_VARIABLES : SPIRV_SECTION_GLOBALS;
   default: break;
   }
-  const enum spirv_class class = spirv_opcode_entry(opcode)->instruction_class;
+  const enum spirv_class class = entry_of(builder, opcode)->instruction_class;
   if (class == SPIRV_CLASS_OTHER)
     return SPIRV_SECTION_CODE;
   return class == SPIRV_CLASS_ANNOTATION ? SPIRV_SECTION_ANNOTATIONS : SPIRV_SECTION_GLOBALS;
@@ -108,7 +120,7 @@ static void define(struct spirv_builder *builder, spirv_id result, struct spirv_
 
 void spirv_put_in(struct spirv_builder *builder, enum spirv_section section, SpvOp opcode,
                   spirv_id type, spirv_id result, const uint32_t *operands, size_t count) {
-  const struct spirv_entry *entry = spirv_opcode_entry(opcode);
+  const struct spirv_entry *entry = entry_of(builder, opcode);
   const size_t head = 1 + entry->has_type + entry->has_result;
   const size_t taken = head + count > WORD_COUNT_LIMIT ? WORD_COUNT_LIMIT - head : count;
   if (taken < count && !continuation_of(opcode))
@@ -142,11 +154,12 @@ void spirv_put_in(struct spirv_builder *builder, enum spirv_section section, Spv
 
 void spirv_put(struct spirv_builder *builder, SpvOp opcode, spirv_id type, spirv_id result,
                const uint32_t *operands, size_t count) {
-  spirv_put_in(builder, section_of(opcode, operands), opcode, type, result, operands, count);
+  spirv_put_in(builder, section_of(builder, opcode, operands), opcode, type, result, operands,
+               count);
 }
 
 static spirv_id new_result(struct spirv_builder *builder, SpvOp opcode) {
-  return spirv_opcode_entry(opcode)->has_result ? spirv_new_id(builder) : 0;
+  return entry_of(builder, opcode)->has_result ? spirv_new_id(builder) : 0;
 }
 
 spirv_id spirv_emit(struct spirv_builder *builder, SpvOp opcode, spirv_id type,
@@ -159,9 +172,9 @@ spirv_id spirv_emit(struct spirv_builder *builder, SpvOp opcode, spirv_id type,
 spirv_id spirv_intern(struct spirv_builder *builder, SpvOp opcode, spirv_id type,
                       const uint32_t *operands, size_t count) {
   const enum spirv_section section =
-      opcode == SpvOpExtInst ? SPIRV_SECTION_DEBUG : section_of(opcode, operands);
+      opcode == SpvOpExtInst ? SPIRV_SECTION_DEBUG : section_of(builder, opcode, operands);
   const spirv_words *list = &builder->sections[section];
-  if (!spirv_opcode_entry(opcode)->has_type)
+  if (!entry_of(builder, opcode)->has_type)
     type = 0;
   if (section >= SPIRV_SECTION_CODE || count > WORD_COUNT_LIMIT - 3)
     return spirv_emit(builder, opcode, type, operands, count);

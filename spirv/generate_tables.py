@@ -1,4 +1,4 @@
-"""Turns the SPIRV-Headers grammar into kinds.h and tables.c, whose shapes spirv/tables.h gives.
+"""Turns the SPIRV-Headers grammar into enums.h and tables.c, whose shapes spirv/tables.h gives.
 
     generate_tables.py GRAMMAR_FOLDER AMENDMENTS OUTPUT_FOLDER
 """
@@ -36,6 +36,7 @@ class Entry:
     capabilities: list[str] = field(default_factory=list)
     extensions: list[str] = field(default_factory=list)
     instruction_class: str = "OTHER"
+    is_amendment: bool = False
 
 
 def kind_constant(kind: str) -> str:
@@ -76,6 +77,37 @@ def read_entries(items: list[Json]) -> list[Entry]:
     return [entries[value] for value in sorted(entries)]
 
 
+def amend(installed: list[Json], amendments: list[Json]) -> list[Entry]:
+    """An amendment adds an entry, or gives the entry that has its value what that one lacks."""
+    entries = {entry.value: entry for entry in read_entries(installed)}
+    for added in read_entries(amendments):
+        added.is_amendment = True
+        entry = entries.setdefault(added.value, added)
+        entry.names = list(dict.fromkeys(added.names + entry.names))
+        entry.extensions = list(dict.fromkeys(added.extensions + entry.extensions))
+        entry.operands = entry.operands or added.operands
+        entry.capabilities = entry.capabilities or added.capabilities
+    return [entries[value] for value in sorted(entries)]
+
+
+def name_for_both_vendors(tables: list[list[Entry]], stems: list[str]) -> None:
+    """Intel's FPGA extensions are now Altera's. In every grammar both names work, and Intel's
+    comes first, since consumers of any age know it."""
+    renamed = {f"SPV_{vendor}_{stem}" for stem in stems for vendor in ("INTEL", "ALTERA")}
+    entries = [entry for table in tables for entry in table]
+    capabilities = {name for entry in entries if renamed & set(entry.extensions)
+                    for name in entry.names}
+
+    def both(names: list[str]) -> list[str]:
+        return list(dict.fromkeys(re.sub("INTEL|ALTERA", vendor, name)
+                                  for name in names for vendor in ("INTEL", "ALTERA")))
+
+    for entry in entries:
+        if renamed & set(entry.extensions) or capabilities & set(entry.capabilities):
+            entry.names = both(entry.names)
+            entry.extensions = both(entry.extensions)
+
+
 class Writer:
     """Collects C definitions, sharing arrays that are equal."""
 
@@ -106,7 +138,7 @@ class Writer:
             self.array("char *const", [f'"{name}"' for name in entry.extensions]),
             len(rules), len(capabilities), len(entry.extensions),
             f"SPIRV_CLASS_{entry.instruction_class}", int("IdResultType" in entry.operands),
-            int("IdResult" in entry.operands)]
+            int("IdResult" in entry.operands), int(entry.is_amendment)]
         return f"{{{', '.join(map(str, fields))}}}"
 
     def table(self, entries: list[Entry]) -> str:
@@ -124,48 +156,73 @@ class Writer:
                        for (element, items), name in self.arrays.items())
 
 
-def read_instructions(items: list[Json], amendments: Json) -> list[Entry]:
-    instructions = read_entries(items)
-    for pattern, operands in amendments["operands"].items():
-        for entry in instructions:
+def correct(entries: list[Entry], amendments: Json) -> list[Entry]:
+    for entry in entries:
+        for pattern, operands in amendments["operands"].items():
             if any(re.fullmatch(pattern, name) for name in entry.names):
                 entry.operands = operands
-    return instructions
-
-
-def read_enumerants(kind: Json, amendments: Json) -> list[Entry]:
-    """An amendment takes the place of whatever has its value."""
-    installed = read_entries(kind.get("enumerants", []))
-    amended = read_entries(amendments["enumerants"].get(kind["kind"], []))
-    entries = {entry.value: entry for entry in installed + amended}
-    return [entries[value] for value in sorted(entries)]
+        if entry.names[0] in amendments["not_for_shaders_alone"]:
+            entry.capabilities = []
+    return entries
 
 
 def read_sets(grammars: dict[str, Json], amendments: Json) -> dict[str, list[Entry]]:
-    sets = {name: list(grammar["instructions"]) for name, grammar in grammars.items()}
-    for name, numbers in amendments["extended"].items():
-        sets.setdefault(name, []).extend(
-            {"opname": opname, "opcode": number, "operands": ["IdRef*"]}
-            for opname, number in numbers.items())
-    return {name: read_instructions(items, amendments) for name, items in sets.items()}
+    sets = {}
+    for name in [*grammars, *amendments["extended"]]:
+        added = [{"opname": opname, "opcode": number, "operands": ["IdRef*"]}
+                 for opname, number in amendments["extended"].get(name, {}).items()]
+        installed = grammars[name]["instructions"] if name in grammars else []
+        sets[name] = correct(amend(installed, added), amendments)
+    return sets
 
 
-def tables_source(instructions: list[Entry], kinds: dict[str, Json], sets: dict[str, list[Entry]],
-                  amendments: Json) -> str:
-    enumerants = {name: read_enumerants(kind, amendments) for name, kind in kinds.items()}
-    writer = Writer(amendments, enumerants["Capability"])
+@dataclass
+class Grammar:
+    instructions: list[Entry]
+    kinds: dict[str, Json]
+    enumerants: dict[str, list[Entry]]
+    sets: dict[str, list[Entry]]
+    extensions: list[str]
+    core_kinds: list[str]
+
+
+def read_grammar(folder: Path, amendments: Json) -> Grammar:
+    core = json.loads((folder / "spirv.core.grammar.json").read_text())
+    extended = {name: json.loads((folder / f"extinst.{stem}.grammar.json").read_text())
+                for name, stem in SET_FILES.items()}
+    kinds = {kind["kind"]: kind for kind in core["operand_kinds"]}
+    for name, category in amendments["kinds"].items():
+        kinds.setdefault(name, {"kind": name, "category": category})
+    core_kinds = list(kinds)
+    kinds |= {kind["kind"]: kind for kind in extended["DEBUG_OPENCL"]["operand_kinds"]}
+
+    instructions = amend(core["instructions"], amendments["instructions"])
+    enumerants = {name: amend(kind.get("enumerants", []), amendments["enumerants"].get(name, []))
+                  for name, kind in kinds.items()}
+    tables = [instructions, *enumerants.values()]
+    name_for_both_vendors(tables, amendments["renamed_for_altera"])
+    correct(instructions + enumerants["Capability"], amendments)
+    extensions = {name for table in tables for entry in table for name in entry.extensions}
+    return Grammar(instructions, kinds, enumerants, read_sets(extended, amendments),
+                   sorted(extensions | set(amendments["extensions"])), core_kinds)
+
+
+def tables_source(grammar: Grammar, amendments: Json) -> str:
+    writer = Writer(amendments, grammar.enumerants["Capability"])
     kind_rows = [f'{{"{name}", SPIRV_CATEGORY_{CATEGORIES[kind["category"]]}, '
                  f'{{{", ".join(map(kind_constant, kind.get("bases", []))) or 0}}}, '
-                 f"{writer.table(enumerants[name])}}}" for name, kind in kinds.items()]
-    set_rows = [f"[SPIRV_SET_{name}] = {writer.table(entries)}" for name, entries in sets.items()]
-    instruction_table = writer.table(instructions)
+                 f"{writer.table(grammar.enumerants[name])}}}"
+                 for name, kind in grammar.kinds.items()]
+    set_rows = [f"[SPIRV_SET_{name}] = {writer.table(entries)}"
+                for name, entries in grammar.sets.items()]
+    instruction_table = writer.table(grammar.instructions)
     lists = {
         "struct spirv_kind_table spirv_kind_tables[SPIRV_KIND_COUNT]": kind_rows,
         "struct spirv_table spirv_set_tables[SPIRV_SET_COUNT]": set_rows,
         "uint16_t spirv_opcode_rows[SPIRV_OPCODE_LIMIT]":
-            [f"[{entry.value}] = {row + 1}" for row, entry in enumerate(instructions)],
+            [f"[{entry.value}] = {row + 1}" for row, entry in enumerate(grammar.instructions)],
         "char *const spirv_extension_names[SPIRV_EXTENSION_COUNT]":
-            [f'"{name}"' for name in extension_names(instructions, kinds, amendments)],
+            [f'"{name}"' for name in grammar.extensions],
     }
     return (f'{BANNER}#include "spirv/tables.h"\n\n{writer.definitions()}'
             f"const struct spirv_table spirv_instruction_table = {instruction_table};\n"
@@ -173,35 +230,46 @@ def tables_source(instructions: list[Entry], kinds: dict[str, Json], sets: dict[
                       for declarator, rows in lists.items()))
 
 
-def added_names(core: Json, amendments: Json) -> str:
-    """Defines what the amendments add to spirv.h, under the names that it would give them."""
-    lists = {"Op": (core["instructions"], amendments["instructions"])}
-    for kind in core["operand_kinds"]:
-        lists[kind["kind"]] = (kind.get("enumerants", []),
-                               amendments["enumerants"].get(kind["kind"], []))
-    lines = []
-    for kind, (installed, amended) in lists.items():
-        known = {name for entry in read_entries(installed) for name in entry.names}
-        lines += [f"#define Spv{kind}{entry.names[0].removeprefix(kind)} "
-                  f"((Spv{kind}){entry.value})\n"
-                  for entry in read_entries(amended) if entry.names[0] not in known]
-    return "".join(lines)
+def values_by_name(entries: list[Entry], newer: dict[str, int]) -> dict[str, int]:
+    """The source may name what only newer grammars have, and so it builds with an older one."""
+    values = {name: entry.value for entry in entries for name in entry.names}
+    for name, value in newer.items():
+        if values.setdefault(name, value) != value:
+            sys.exit(f"error: {name} is {values[name]} in the grammar, not {value}")
+    return values
 
 
-def extension_names(instructions: list[Entry], kinds: dict[str, Json],
-                    amendments: Json) -> list[str]:
-    entries = instructions + [entry for kind in kinds.values()
-                              for entry in read_enumerants(kind, amendments)]
-    return sorted({name for entry in entries for name in entry.extensions}
-                  | set(amendments["extensions"]))
+def enumeration(name: str, values: dict[str, int]) -> str:
+    rows = "".join(f"  {member} = {value},\n" for member, value in values.items())
+    return f"typedef enum {{\n{rows}  {name}Max = 0x7fffffff\n}} {name};\n\n"
 
 
-def kinds_header(instructions: list[Entry], kinds: dict[str, Json], amendments: Json) -> str:
-    return (f"{BANNER}#pragma once\n\nenum spirv_kind {{\n"
-            + "".join(f"  {kind_constant(name)},\n" for name in kinds)
-            + "  SPIRV_KIND_COUNT\n};\n\n"
-            f"enum {{ SPIRV_OPCODE_LIMIT = {instructions[-1].value + 1}, SPIRV_EXTENSION_COUNT = "
-            f"{len(extension_names(instructions, kinds, amendments))} }};\n\n")
+def mask_enumerations(kind: str, values: dict[str, int]) -> str:
+    bits = {f"Spv{kind}{name}": value for name, value in values.items() if value}
+    return (enumeration(f"Spv{kind}Shift",
+                        {f"{name}Shift": value.bit_length() - 1 for name, value in bits.items()})
+            + enumeration(f"Spv{kind}Mask", {f"Spv{kind}MaskNone": 0}
+                          | {f"{name}Mask": value for name, value in bits.items()}))
+
+
+def enums_header(grammar: Grammar, amendments: Json) -> str:
+    """The enumerations have the names that Khronos' spirv.h gives them."""
+    newer = amendments["newer"]
+    opcodes = values_by_name(grammar.instructions, newer.get("Op", {}))
+    parts = [f"{BANNER}#pragma once\n\nenum spirv_kind {{\n",
+             *(f"  {kind_constant(name)},\n" for name in grammar.kinds),
+             "  SPIRV_KIND_COUNT\n};\n\n",
+             f"enum {{ SPIRV_OPCODE_LIMIT = {max(opcodes.values()) + 1}, "
+             f"SPIRV_EXTENSION_COUNT = {len(grammar.extensions)} }};\n\n",
+             enumeration("SpvOp", {f"Spv{name}": value for name, value in opcodes.items()})]
+    for kind in grammar.core_kinds:
+        values = values_by_name(grammar.enumerants[kind], newer.get(kind, {}))
+        if grammar.kinds[kind]["category"] == "BitEnum":
+            parts.append(mask_enumerations(kind, values))
+        elif grammar.kinds[kind]["category"] == "ValueEnum":
+            parts.append(enumeration(f"Spv{kind}", {f"Spv{kind}{name}": value
+                                                    for name, value in values.items()}))
+    return "".join(parts)
 
 
 def write_if_changed(path: Path, text: str) -> None:
@@ -213,17 +281,10 @@ def write_if_changed(path: Path, text: str) -> None:
 def main() -> None:
     folder, amendments_path, output = map(Path, sys.argv[1:])
     amendments = json.loads(amendments_path.read_text())
-    core = json.loads((folder / "spirv.core.grammar.json").read_text())
-    grammars = {name: json.loads((folder / f"extinst.{stem}.grammar.json").read_text())
-                for name, stem in SET_FILES.items()}
-    kinds = {kind["kind"]: kind
-             for kind in core["operand_kinds"] + grammars["DEBUG_OPENCL"]["operand_kinds"]}
-    instructions = read_instructions(core["instructions"] + amendments["instructions"], amendments)
+    grammar = read_grammar(folder, amendments)
     output.mkdir(parents=True, exist_ok=True)
-    write_if_changed(output / "kinds.h",
-                     kinds_header(instructions, kinds, amendments) + added_names(core, amendments))
-    write_if_changed(output / "tables.c", tables_source(
-        instructions, kinds, read_sets(grammars, amendments), amendments))
+    write_if_changed(output / "enums.h", enums_header(grammar, amendments))
+    write_if_changed(output / "tables.c", tables_source(grammar, amendments))
 
 
 if __name__ == "__main__":

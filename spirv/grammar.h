@@ -3,12 +3,13 @@
 #pragma once
 
 #include "base/error.h"
-// Generated: enum spirv_kind, as in SPIRV_KIND_STORAGE_CLASS, and the Spv names of the amendments.
-#include "spirv/kinds.h"
+// Generated: enum spirv_kind, as in SPIRV_KIND_STORAGE_CLASS, and names such as SpvOpLoad.
+#include "spirv/enums.h"
 
-#include <spirv/unified1/spirv.h>
 #include <stddef.h>
 #include <stdint.h>
+
+enum { SpvMagicNumber = 0x07230203, SpvOpCodeMask = 0xffff, SpvWordCountShift = 16 };
 
 typedef uint32_t spirv_id; // 0 is no id
 
@@ -64,6 +65,7 @@ struct spirv_entry {
   uint8_t operand_count, capability_count, extension_count;
   uint8_t instruction_class; // enum spirv_class
   bool has_type, has_result;
+  bool is_amendment; // SPIRV-Headers lacks it, and so does SPIRV-Tools
 };
 
 // Each gives NULL for what the grammar lacks. A name need not end in a zero byte.

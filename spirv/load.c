@@ -2,6 +2,7 @@
 #include "spirv/forms.h"
 #include "spirv/index.h"
 #include "spirv/operands.h"
+#include "spirv/support.h"
 
 #include <string.h>
 
@@ -107,9 +108,9 @@ static struct spirv_module *create_module(const char *name) {
   struct arena *arena = arena_create();
   if (!arena)
     return NULL;
-  struct spirv_module *module = ARENA_NEW(arena, struct spirv_module);
-  struct spirv_index *index = ARENA_NEW(arena, struct spirv_index);
-  name = arena_string(arena, name);
+  struct spirv_module *module = ARENA_TRY_NEW(arena, struct spirv_module);
+  struct spirv_index *index = ARENA_TRY_NEW(arena, struct spirv_index);
+  name = arena_try_string(arena, name);
   if (!module || !index || !name) {
     arena_destroy(arena);
     return NULL;
@@ -119,16 +120,15 @@ static struct spirv_module *create_module(const char *name) {
   return module;
 }
 
-// A module that seems out of form may only be newer than the grammar.
-static void blame_unknown_extension(const struct spirv_module *module, struct error *error) {
-  SPIRV_FOR_EACH (instruction, module, module->all) {
-    const char *name = spirv_string_at(instruction.operands);
-    if (instruction.opcode == SpvOpExtension && !spirv_is_extension(name, strlen(name))) {
-      const struct error cause = *error;
-      error_set(error, "%s (it uses %s, which is not supported)", cause.message, name);
-      return;
-    }
-  }
+// A module that seems out of form may be a shader, or only newer than the grammar.
+static void explain_refusal(const struct spirv_module *module, struct error *error) {
+  const struct text *binary = &module->index->storage;
+  const struct error cause = *error;
+  struct error reason;
+  if (spirv_is_shader(binary->data, binary->size, &reason))
+    error_set(error, "%s: %s", module->name, reason.message);
+  else if (spirv_is_newer_than_grammar(binary->data, binary->size, &reason))
+    error_set(error, "%s (%s)", cause.message, reason.message);
 }
 
 static bool check_size(const char *name, size_t size, struct error *error) {
@@ -148,7 +148,7 @@ struct spirv_module *spirv_adopt(const char *name, struct text *binary, struct e
   if (check_size(name, module->index->storage.size, error) &&
       arena_guard(module->index->arena, load, module, error))
     return module;
-  blame_unknown_extension(module, error);
+  explain_refusal(module, error);
   spirv_module_destroy(module);
   return NULL;
 }

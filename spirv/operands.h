@@ -30,7 +30,9 @@ static inline struct spirv_instruction spirv_decode(const uint32_t *words, uint3
   const spirv_id type = entry->has_type ? *++next : 0;
   const spirv_id result = entry->has_result ? *++next : 0;
   next++;
-  return (struct spirv_instruction){next, words + end - next, opcode, type, result, offset, end};
+  // Any debug instruction may refer forwards here, so the two forms need not be told apart.
+  const SpvOp plain = opcode == SpvOpExtInstWithForwardRefsKHR ? SpvOpExtInst : opcode;
+  return (struct spirv_instruction){next, words + end - next, plain, type, result, offset, end};
 }
 
 struct spirv_instruction spirv_absent_instruction(void);

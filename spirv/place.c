@@ -1,5 +1,6 @@
 // Says where an instruction is. It also serves a module that is only partly loaded.
 #include "spirv/index.h"
+#include "spirv/lines.h"
 
 // A mangled name can be longer than a whole message, and must leave room for the cause.
 enum { SHOWN_LENGTH = 400 };
@@ -16,17 +17,15 @@ static const struct spirv_function *enclosing_function(const struct spirv_module
 
 static void append_line(struct text *place, const struct spirv_module *module,
                         const struct spirv_function *function, uint32_t offset) {
-  const uint32_t *line = NULL;
+  struct spirv_line line = {0};
   const struct spirv_range before = {function->range.begin, offset};
   SPIRV_FOR_EACH (instruction, module, before) {
-    if (instruction.opcode == SpvOpLine)
-      line = instruction.operands;
+    spirv_line_of(module, instruction, &line);
     if (instruction.opcode == SpvOpNoLine || spirv_is_terminator(instruction.opcode))
-      line = NULL;
+      line.file = NULL;
   }
-  if (line && line[1] && spirv_string(module, line[0]))
-    text_format(place, "%.*s:%u:%u: ", SHOWN_LENGTH, spirv_string(module, line[0]), line[1],
-                line[2]);
+  if (line.file)
+    text_format(place, "%.*s:%u:%u: ", SHOWN_LENGTH, line.file, line.line, line.column);
 }
 
 static void append_function(struct text *place, const struct spirv_module *module, spirv_id id) {

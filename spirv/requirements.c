@@ -5,7 +5,7 @@
 #include <string.h>
 
 // The entries of the grammar that the module uses, each once.
-struct survey {
+struct requirement_survey {
   struct spirv_builder *builder;
   VECTOR(const struct spirv_entry *) entries;
   struct map is_listed;
@@ -63,9 +63,14 @@ static bool has_capability(const struct spirv_builder *builder, uint32_t capabil
 void spirv_require_capability(struct spirv_builder *builder, SpvCapability capability) {
   if (has_capability(builder, capability))
     return;
-  VECTOR_PUSH(builder->arena, &builder->capabilities, capability);
   const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_CAPABILITY, capability);
-  for (unsigned index = 0; entry && index < entry->capability_count; index++)
+  if (!entry)
+    arena_fail(
+        builder->arena,
+        "the module needs capability %u, which is newer than the SPIRV-Headers of this build",
+        capability);
+  VECTOR_PUSH(builder->arena, &builder->capabilities, capability);
+  for (unsigned index = 0; index < entry->capability_count; index++)
     spirv_require_capability(builder, entry->capabilities[index]);
 }
 
@@ -77,14 +82,43 @@ static void require_for_integer(struct spirv_builder *builder, uint32_t bits) {
   case 16: spirv_require_capability(builder, SpvCapabilityInt16); break;
   case 32: break;
   case 64: spirv_require_capability(builder, SpvCapabilityInt64); break;
-  default: spirv_require_capability(builder, SpvCapabilityArbitraryPrecisionIntegersINTEL);
+  default:
+    if (bits != 4 || !has_capability(builder, SpvCapabilityInt4TypeINTEL))
+      spirv_require_capability(builder, SpvCapabilityArbitraryPrecisionIntegersINTEL);
   }
 }
 
-static void require_for_vector(struct spirv_builder *builder, uint32_t count) {
+static bool is_bfloat(struct spirv_instruction type) {
+  return type.opcode == SpvOpTypeFloat && type.operand_count > 1 &&
+         type.operands[1] == SpvFPEncodingBFloat16KHR;
+}
+
+static void require_for_float(struct spirv_builder *builder, struct spirv_instruction type) {
+  if (type.operand_count > 1) // the grammar has each encoding's capability
+    return;
+  if (type.operands[0] != 32)
+    spirv_require_capability(builder, type.operands[0] == 16 ? SpvCapabilityFloat16Buffer
+                                                             : SpvCapabilityFloat64);
+}
+
+static void require_for_matrix(struct spirv_builder *builder, struct spirv_instruction component) {
+  if (is_bfloat(component))
+    spirv_require_capability(builder, SpvCapabilityBFloat16CooperativeMatrixKHR);
+  else if (component.opcode == SpvOpTypeFloat && component.operands[0] == 8)
+    spirv_require_capability(builder, SpvCapabilityFloat8CooperativeMatrixEXT);
+  else if (component.opcode == SpvOpTypeInt && component.operands[0] == 4 &&
+           has_capability(builder, SpvCapabilityInt4TypeINTEL))
+    spirv_require_capability(builder, SpvCapabilityInt4CooperativeMatrixINTEL);
+}
+
+static void require_for_vector(struct spirv_builder *builder, struct spirv_instruction vector) {
+  const SpvOp component = spirv_built_definition(builder, vector.operands[0]).opcode;
+  const uint32_t count = vector.operands[1];
+  if (component == SpvOpTypePointer || component == SpvOpTypeUntypedPointerKHR)
+    spirv_require_capability(builder, SpvCapabilityMaskedGatherScatterINTEL);
   if (count == 8 || count == 16)
     spirv_require_capability(builder, SpvCapabilityVector16);
-  else if (count < 2 || count > 4)
+  else if ((count < 2 || count > 4) && !has_capability(builder, SpvCapabilityLongVectorEXT))
     spirv_require_capability(builder, SpvCapabilityVectorAnyINTEL);
 }
 
@@ -105,11 +139,11 @@ static void require_for_float_atomic(struct spirv_builder *builder,
     spirv_require_capability(builder, spirv_opcode_entry(atomic.opcode)->capabilities[bits / 32]);
 }
 
-static void require_for_atomic(struct spirv_builder *builder, spirv_id pointer) {
-  const spirv_id pointer_type = spirv_built_type_of(builder, pointer);
-  const struct spirv_instruction pointee =
-      spirv_built_definition(builder, spirv_built_definition(builder, pointer_type).operands[1]);
-  if (pointee.opcode == SpvOpTypeInt && pointee.operands[0] == 64)
+static void require_for_atomic(struct spirv_builder *builder, struct spirv_instruction atomic) {
+  enum { STORED = 3 };
+  const struct spirv_instruction type = spirv_built_definition(
+      builder, atomic.type ? atomic.type : spirv_built_type_of(builder, atomic.operands[STORED]));
+  if (type.opcode == SpvOpTypeInt && type.operands[0] == 64)
     spirv_require_capability(builder, SpvCapabilityInt64Atomics);
 }
 
@@ -129,25 +163,28 @@ static void require_by_rule(struct spirv_builder *builder, struct spirv_instruct
   switch (instruction.opcode) {
   case SpvOpExtInstImport: require_for_import(builder, spirv_string_at(operands)); break;
   case SpvOpTypeInt: require_for_integer(builder, operands[0]); break;
-  case SpvOpTypeFloat:
-    if (operands[0] != 32)
-      spirv_require_capability(builder, operands[0] == 16 ? SpvCapabilityFloat16Buffer
-                                                          : SpvCapabilityFloat64);
+  case SpvOpTypeFloat: require_for_float(builder, instruction); break;
+  case SpvOpTypeVector: require_for_vector(builder, instruction); break;
+  case SpvOpTypeCooperativeMatrixKHR:
+    require_for_matrix(builder, spirv_built_definition(builder, operands[0]));
     break;
-  case SpvOpTypeVector: require_for_vector(builder, operands[1]); break;
+  case SpvOpDot:
+    if (is_bfloat(spirv_built_definition(builder, instruction.type)))
+      spirv_require_capability(builder, SpvCapabilityBFloat16DotProductKHR);
+    break;
   case SpvOpTypeImage: require_for_image(builder, instruction); break;
   case SpvOpAtomicFAddEXT:
   case SpvOpAtomicFMinEXT:
   case SpvOpAtomicFMaxEXT: require_for_float_atomic(builder, instruction); break;
   default:
     if (instruction.opcode >= SpvOpAtomicLoad && instruction.opcode <= SpvOpAtomicXor)
-      require_for_atomic(builder, operands[0]);
+      require_for_atomic(builder, instruction);
   }
 }
 
 // What the grammar asks.
 
-static void list_entry(struct survey *survey, const struct spirv_entry *entry) {
+static void list_entry(struct requirement_survey *survey, const struct spirv_entry *entry) {
   if (!entry)
     return;
   uint64_t *is_listed = map_slot(survey->builder->arena, &survey->is_listed, (uintptr_t)entry);
@@ -164,7 +201,7 @@ static void check_defined(const struct spirv_builder *builder, SpvOp user, spirv
 
 static void survey_operand(void *context, struct spirv_instruction instruction,
                            struct spirv_operand operand) {
-  struct survey *survey = context;
+  struct requirement_survey *survey = context;
   const uint32_t value = instruction.operands[operand.index];
   const enum spirv_category category = spirv_kind_tables[operand.kind].category;
   if (category == SPIRV_CATEGORY_ID) {
@@ -185,7 +222,8 @@ static enum spirv_set set_of(const struct spirv_builder *builder, spirv_id impor
   return spirv_set_named(spirv_string_at(spirv_built_definition(builder, import).operands));
 }
 
-static void survey_instruction(struct survey *survey, struct spirv_instruction instruction) {
+static void survey_instruction(struct requirement_survey *survey,
+                               struct spirv_instruction instruction) {
   struct spirv_builder *builder = survey->builder;
   const spirv_id first = spirv_operand_or(instruction, 0, 0);
   struct spirv_walk walk = {.visit = survey_operand, .context = survey};
@@ -253,7 +291,7 @@ static void make_available(struct spirv_builder *builder, const struct spirv_ent
 }
 
 void spirv_derive_requirements(struct spirv_builder *builder) {
-  struct survey survey = {builder};
+  struct requirement_survey survey = {builder};
   for (size_t section = 0; section < SPIRV_SECTION_CODE; section++) {
     const spirv_words *list = &builder->sections[section];
     SPIRV_FOR_EACH_BUILT (offset, list)

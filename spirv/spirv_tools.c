@@ -1,59 +1,58 @@
-// What SPIRV-Tools does for us: assembly in both directions, and validation.
+// What SPIRV-Tools does for us, in a child process: assembly in both directions, and validation.
 #include "spirv/spirv_tools.h"
 
+#include "base/file.h"
+#include "base/process.h"
+#include "spirv/child/child.h"
 #include "spirv/forms.h"
 #include "spirv/validate.h"
 
-#include <spirv-tools/libspirv.h>
 #include <string.h>
-#include <sys/mman.h>
 
-// SPIRV-Tools throws when memory runs out, which C cannot catch and which would end the process.
-// So it is called only if the most that it is known to take for this much input is there.
-static bool has_room_for(size_t input_bytes) {
-  enum { FIXED_BYTES = 4 << 20, BYTES_PER_BYTE = 128 };
-  const size_t size = FIXED_BYTES + BYTES_PER_BYTE * input_bytes;
-  void *room =
-      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return room != MAP_FAILED && munmap(room, size) == 0;
-}
-
-// Puts the diagnostic in `error` if the call failed, and frees it.
-static bool conclude(spv_result_t result, spv_diagnostic diagnostic, struct error *error) {
-  if (result != SPV_SUCCESS) {
-    const char *message = diagnostic ? diagnostic->error : "out of memory";
-    size_t length = strlen(message);
-    while (length && message[length - 1] == '\n')
+static enum spirv_tools_answer read_answer(const char *job, const struct process_result *result,
+                                           struct error *error) {
+  const bool has_exited = result->ending == PROCESS_EXITED;
+  if (has_exited && result->code == 0)
+    return SPIRV_TOOLS_ACCEPTED;
+  if (has_exited && result->code == SPIRV_CHILD_REJECTED) {
+    const char *complaint = text_string(&result->output);
+    size_t length = strnlen(complaint, ERROR_MESSAGE_CAPACITY);
+    while (length && complaint[length - 1] == '\n')
       length--;
-    error_set(error, "%.*s", (int)length, message);
+    error_set(error, "%.*s", (int)length, complaint);
+    return SPIRV_TOOLS_REJECTED;
   }
-  spvDiagnosticDestroy(diagnostic);
-  return result == SPV_SUCCESS;
+  struct text ending = {0};
+  process_describe(result, &ending);
+  error_set(error, "SPIRV-Tools could not %s it, and %s", job, text_string(&ending));
+  text_free(&ending);
+  return SPIRV_TOOLS_FAILED;
 }
 
-static spv_result_t validate(const uint32_t *words, size_t count, bool has_friendly_names,
-                             spv_diagnostic *diagnostic) {
-  spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-  spv_validator_options options = spvValidatorOptionsCreate();
-  spvValidatorOptionsSetFriendlyNames(options, has_friendly_names);
-  const spv_result_t result =
-      spvValidateWithOptions(context, options, &(spv_const_binary_t){words, count}, diagnostic);
-  spvValidatorOptionsDestroy(options);
-  spvContextDestroy(context);
-  return result;
+// `output` may be NULL.
+static enum spirv_tools_answer ask(const char *job, const void *input, size_t size,
+                                   struct text *output, struct error *error) {
+  struct text program = {0};
+  struct process_result result = {0};
+  enum spirv_tools_answer answer = SPIRV_TOOLS_FAILED;
+  if (file_own_path(SPIRV_CHILD_PATH, &program, error)) {
+    const char *const arguments[] = {text_string(&program), job, NULL};
+    if (process_run(&(struct process_request){arguments, input, size}, &result, error))
+      answer = read_answer(job, &result, error);
+  }
+  if (answer == SPIRV_TOOLS_ACCEPTED && output)
+    text_append(output, result.output.data, result.output.size);
+  process_result_free(&result);
+  text_free(&program);
+  return answer;
 }
 
-bool spirv_tools_validate(const struct text *binary, struct error *error) {
-  if (binary->failed || !has_room_for(binary->size))
-    return error_out_of_memory(error);
-  const uint32_t *words = (const uint32_t *)binary->data;
-  const size_t count = binary->size / sizeof *words;
-  // Naming every id takes time that only a message needs.
-  if (validate(words, count, false, NULL) == SPV_SUCCESS)
-    return true;
-  spv_diagnostic diagnostic = NULL;
-  const spv_result_t result = validate(words, count, true, &diagnostic);
-  return conclude(result, diagnostic, error) || error_prefix(error, "invalid SPIR-V");
+enum spirv_tools_answer spirv_tools_validate(const struct text *binary, struct error *error) {
+  if (binary->failed) {
+    error_out_of_memory(error);
+    return SPIRV_TOOLS_FAILED;
+  }
+  return ask(SPIRV_CHILD_VALIDATE, binary->data, binary->size, NULL, error);
 }
 
 // The version in the comment that a disassembler puts first, or 0.
@@ -84,43 +83,27 @@ static void choose_version(struct text *binary) {
 
 bool spirv_assemble(const char *name, const struct text *source, struct text *binary,
                     struct error *error) {
-  if (!has_room_for(source->size))
-    return error_out_of_memory(error);
+  const enum spirv_tools_answer answer =
+      ask(SPIRV_CHILD_ASSEMBLE, source->data, source->size, binary, error);
+  if (answer == SPIRV_TOOLS_FAILED)
+    return error_prefix(error, "%s", name);
+  if (answer == SPIRV_TOOLS_REJECTED) {
+    const struct error at_line_and_column = *error;
+    return error_set(error, "%s:%s", name, at_line_and_column.message);
+  }
+  if (binary->size < SPIRV_HEADER_WORDS * sizeof(uint32_t))
+    return true; // loading says what is wrong
   const uint32_t version = stated_version(text_string(source));
-  spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-  spv_binary words = NULL;
-  spv_diagnostic diagnostic = NULL;
-  const spv_result_t result = spvTextToBinaryWithOptions(
-      context, text_string(source), source->size, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS,
-      &words, &diagnostic);
-  spvContextDestroy(context);
-  const spv_position_t place = diagnostic ? diagnostic->position : (spv_position_t){0};
-  if (!conclude(result, diagnostic, error))
-    return error_prefix(error, "%s:%zu:%zu", name, place.line + 1, place.column + 1);
   if (version)
-    words->code[1] = version;
-  text_append(binary, words->code, words->wordCount * sizeof *words->code);
-  spvBinaryDestroy(words);
-  if (!version && !binary->failed)
+    ((uint32_t *)binary->data)[1] = version;
+  else
     choose_version(binary);
   return true;
 }
 
 bool spirv_disassemble(const struct spirv_module *module, struct text *output,
                        struct error *error) {
-  if (!has_room_for(module->word_count * sizeof *module->words))
-    return error_out_of_memory(error);
-  spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-  spv_text text = NULL;
-  spv_diagnostic diagnostic = NULL;
-  const spv_result_t result =
-      spvBinaryToText(context, module->words, module->word_count,
-                      SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES,
-                      &text, &diagnostic);
-  spvContextDestroy(context);
-  if (!conclude(result, diagnostic, error))
-    return error_prefix(error, "%s: cannot be written as assembly", module->name);
-  text_append(output, text->str, text->length);
-  spvTextDestroy(text);
-  return true;
+  const size_t size = module->word_count * sizeof *module->words;
+  return ask(SPIRV_CHILD_DISASSEMBLE, module->words, size, output, error) == SPIRV_TOOLS_ACCEPTED ||
+         error_prefix(error, "%s: cannot be written as assembly", module->name);
 }

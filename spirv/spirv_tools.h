@@ -3,5 +3,11 @@
 
 #include "base/text.h"
 
-// `binary` is in host order. The message starts with "invalid SPIR-V", unless memory ran out.
-bool spirv_tools_validate(const struct text *binary, struct error *error);
+enum spirv_tools_answer {
+  SPIRV_TOOLS_ACCEPTED,
+  SPIRV_TOOLS_REJECTED, // the error holds its complaint
+  SPIRV_TOOLS_FAILED,   // it crashed, or could not be run
+};
+
+// `binary` is in host order.
+enum spirv_tools_answer spirv_tools_validate(const struct text *binary, struct error *error);

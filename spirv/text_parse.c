@@ -10,7 +10,7 @@
 
 enum { SHOWN_LENGTH = 60, BOUND_WORD = 3 };
 
-struct parser {
+struct spirv_text_parser {
   struct arena *arena;
   const char *name, *start, *next;
   struct text *binary;
@@ -23,7 +23,7 @@ struct token {
   size_t length; // 0 at the end of a line
 };
 
-static _Noreturn void fail_at(const struct parser *parser, struct token token,
+static _Noreturn void fail_at(const struct spirv_text_parser *parser, struct token token,
                               const char *expected) {
   size_t line = 1;
   const char *line_start = parser->start;
@@ -47,7 +47,7 @@ static size_t backslashes_before(const char *start, const char *position) {
   return count;
 }
 
-static struct token next_token(struct parser *parser) {
+static struct token next_token(struct spirv_text_parser *parser) {
   parser->next += strspn(parser->next, " \t\r\f\v");
   if (*parser->next == ';')
     parser->next += strcspn(parser->next, "\n");
@@ -67,24 +67,24 @@ static struct token next_token(struct parser *parser) {
 }
 
 // Skips empty lines. The length is 0 at the end of the file.
-static struct token first_token_of_line(struct parser *parser) {
+static struct token first_token_of_line(struct spirv_text_parser *parser) {
   struct token token = next_token(parser);
   for (; !token.length && *parser->next; token = next_token(parser))
     parser->next++;
   return token;
 }
 
-static uint32_t *words_from(const struct parser *parser, size_t byte) {
+static uint32_t *words_from(const struct spirv_text_parser *parser, size_t byte) {
   if (parser->binary->failed)
     arena_fail(parser->arena, "out of memory");
   return (uint32_t *)(parser->binary->data + byte);
 }
 
-static void add_word(struct parser *parser, uint32_t word) {
+static void add_word(struct spirv_text_parser *parser, uint32_t word) {
   text_append(parser->binary, &word, sizeof word);
 }
 
-static void add_string(struct parser *parser, struct token token) {
+static void add_string(struct spirv_text_parser *parser, struct token token) {
   const char *next = token.start + 1, *last = token.start + token.length - 1;
   for (;;) {
     const char *quote = memchr(next, '"', last + 1 - next);
@@ -98,7 +98,7 @@ static void add_string(struct parser *parser, struct token token) {
               sizeof(uint32_t) - parser->binary->size % sizeof(uint32_t));
 }
 
-static uint32_t parse_number(const struct parser *parser, struct token token) {
+static uint32_t parse_number(const struct spirv_text_parser *parser, struct token token) {
   char *end = NULL;
   const long long number = token.length ? strtoll(token.start, &end, 10) : 0;
   if (end != token.start + token.length || number < INT32_MIN || number > UINT32_MAX)
@@ -106,8 +106,24 @@ static uint32_t parse_number(const struct parser *parser, struct token token) {
   return (uint32_t)number;
 }
 
+static enum spirv_kind named_parameter_of(uint32_t decoration) {
+  if (decoration == SpvDecorationHostAccessINTEL)
+    return SPIRV_KIND_HOST_ACCESS_QUALIFIER;
+  return decoration == SpvDecorationInitModeINTEL ? SPIRV_KIND_INITIALIZATION_MODE_QUALIFIER
+                                                  : SPIRV_KIND_LINKAGE_TYPE;
+}
+
+// Two decorations share their names with their drafts, whose first operand is written as a number.
+static uint32_t decoration_or_draft(const struct spirv_text_parser *parser, uint32_t decoration) {
+  if (!isdigit((unsigned char)parser->next[strspn(parser->next, " \t")]))
+    return decoration;
+  if (decoration == SpvDecorationHostAccessINTEL)
+    return SpvDecorationDraftHostAccessINTEL;
+  return decoration == SpvDecorationInitModeINTEL ? SpvDecorationDraftInitModeINTEL : decoration;
+}
+
 // `operands` are the `count` words so far after the opcode.
-static uint32_t parse_name(const struct parser *parser, struct token token, SpvOp opcode,
+static uint32_t parse_name(const struct spirv_text_parser *parser, struct token token, SpvOp opcode,
                            const uint32_t *operands, size_t count) {
   const struct spirv_entry *entry = spirv_opcode_entry(opcode);
   const char *expected = "a number or a string";
@@ -115,21 +131,28 @@ static uint32_t parse_name(const struct parser *parser, struct token token, SpvO
   if (opcode == SpvOpExtInst && count == 3) {
     expected = "an instruction of the imported set";
     found = spirv_extended_named(map_get(&parser->sets, operands[2]), token.start, token.length);
-  } else if (opcode == SpvOpCapability) {
+  } else if (opcode == SpvOpSpecConstantArchitectureINTEL) {
+    expected = "a number or a comparison";
+    found = spirv_opcode_named(token.start, token.length);
+  } else if (opcode == SpvOpCapability || opcode == SpvOpConditionalCapabilityINTEL ||
+             opcode == SpvOpSpecConstantCapabilitiesINTEL) {
     expected = "a capability";
     found = spirv_enumerant_named(SPIRV_KIND_CAPABILITY, token.start, token.length);
   } else if (entry->instruction_class == SPIRV_CLASS_ANNOTATION) {
     const bool is_kind = count + 1 == entry->operand_count;
     expected = is_kind ? "a decoration" : "a number, a string or a linkage type";
-    found = spirv_enumerant_named(is_kind ? SPIRV_KIND_DECORATION : SPIRV_KIND_LINKAGE_TYPE,
+    const uint32_t decoration = opcode == SpvOpDecorate && count > 1 ? operands[1] : 0;
+    found = spirv_enumerant_named(is_kind ? SPIRV_KIND_DECORATION : named_parameter_of(decoration),
                                   token.start, token.length);
+    if (found && is_kind)
+      return decoration_or_draft(parser, found->value);
   }
   if (!found)
     fail_at(parser, token, expected);
   return found->value;
 }
 
-static void note_result(struct parser *parser, const struct spirv_entry *entry,
+static void note_result(struct spirv_text_parser *parser, const struct spirv_entry *entry,
                         const uint32_t *words, size_t count) {
   const size_t position = 1 + entry->has_type;
   if (!entry->has_result || position >= count)
@@ -140,7 +163,7 @@ static void note_result(struct parser *parser, const struct spirv_entry *entry,
     *map_slot(parser->arena, &parser->sets, words[1]) = spirv_set_named(spirv_string_at(words + 2));
 }
 
-static void parse_instruction(struct parser *parser) {
+static void parse_instruction(struct spirv_text_parser *parser) {
   const struct token name = next_token(parser);
   const struct spirv_entry *entry = spirv_opcode_named(name.start, name.length);
   if (!entry)
@@ -166,7 +189,7 @@ static void parse_instruction(struct parser *parser) {
 }
 
 static void parse_module(void *context) {
-  struct parser *parser = context;
+  struct spirv_text_parser *parser = context;
   const struct token magic = first_token_of_line(parser);
   if (strtoll(magic.start, NULL, 10) != SpvMagicNumber)
     fail_at(parser, magic, "SPIR-V's magic number, 119734787");
@@ -184,7 +207,8 @@ static void parse_module(void *context) {
 
 bool spirv_parse_text(const char *name, const struct text *source, struct text *binary,
                       struct error *error) {
-  struct parser parser = {arena_create(), name, text_string(source), text_string(source), binary};
+  struct spirv_text_parser parser = {arena_create(), name, text_string(source), text_string(source),
+                                     binary};
   if (!parser.arena)
     return error_out_of_memory(error);
   const bool is_parsed = arena_guard(parser.arena, parse_module, &parser, error);

@@ -48,6 +48,8 @@ static const struct spirv_entry *named_entry(const struct spirv_module *module,
   switch (operand.kind) {
   case SPIRV_KIND_CAPABILITY:
   case SPIRV_KIND_DECORATION:
+  case SPIRV_KIND_HOST_ACCESS_QUALIFIER:
+  case SPIRV_KIND_INITIALIZATION_MODE_QUALIFIER:
   case SPIRV_KIND_LINKAGE_TYPE: return spirv_enumerant(operand.kind, value);
   case SPIRV_KIND_LITERAL_EXT_INST_INTEGER:
     return spirv_extended_entry(spirv_set_of(module, instruction.operands[0]), value);

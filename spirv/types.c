@@ -34,14 +34,22 @@ bool spirv_integer_constant(const struct spirv_module *module, spirv_id id, uint
   return facts->has_value;
 }
 
+static bool is_vector(SpvOp opcode) {
+  return opcode == SpvOpTypeVector || opcode == SpvOpTypeVectorIdEXT;
+}
+
 spirv_id spirv_scalar_type(const struct spirv_module *module, spirv_id type) {
   const struct spirv_instruction definition = spirv_definition(module, type);
-  return definition.opcode == SpvOpTypeVector ? definition.operands[0] : type;
+  return is_vector(definition.opcode) ? definition.operands[0] : type;
 }
 
 uint32_t spirv_component_count(const struct spirv_module *module, spirv_id type) {
   const struct spirv_instruction definition = spirv_definition(module, type);
-  return definition.opcode == SpvOpTypeVector ? definition.operands[1] : 1;
+  if (definition.opcode != SpvOpTypeVectorIdEXT)
+    return definition.opcode == SpvOpTypeVector ? definition.operands[1] : 1;
+  uint64_t count = 0;
+  spirv_integer_constant(module, definition.operands[1], &count);
+  return count < UINT32_MAX ? count : UINT32_MAX;
 }
 
 uint32_t spirv_scalar_bits(const struct spirv_module *module, spirv_id type) {
@@ -50,7 +58,8 @@ uint32_t spirv_scalar_bits(const struct spirv_module *module, spirv_id type) {
   case SpvOpTypeBool: return 1;
   case SpvOpTypeInt:
   case SpvOpTypeFloat: return scalar.operands[0];
-  case SpvOpTypePointer: return module->address_bits;
+  case SpvOpTypePointer:
+  case SpvOpTypeUntypedPointerKHR: return module->address_bits;
   default: return 0;
   }
 }
@@ -72,9 +81,11 @@ static void check_part(struct nesting *nesting, struct spirv_instruction whole, 
   const struct spirv_instruction part = spirv_definition(module, id);
   // Every cycle passes through one of these.
   if (points_to_struct(module, whole) || points_to_struct(module, part) ||
-      (whole.type && (part.opcode == SpvOpVariable || part.opcode == SpvOpFunction)))
+      (whole.type && (part.opcode == SpvOpVariable || part.opcode == SpvOpUntypedVariableKHR ||
+                      part.opcode == SpvOpFunction)))
     return;
-  if (!spirv_is_type(part.opcode) && !spirv_is_constant(part.opcode) && part.opcode != SpvOpUndef)
+  if (!spirv_is_type(part.opcode) && !spirv_is_constant(part.opcode) && part.opcode != SpvOpUndef &&
+      part.opcode != SpvOpPoisonKHR)
     SPIRV_REFUSE(module, whole, "%%%u is neither a type nor a constant", id);
   if (part.offset >= whole.offset)
     SPIRV_REFUSE(module, whole, "%%%u is used before it is defined", id);
@@ -85,19 +96,56 @@ static void check_part(struct nesting *nesting, struct spirv_instruction whole, 
     nesting->depth = depth;
 }
 
+static bool takes_type_at(struct spirv_instruction whole, uint32_t index) {
+  switch (whole.opcode) {
+  case SpvOpTypeArray:
+  case SpvOpTypeVectorIdEXT:
+  case SpvOpTypeCooperativeMatrixKHR:
+  case SpvOpTypeCooperativeMatrixNV: return index == 0;
+  case SpvOpSpecConstantOp: {
+    const uint32_t operation = whole.operands[0];
+    return index == 1 && (operation == SpvOpUntypedAccessChainKHR ||
+                          operation == SpvOpUntypedInBoundsAccessChainKHR ||
+                          operation == SpvOpUntypedPtrAccessChainKHR ||
+                          operation == SpvOpUntypedInBoundsPtrAccessChainKHR ||
+                          operation == SpvOpCooperativeMatrixLengthKHR);
+  }
+  default: return !whole.type && !spirv_is_constant(whole.opcode);
+  }
+}
+
 static void visit_part(void *context, struct spirv_instruction whole,
                        struct spirv_operand operand) {
   const struct nesting *nesting = context;
   if (spirv_kind_category(operand.kind) != SPIRV_CATEGORY_ID)
     return;
   const spirv_id id = whole.operands[operand.index];
-  const bool is_length = whole.opcode == SpvOpTypeArray && operand.index == 1;
-  const bool wants_type = !whole.type && !is_length &&
-                          whole.opcode != SpvOpTypeCooperativeMatrixNV &&
-                          !spirv_is_constant(whole.opcode);
+  const bool wants_type = takes_type_at(whole, operand.index);
   if (wants_type != spirv_is_type(spirv_opcode_of(nesting->module, id)))
     SPIRV_REFUSE(nesting->module, whole, "%%%u is not a %s", id, wants_type ? "type" : "constant");
   check_part(context, whole, id);
+}
+
+static void check_float(const struct spirv_module *module, struct spirv_instruction type) {
+  const uint32_t bits = type.operands[0];
+  if (type.operand_count == 1) {
+    if (bits != 16 && bits != 32 && bits != 64)
+      SPIRV_REFUSE(module, type, "a float cannot have %u bits", bits);
+    return;
+  }
+  const uint32_t encoding = type.operands[1];
+  const bool is_float8 =
+      encoding == SpvFPEncodingFloat8E4M3EXT || encoding == SpvFPEncodingFloat8E5M2EXT;
+  if (!is_float8 && encoding != SpvFPEncodingBFloat16KHR)
+    SPIRV_REFUSE(module, type, "the floating-point encoding %u is not supported", encoding);
+  if (bits != (is_float8 ? 8 : 16))
+    SPIRV_REFUSE(module, type, "a float of this encoding cannot have %u bits", bits);
+}
+
+static void check_components(const struct spirv_module *module, struct spirv_instruction type,
+                             uint32_t count) {
+  if (!count || count > COMPONENT_LIMIT)
+    SPIRV_REFUSE(module, type, "it cannot have %u components", count);
 }
 
 static void check_numbers(const struct spirv_module *module, struct spirv_instruction instruction) {
@@ -107,19 +155,15 @@ static void check_numbers(const struct spirv_module *module, struct spirv_instru
     if (!operands[0] || operands[0] > INTEGER_BITS_LIMIT)
       SPIRV_REFUSE(module, instruction, "an integer cannot have %u bits", operands[0]);
     break;
-  case SpvOpTypeFloat:
-    if (operands[0] != 16 && operands[0] != 32 && operands[0] != 64)
-      SPIRV_REFUSE(module, instruction, "a float cannot have %u bits", operands[0]);
-    break;
+  case SpvOpTypeFloat: check_float(module, instruction); break;
   case SpvOpTypeVector:
-    if (spirv_opcode_of(module, operands[0]) == SpvOpTypeVector ||
-        !spirv_scalar_bits(module, operands[0]))
+  case SpvOpTypeVectorIdEXT:
+  case SpvOpTypeCooperativeMatrixKHR:
+    if (is_vector(spirv_opcode_of(module, operands[0])) || !spirv_scalar_bits(module, operands[0]))
       SPIRV_REFUSE(module, instruction, "its component type is not a scalar");
-    __attribute__((fallthrough));
-  case SpvOpTypeMatrix:
-    if (!operands[1] || operands[1] > COMPONENT_LIMIT)
-      SPIRV_REFUSE(module, instruction, "it cannot have %u components", operands[1]);
+    check_components(module, instruction, spirv_component_count(module, instruction.result));
     break;
+  case SpvOpTypeMatrix: check_components(module, instruction, operands[1]); break;
   case SpvOpConstant:
   case SpvOpSpecConstant: {
     const struct spirv_instruction type = spirv_definition(module, instruction.type);
@@ -177,6 +221,16 @@ static void lay_out_struct(const struct spirv_module *module, struct spirv_instr
   facts->member_count = offsets.count;
 }
 
+static struct spirv_layout layout_of_vector(const struct spirv_module *module,
+                                            struct spirv_instruction type) {
+  const uint64_t count = spirv_component_count(module, type.result);
+  // SPV_INTEL_int4 keeps two components in a byte.
+  if (spirv_scalar_bits(module, type.result) == 4 &&
+      spirv_has_capability(module, SpvCapabilityInt4TypeINTEL))
+    return naturally_aligned((count + 1) / 2);
+  return naturally_aligned(spirv_layout_of(module, type.operands[0]).size * count);
+}
+
 static struct spirv_layout layout_of_type(const struct spirv_module *module,
                                           struct spirv_instruction type) {
   const uint32_t *operands = type.operands;
@@ -190,7 +244,7 @@ static struct spirv_layout layout_of_type(const struct spirv_module *module,
   case SpvOpTypeInt:
   case SpvOpTypeFloat: return naturally_aligned((operands[0] + 7) / 8);
   case SpvOpTypeVector:
-    return naturally_aligned(spirv_layout_of(module, operands[0]).size * operands[1]);
+  case SpvOpTypeVectorIdEXT: return layout_of_vector(module, type);
   case SpvOpTypeMatrix: return repeated(spirv_layout_of(module, operands[0]), operands[1]);
   case SpvOpTypeArray:
     return spirv_integer_constant(module, operands[1], &length)

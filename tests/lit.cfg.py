@@ -12,8 +12,11 @@ config.excludes = ["Inputs", "support"]
 config.test_source_root = f"{config.lockstep_source}/tests"
 config.test_exec_root = f"{config.lockstep_build}/tests/output"
 
-config.environment["PATH"] = os.pathsep.join(
-    [f"{config.lockstep_build}/bin", config.llvm_bin, os.environ["PATH"]])
+programs = [f"{config.lockstep_build}/bin", config.llvm_bin]
+if config.spirv_prefix:
+    programs.append(f"{config.spirv_prefix}/bin")
+    config.available_features.add("current-spirv")
+config.environment["PATH"] = os.pathsep.join([*programs, os.environ["PATH"]])
 config.environment["OCL_ICD_VENDORS"] = f"{config.lockstep_build}/vendors"
 config.environment["XDG_CACHE_HOME"] = f"{config.test_exec_root}/cache"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"

@@ -9,7 +9,7 @@
 
 enum { REFERENCE_LIMIT = 64, TEMPLATE_LIMIT = 16, DEPTH_LIMIT = 32 };
 
-struct reader {
+struct demangle_reader {
   const char *cursor;
   struct mangled_type references[REFERENCE_LIMIT]; // what S_, S0_... stand for
   struct mangled_type templates[TEMPLATE_LIMIT];   // what T_, T0_... stand for
@@ -21,35 +21,35 @@ static const struct {
   const char *code;
   uint8_t base, bits;
 } scalars[] = {
-    {"v", MANGLED_VOID, 0},       {"b", MANGLED_BOOL, 1},      {"c", MANGLED_SIGNED, 8},
-    {"a", MANGLED_SIGNED, 8},     {"h", MANGLED_UNSIGNED, 8},  {"s", MANGLED_SIGNED, 16},
-    {"t", MANGLED_UNSIGNED, 16},  {"i", MANGLED_SIGNED, 32},   {"j", MANGLED_UNSIGNED, 32},
-    {"l", MANGLED_SIGNED, 64},    {"m", MANGLED_UNSIGNED, 64}, {"x", MANGLED_SIGNED, 64},
-    {"y", MANGLED_UNSIGNED, 64},  {"n", MANGLED_SIGNED, 128},  {"o", MANGLED_UNSIGNED, 128},
-    {"f", MANGLED_FLOAT, 32},     {"d", MANGLED_FLOAT, 64},    {"Dh", MANGLED_FLOAT, 16},
-    {"DF16_", MANGLED_FLOAT, 16},
+    {"v", MANGLED_VOID, 0},       {"b", MANGLED_BOOL, 1},       {"c", MANGLED_SIGNED, 8},
+    {"a", MANGLED_SIGNED, 8},     {"h", MANGLED_UNSIGNED, 8},   {"s", MANGLED_SIGNED, 16},
+    {"t", MANGLED_UNSIGNED, 16},  {"i", MANGLED_SIGNED, 32},    {"j", MANGLED_UNSIGNED, 32},
+    {"l", MANGLED_SIGNED, 64},    {"m", MANGLED_UNSIGNED, 64},  {"x", MANGLED_SIGNED, 64},
+    {"y", MANGLED_UNSIGNED, 64},  {"n", MANGLED_SIGNED, 128},   {"o", MANGLED_UNSIGNED, 128},
+    {"f", MANGLED_FLOAT, 32},     {"d", MANGLED_FLOAT, 64},     {"Dh", MANGLED_FLOAT, 16},
+    {"DF16_", MANGLED_FLOAT, 16}, {"DF16b", MANGLED_FLOAT, 16},
 };
 
-static bool read_type(struct reader *reader, struct mangled_type *type);
+static bool read_type(struct demangle_reader *reader, struct mangled_type *type);
 
-static bool accept(struct reader *reader, const char *text) {
+static bool accept(struct demangle_reader *reader, const char *text) {
   return text_skip(&reader->cursor, text);
 }
 
-static size_t read_number(struct reader *reader, int radix) {
+static size_t read_number(struct demangle_reader *reader, int radix) {
   char *end;
   const size_t number = strtoul(reader->cursor, &end, radix);
   reader->cursor = end;
   return number;
 }
 
-static bool remember(struct reader *reader, const struct mangled_type *type) {
+static bool remember(struct demangle_reader *reader, const struct mangled_type *type) {
   if (reader->reference_count < REFERENCE_LIMIT)
     reader->references[reader->reference_count++] = *type;
   return true;
 }
 
-static bool read_identifier(struct reader *reader, struct mangled_type *type) {
+static bool read_identifier(struct demangle_reader *reader, struct mangled_type *type) {
   if (!isdigit((unsigned char)*reader->cursor))
     return false;
   const size_t length = read_number(reader, 10);
@@ -60,8 +60,8 @@ static bool read_identifier(struct reader *reader, struct mangled_type *type) {
   return true;
 }
 
-static bool read_reference(struct reader *reader, const struct mangled_type *known, size_t count,
-                           struct mangled_type *type) {
+static bool read_reference(struct demangle_reader *reader, const struct mangled_type *known,
+                           size_t count, struct mangled_type *type) {
   const size_t index = *reader->cursor == '_' ? 0 : read_number(reader, 36) + 1;
   if (index >= count || !accept(reader, "_"))
     return false;
@@ -70,7 +70,7 @@ static bool read_reference(struct reader *reader, const struct mangled_type *kno
 }
 
 // After the "I". Keeps the arguments if they are the function's own.
-static bool read_template_arguments(struct reader *reader, bool keep) {
+static bool read_template_arguments(struct demangle_reader *reader, bool keep) {
   while (!accept(reader, "E")) {
     struct mangled_type argument;
     const bool is_literal = accept(reader, "L");
@@ -87,7 +87,7 @@ static bool read_template_arguments(struct reader *reader, bool keep) {
 }
 
 // After the "N". Every prefix can be referred to; the caller decides about the whole.
-static bool read_nested_name(struct reader *reader, struct mangled_type *type) {
+static bool read_nested_name(struct demangle_reader *reader, struct mangled_type *type) {
   accept(reader, "K");
   while (!accept(reader, "E")) {
     if (accept(reader, "S")) {
@@ -106,7 +106,7 @@ static bool read_nested_name(struct reader *reader, struct mangled_type *type) {
 }
 
 // All of a type's qualifiers count as one step for references, but _Atomic is a step of its own.
-static bool read_qualified(struct reader *reader, struct mangled_type *type) {
+static bool read_qualified(struct demangle_reader *reader, struct mangled_type *type) {
   uint8_t space = 0;
   while (strncmp(reader->cursor, "U7_Atomic", 9) != 0 && accept(reader, "U")) {
     struct mangled_type qualifier;
@@ -122,7 +122,7 @@ static bool read_qualified(struct reader *reader, struct mangled_type *type) {
   return remember(reader, type);
 }
 
-static bool read_compound(struct reader *reader, struct mangled_type *type) {
+static bool read_compound(struct demangle_reader *reader, struct mangled_type *type) {
   if (accept(reader, "P") || accept(reader, "R")) {
     if (!read_type(reader, type) || type->pointers == MANGLED_POINTER_LIMIT)
       return false;
@@ -153,7 +153,7 @@ static bool read_compound(struct reader *reader, struct mangled_type *type) {
   return !accept(reader, "I") || (read_template_arguments(reader, false) && remember(reader, type));
 }
 
-static bool read_type(struct reader *reader, struct mangled_type *type) {
+static bool read_type(struct demangle_reader *reader, struct mangled_type *type) {
   *type = (struct mangled_type){0};
   for (size_t i = 0; i < COUNT_OF(scalars); i++)
     if (accept(reader, scalars[i].code)) {
@@ -170,7 +170,7 @@ static bool read_type(struct reader *reader, struct mangled_type *type) {
 
 void demangle(const char *symbol, struct demangled *result) {
   *result = (struct demangled){.name = symbol, .name_length = strlen(symbol)};
-  struct reader reader = {.cursor = symbol};
+  struct demangle_reader reader = {.cursor = symbol};
   struct mangled_type type = {0};
   if (!accept(&reader, "_Z"))
     return;

@@ -30,6 +30,7 @@ static const struct handle_row {
     {NULL, NULL, SpvOpTypeNamedBarrier, SPACE_LOCAL},
     {NULL, NULL, SpvOpTypeVmeImageINTEL, SPACE_GLOBAL},
     {NULL, NULL, SpvOpTypeBufferSurfaceINTEL, SPACE_GLOBAL},
+    {NULL, NULL, SpvOpTypeTaskSequenceINTEL, SPACE_GLOBAL},
     AVC(ime_payload, ImePayload),
     AVC(ref_payload, RefPayload),
     AVC(sic_payload, SicPayload),
@@ -44,7 +45,8 @@ static const struct handle_row {
     AVC(mce_result, MceResult),
 };
 
-static const char *const texel_names[TEXEL_COUNT] = {"void", "half", "float", "int", "uint"};
+static const char *const texel_names[TEXEL_COUNT] = {"void", "half", "float",
+                                                     "int",  "uint", "long"};
 static const char *const access_suffixes[] = {"_ro", "_wo", "_rw"};
 
 static const struct handle_row *row_of(SpvOp opcode) {

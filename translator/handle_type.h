@@ -10,7 +10,15 @@
 #include "base/text.h"
 #include "translator/address_space.h"
 
-enum handle_texel { TEXEL_VOID, TEXEL_HALF, TEXEL_FLOAT, TEXEL_INT, TEXEL_UINT, TEXEL_COUNT };
+enum handle_texel {
+  TEXEL_VOID,
+  TEXEL_HALF,
+  TEXEL_FLOAT,
+  TEXEL_INT,
+  TEXEL_UINT,
+  TEXEL_LONG,
+  TEXEL_COUNT
+};
 
 // The literal operands of OpTypeImage. A pipe has only HANDLE_ACCESS.
 enum handle_field {

@@ -43,6 +43,9 @@ struct translator_options {
   void *pass_context;
 };
 
+// Whether the text names that extension. Intel's FPGA extensions are also Altera's.
+bool options_same_extension(const char *text, size_t length, const char *name);
+
 // What options->extensions says of the extension, or `otherwise` if it says nothing.
 bool options_allow_extension(const struct translator_options *options, const char *name,
                              bool otherwise);

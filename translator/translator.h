@@ -13,7 +13,13 @@ struct spirv_module;
 bool translate_to_spirv(LLVMModuleRef module, const struct translator_options *options,
                         struct text *binary, struct error *error);
 
-// Only does that rewriting, as `llvm-spirv -s` does.
+// Whether translate_to_spirv can write the extension. The name need not end in a zero byte.
+bool translate_writes_extension(const char *name, size_t length);
+
+// Refuses an instruction whose operands its extension forbids, in llvm-spirv's words.
+bool translate_check_operands(const struct spirv_module *module, struct error *error);
+
+// Only rewrites the IR as translate_to_spirv does, like `llvm-spirv -s`.
 bool translate_regularize(LLVMModuleRef module, const struct translator_options *options,
                           struct error *error);
 

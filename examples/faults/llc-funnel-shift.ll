@@ -1,22 +1,12 @@
-; differ: argument 1 (out), element 1792: the original has 2, and the SPIR-V has 3; work-item 7 writes it
-; lockstep diff llc-funnel-shift.ll --translator lockstep-llc --llvm 22 --global 24 --local 12 u64:64=0,1,0x9e3779b97f4a7c15,0xffffffffffffffff,5,0x80,0xbf58476d1ce4e5b9,0x7fffffff,2,0x8000,0xfffffffffffffff9,0x80000000,31,0x94d049bb133111eb,0x7fffffffffffffff,0xff,0x800000,1000,0x8000000000000000,0xffffffffffff7fff,0x12345678,64,0xd1b54a32d192ed03 u64:6144=random u32:32=iota
-target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
+; differ: argument 0 (out), element 0: the original has 2, and the SPIR-V has 3; work-item 0 writes it
+; lockstep diff llc-funnel-shift.ll --translator lockstep-llc --llvm 22 --kernel k --global 1 u64:1 u64=2 u64=0
+; tool: llc-22, Debian LLVM version 22.1.8
+; run: llvm-as-22 llc-funnel-shift.ll -o input.bc && llc-22 -mtriple=spirv64-unknown-unknown -filetype=obj -O0 input.bc -o output.spv && cc llc-funnel-shift.c -lOpenCL -o host && ./host output.spv
+; expected: 2 in element 0 of argument 0; got: 3
 target triple = "spir64-unknown-unknown"
-!opencl.ocl.version = !{!0}
-!0 = !{i32 2, i32 0}
-define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out, ptr addrspace(1) %cells) {
-entry:
-  %id = call spir_func i64 @_Z13get_global_idj(i32 0)
-  %inputs = getelementptr i64, ptr addrspace(1) %in, i64 %id
-  %start = mul i64 %id, 256
-  %row = getelementptr i64, ptr addrspace(1) %out, i64 %start
-  %t1 = getelementptr i64, ptr addrspace(1) %inputs, i64 1
-  %t2 = load i64, ptr addrspace(1) %t1, align 8
-  %t3 = getelementptr i64, ptr addrspace(1) %inputs, i64 2
-  %t4 = load i64, ptr addrspace(1) %t3, align 8
-  %t5 = call i64 @llvm.fshr.i64(i64 1, i64 %t2, i64 %t4)
-  store i64 %t5, ptr addrspace(1) %row, align 8
+define spir_kernel void @k(ptr addrspace(1) %out, i64 %low, i64 %count) {
+  %shifted = call i64 @llvm.fshr.i64(i64 1, i64 %low, i64 %count)
+  store i64 %shifted, ptr addrspace(1) %out
   ret void
 }
 declare i64 @llvm.fshr.i64(i64, i64, i64)
-declare spir_func i64 @_Z13get_global_idj(i32)

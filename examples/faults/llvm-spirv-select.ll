@@ -1,5 +1,8 @@
-; invalid-module: generated.ll: invalid SPIR-V: Expected scalar or vector type as Result Type: Select   %t2 = OpSelect %_struct_21 %true %t1 %24
-; lockstep diff llvm-spirv-select.ll --translator llvm-spirv-15 --llvm 15 --global 24 --local 12 u64:64=0,1,0x9e3779b97f4a7c15,0xffffffffffffffff,5,0x80,0xbf58476d1ce4e5b9,0x7fffffff,2,0x8000,0xfffffffffffffff9,0x80000000,31,0x94d049bb133111eb,0x7fffffffffffffff,0xff,0x800000,1000,0x8000000000000000,0xffffffffffff7fff,0x12345678,64,0xd1b54a32d192ed03 u64:6144=random u32:32=iota
+; invalid-module: invalid SPIR-V: Expected scalar or vector type as Result Type: Select   %t2 = OpSelect %_struct_21 %true %t1 %24
+; lockstep diff llvm-spirv-select.ll --translator llvm-spirv-15 --llvm 15
+; tool: llvm-spirv-15, Debian LLVM version 15.0.6
+; run: llvm-as-15 llvm-spirv-select.ll -o input.bc && llvm-spirv-15 --spirv-ext=+SPV_INTEL_fpga_buffer_location,+SPV_INTEL_fpga_loop_controls,+SPV_INTEL_unstructured_loop_controls,+SPV_INTEL_function_pointers input.bc -o output.spv && spirv-val output.spv
+; expected: a valid module; got: the error on line 1
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
 target triple = "spir64-unknown-unknown"
 !opencl.ocl.version = !{!0}

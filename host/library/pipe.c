@@ -1,5 +1,5 @@
 // A struct lockstep_pipe is the runtime's pipe under a public name.
-#include "runtime/pipe.h"
+#include "runtime/library/pipe.h"
 
 #include "host/library/library.h"
 

@@ -1,5 +1,6 @@
 // Loading and translating.
 #include "base/vector.h"
+#include "host/float_state.h"
 #include "host/library/library.h"
 #include "spirv/write.h"
 
@@ -49,10 +50,10 @@ static struct frontend_options options_for(const struct lockstep_build *build) {
 
 static void describe_kernels(void *context) {
   struct lockstep_program *program = context;
-  const size_t count = interp_kernel_count(program->executable.program);
+  const size_t count = program->executable.kernel_count;
   program->kernels = ARENA_ARRAY(program->arena, struct lockstep_kernel, count);
   for (size_t i = 0; i < count; i++) {
-    const struct signature *signature = interp_signature(program->executable.program, i);
+    const struct signature *signature = &program->executable.signatures[i];
     struct lockstep_parameter *parameters =
         ARENA_ARRAY(program->arena, struct lockstep_parameter, signature->parameter_count);
     for (size_t j = 0; j < signature->parameter_count; j++) {
@@ -69,8 +70,7 @@ static void describe_kernels(void *context) {
 static bool fill_program(struct lockstep_program *program, const struct source *source,
                          const struct lockstep_build *build, struct error *error) {
   const size_t count = build->specialization_count;
-  struct spirv_specialization *values =
-      ARENA_ARRAY(program->arena, struct spirv_specialization, count);
+  struct specialization *values = ARENA_TRY_ARRAY(program->arena, struct specialization, count);
   program->sources = sources_create();
   program->device = device_create();
   if (!values || !program->sources || !program->device ||
@@ -78,21 +78,27 @@ static bool fill_program(struct lockstep_program *program, const struct source *
        !sources_add(program->sources, source->name, source->bytes, source->size)))
     return error_out_of_memory(error);
   for (size_t i = 0; i < count; i++)
-    values[i] =
-        (struct spirv_specialization){build->specializations[i].id, build->specializations[i].bits};
+    values[i] = (struct specialization){build->specializations[i].id,
+                                        .bits = build->specializations[i].bits};
+  // Each program starts elsewhere, so that a pointer which another one kept leads to no buffer.
+  const uint64_t start = hash_bytes(0, source->bytes, source->size) % (BUFFER_ADDRESS_LIMIT / 2);
+  program->next_address = buffer_address_span(build->address_32 ? 0 : start);
   struct frontend_options options = options_for(build);
   options.marks_lifetimes = true; // any run may ask for the check of uninitialised values
   return executable_load(&program->executable, source, &options, values, count, error) &&
+         executable_start(&program->executable, error) &&
          arena_guard(program->arena, describe_kernels, program, error);
 }
 
 static struct lockstep_program *load(const struct source *source,
                                      const struct lockstep_build *build, struct error *error) {
+  DEFAULT_FLOAT_STATE();
   struct lockstep_program *program = ARENA_CREATE_OWNER(struct lockstep_program);
   if (!program) {
     error_out_of_memory(error);
     return NULL;
   }
+  pthread_mutex_init(&program->lock, NULL);
   if (fill_program(program, source, build ? build : &default_build, error))
     return program;
   lockstep_program_free(program);
@@ -122,11 +128,25 @@ struct lockstep_program *lockstep_load_file(const char *path, const struct locks
   return program ? program : library_fail(error, &cause);
 }
 
+uint64_t library_buffer_address(struct lockstep_program *program, const void *data, size_t size) {
+  const uint64_t key[] = {(uintptr_t)data, size};
+  pthread_mutex_lock(&program->lock);
+  uint64_t *slot = bytes_map_try_slot(program->arena, &program->addresses, key, sizeof key);
+  if (slot && !*slot) {
+    *slot = program->next_address;
+    program->next_address += buffer_address_span(size);
+  }
+  const uint64_t address = slot ? *slot : 0;
+  pthread_mutex_unlock(&program->lock);
+  return address;
+}
+
 void lockstep_program_free(struct lockstep_program *program) {
   if (!program)
     return;
   if (program->device)
     device_destroy(program->device);
+  pthread_mutex_destroy(&program->lock);
   sources_destroy(program->sources);
   executable_free(&program->executable);
   arena_destroy(program->arena);
@@ -134,13 +154,14 @@ void lockstep_program_free(struct lockstep_program *program) {
 
 const struct lockstep_kernel *lockstep_kernels(const struct lockstep_program *program,
                                                size_t *count) {
-  *count = interp_kernel_count(program->executable.program);
+  *count = program->executable.kernel_count;
   return program->kernels;
 }
 
 static bool translate(const struct source *source, enum lockstep_format format,
                       const struct frontend_options *options, struct text *output,
                       struct error *error) {
+  DEFAULT_FLOAT_STATE();
   enum spirv_form form = SPIRV_FORM_BINARY;
   switch (format) {
   case LOCKSTEP_LLVM_BITCODE: return frontend_link(source, 1, options, output, error);

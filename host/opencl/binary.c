@@ -6,7 +6,7 @@
 
 enum { VERSION = 1, FLAG_UNIFORM_GROUPS = 1, STORED_SPIRV = 0, STORED_BITCODE = 1 };
 
-struct header {
+struct binary_header {
   char magic[8];
   uint32_t version, type, format, flags;
   uint64_t code_size, checksum;
@@ -42,16 +42,17 @@ bool binary_copy(struct binary *copy, const struct binary *binary, struct error 
 }
 
 size_t binary_stored_size(const struct binary *binary) {
-  return binary->type ? sizeof(struct header) + binary->code.size + binary->files.size : 0;
+  return binary->type ? sizeof(struct binary_header) + binary->code.size + binary->files.size : 0;
 }
 
-static uint64_t checksum(const struct header *header, const unsigned char *bytes, size_t size) {
-  return hash_bytes(hash_bytes(0, header, offsetof(struct header, checksum)),
+static uint64_t checksum(const struct binary_header *header, const unsigned char *bytes,
+                         size_t size) {
+  return hash_bytes(hash_bytes(0, header, offsetof(struct binary_header, checksum)),
                     bytes + sizeof *header, size - sizeof *header);
 }
 
 void binary_store(const struct binary *binary, unsigned char *bytes) {
-  struct header header = {
+  struct binary_header header = {
       .version = VERSION,
       .type = binary->type,
       .format = binary->format == FORMAT_SPIRV_BINARY ? STORED_SPIRV : STORED_BITCODE,
@@ -75,7 +76,7 @@ static bool holds_whole_files(const unsigned char *files, size_t size) {
 
 bool binary_restore(struct binary *binary, const unsigned char *bytes, size_t size,
                     struct error *error) {
-  struct header header;
+  struct binary_header header;
   if (size < sizeof header || memcmp(bytes, magic, sizeof magic) != 0)
     return error_set(error, "it is not a program binary of Lockstep's");
   memcpy(&header, bytes, sizeof header);

@@ -16,7 +16,7 @@ struct binary {
   enum source_format format; // SPIR-V, or bitcode that waits for a link
   bool needs_uniform_groups; // the local size must divide the global size
   struct text code;
-  struct text files; // sources for findings to quote: name, text, name..., each with a zero byte
+  struct text files; // sources to quote, and recipe.h's: name, text, name..., each with a zero byte
 };
 
 void binary_add_file(struct binary *binary, const char *name, const char *text);

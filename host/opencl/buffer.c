@@ -1,29 +1,30 @@
 // The entry points for buffers and sub-buffers.
 #include "host/opencl/driver.h"
+#include "host/opencl/mapping.h"
 #include "host/opencl/transfer.h"
 
 #include <string.h>
 
 // A buffer over SVM is a view of the allocation, so both agree on addresses and on what is defined.
-static bool give_storage(struct call *call, cl_mem memory, size_t size, void *host_pointer) {
-  cl_mem shared = host_pointer ? shared_find(memory->context, host_pointer, 1) : NULL;
+static bool give_storage(struct api_call *call, cl_mem memory, size_t size, void *host_pointer) {
+  cl_mem shared = host_pointer ? allocation_find(memory->context, host_pointer, 1) : NULL;
   const size_t offset = shared ? (uint8_t *)host_pointer - shared->buffer.data : 0;
   bool ok = REQUIRE(call, !shared || size <= shared->buffer.size - offset, CL_INVALID_BUFFER_SIZE,
                     "%zu bytes do not fit in the SVM allocation at host_ptr", size);
   if (ok && !(memory->flags & CL_MEM_USE_HOST_PTR)) {
     ok = memory_allocate(call, memory, size, BUFFER_ALIGNMENT, host_pointer != NULL);
     if (ok && host_pointer)
-      memcpy(memory->buffer.data, host_pointer, size);
+      box_copy(box_in_buffer(memory, 0), (struct box){shared, host_pointer}, extent_of_bytes(size));
   } else if (ok && shared) {
     memory_view(memory, shared, offset, size);
   } else if (ok) {
-    memory_use_host(memory, host_pointer, size);
+    ok = memory_use_host(call, memory, host_pointer, size);
   }
   object_release(shared);
   return ok;
 }
 
-static cl_mem create(struct call call, cl_context context, const cl_mem_properties *properties,
+static cl_mem create(struct api_call call, cl_context context, const cl_mem_properties *properties,
                      cl_mem_flags flags, size_t size, void *host_pointer) {
   const size_t limit = driver_get()->max_allocation;
   if (!memory_check_creation(&call, context, properties, flags, host_pointer) ||
@@ -51,7 +52,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
 cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
                          cl_buffer_create_type buffer_create_type, const void *buffer_create_info,
                          cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   const cl_buffer_region *region = buffer_create_info;
   if (!memory_check(&call, buffer, MEMORY_BUFFER) ||
       !REQUIRE(&call, !buffer->parent, CL_INVALID_MEM_OBJECT,
@@ -72,13 +73,13 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
   return object_give(memory);
 }
 
-bool buffer_check_use(struct call *call, const struct submission *submission, cl_mem buffer,
+bool buffer_check_use(struct api_call *call, const struct submission *submission, cl_mem buffer,
                       size_t offset, size_t size) {
   return memory_check_in(call, submission->queue->context, buffer, MEMORY_BUFFER) &&
          memory_check_range(call, buffer, offset, size);
 }
 
-static cl_int read_or_write(struct call call, struct submission submission, cl_mem buffer,
+static cl_int read_or_write(struct api_call call, struct submission submission, cl_mem buffer,
                             size_t offset, size_t size, const void *pointer, enum access access) {
   if (submission_check(&call, &submission) &&
       buffer_check_use(&call, &submission, buffer, offset, size) &&
@@ -107,7 +108,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl
                            size_t src_offset, size_t dst_offset, size_t size,
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const struct submission submission = SUBMISSION(CL_COMMAND_COPY_BUFFER, false);
   if (submission_check(&call, &submission) &&
       buffer_check_use(&call, &submission, src_buffer, src_offset, size) &&
@@ -121,7 +122,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
                            size_t pattern_size, size_t offset, size_t size,
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const struct submission submission = SUBMISSION(CL_COMMAND_FILL_BUFFER, false);
   if (submission_check(&call, &submission) &&
       buffer_check_use(&call, &submission, buffer, offset, size) &&
@@ -135,7 +136,7 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
                          cl_map_flags map_flags, size_t offset, size_t size,
                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                          cl_event *event, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   const struct submission submission = SUBMISSION(CL_COMMAND_MAP_BUFFER, blocking_map);
   if (submission_check(&call, &submission) &&
       buffer_check_use(&call, &submission, buffer, offset, size) &&
@@ -153,7 +154,7 @@ struct rectangle {
   size_t row_pitch, slice_pitch;
 };
 
-static bool check_region(struct call *call, const size_t *region, struct extent *extent) {
+static bool check_region(struct api_call *call, const size_t *region, struct extent *extent) {
   if (!REQUIRE(call, region && region[0] && region[1] && region[2], CL_INVALID_VALUE,
                "region is NULL or has a side of 0"))
     return false;
@@ -169,7 +170,7 @@ static size_t multiply_add(size_t left, size_t right, size_t addend) {
   return overflows ? SIZE_MAX : result;
 }
 
-static bool locate(struct call *call, struct rectangle side, struct extent extent,
+static bool locate(struct api_call *call, struct rectangle side, struct extent extent,
                    struct box *box) {
   const size_t row = side.row_pitch ? side.row_pitch : extent.bytes;
   const size_t rows = multiply_add(row, extent.rows, 0);
@@ -196,7 +197,7 @@ static bool locate(struct call *call, struct rectangle side, struct extent exten
   return true;
 }
 
-static cl_int read_or_write_rectangle(struct call call, struct submission submission,
+static cl_int read_or_write_rectangle(struct api_call call, struct submission submission,
                                       struct rectangle device, struct rectangle host,
                                       const size_t *region, enum access access) {
   struct extent extent;
@@ -243,7 +244,7 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer
                                size_t dst_row_pitch, size_t dst_slice_pitch,
                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                cl_event *event) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const struct submission submission = SUBMISSION(CL_COMMAND_COPY_BUFFER_RECT, false);
   const struct rectangle source = {src_buffer, NULL, src_origin, src_row_pitch, src_slice_pitch};
   const struct rectangle target = {dst_buffer, NULL, dst_origin, dst_row_pitch, dst_slice_pitch};

@@ -1,8 +1,12 @@
 // The entry points that build, compile and link programs. Each works to the end before it returns,
 // on results of its own, which then replace the program's.
 #include "base/map.h"
+#include "host/float_state.h"
+#include "host/opencl/assertion.h"
+#include "host/opencl/device_globals.h"
 #include "host/opencl/driver.h"
 #include "host/opencl/program.h"
+#include "host/opencl/recipe.h"
 #include "spirv/write.h"
 
 #include <ctype.h>
@@ -13,15 +17,16 @@
 
 typedef void(CL_CALLBACK *build_listener)(cl_program, void *);
 
-struct build {
+struct program_build {
   cl_program program;
   struct build_results results;
   struct frontend_options frontend;
   struct text all_options;
   struct error error;
+  fenv_t host_float_state; // put back before the listener is called
 };
 
-static bool check_request(struct call *call, cl_uint device_count, const cl_device_id *devices,
+static bool check_request(struct api_call *call, cl_uint device_count, const cl_device_id *devices,
                           build_listener listener, const void *listener_data) {
   return device_check_list(call, device_count, devices) &&
          REQUIRE(call, listener || !listener_data, CL_INVALID_VALUE,
@@ -39,7 +44,7 @@ static const char *find_option(const char *options, const char *option) {
   return found;
 }
 
-static bool needs_uniform_groups(const struct build *build) {
+static bool needs_uniform_groups(const struct program_build *build) {
   const char *options = text_string(&build->all_options);
   if (find_option(options, "-cl-uniform-work-group-size"))
     return true;
@@ -48,7 +53,8 @@ static bool needs_uniform_groups(const struct build *build) {
          strncasecmp(find_option(options, "-cl-std="), version_1, strlen(version_1)) == 0;
 }
 
-static bool begin(struct call *call, struct build *build, cl_program program, const char *options) {
+static bool begin(struct api_call *call, struct program_build *build, cl_program program,
+                  const char *options) {
   driver_lock();
   const bool is_free = REQUIRE(call, program->built.status != CL_BUILD_IN_PROGRESS,
                                CL_INVALID_OPERATION, "the program is being built") &&
@@ -61,7 +67,7 @@ static bool begin(struct call *call, struct build *build, cl_program program, co
     return false;
   scheduler_note_activity();
 
-  *build = (struct build){.program = program};
+  *build = (struct program_build){.program = program, .host_float_state = float_state_enter()};
   options = options ? options : "";
   const char *extra = driver_get()->options.build_options;
   text_append_string(&build->results.options, options);
@@ -70,26 +76,30 @@ static bool begin(struct call *call, struct build *build, cl_program program, co
   // Unless they ask for -O2, clang keeps every access, so that no fault is optimised away.
   build->frontend = (struct frontend_options){
       .build_options = text_string(&build->all_options),
-      .marks_lifetimes = driver_get()->options.settings.checks & CHECK_UNINITIALIZED,
+      .marks_lifetimes = driver_get()->options.settings.checks & CHECKS_OF_LIFETIMES,
+      .names_members = driver_get()->options.settings.checks & CHECK_UNINITIALIZED,
       .log = &build->results.log};
   return true;
 }
 
-static bool has_memory(struct build *build) {
+static bool has_memory(struct program_build *build) {
   const struct build_results *results = &build->results;
   return !(build->all_options.failed || results->options.failed || results->binary.code.failed ||
            results->binary.files.failed) ||
          error_out_of_memory(&build->error);
 }
 
-static void finish(struct build *build, bool succeeded, build_listener listener, void *data) {
+static void finish(struct program_build *build, bool succeeded, build_listener listener,
+                   void *data) {
   cl_program program = build->program;
   struct build_results *results = &build->results;
+  results->number = ++driver_get()->reporter.builds;
   results->status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
   if (!succeeded) {
     if (!strstr(text_string(&results->log), " error: ")) // clang has not said it already
       text_format(&results->log, "error: %s\n", build->error.message);
     binary_free(&results->binary);
+    device_globals_detach(&program->context->device_globals, &results->executable);
     executable_free(&results->executable);
   }
   driver_lock();
@@ -100,9 +110,10 @@ static void finish(struct build *build, bool succeeded, build_listener listener,
     old.binary = (struct binary){0};
   }
   driver_unlock();
-  build_results_free(&old);
+  build_results_free(program->context, &old);
   text_free(&build->all_options);
   scheduler_note_activity();
+  float_state_leave(&build->host_float_state);
   if (listener)
     listener(program, data);
 }
@@ -113,7 +124,7 @@ static struct source source_of(const struct binary *binary) {
                          text_string(&binary->code), binary->code.size};
 }
 
-static bool take_il(struct build *build, struct binary *binary) {
+static bool take_il(struct program_build *build, struct binary *binary) {
   cl_program program = build->program;
   binary->format = FORMAT_SPIRV_BINARY;
   driver_lock();
@@ -126,7 +137,8 @@ static bool take_il(struct build *build, struct binary *binary) {
 }
 
 // A source is named after its text, so it has one name in every run and in every stored binary.
-static bool take_source(struct build *build, struct binary *binary, enum source_format format) {
+static bool take_source(struct program_build *build, struct binary *binary,
+                        enum source_format format) {
   const struct text *input = &build->program->input;
   char name[sizeof "program-12345678.cl"];
   snprintf(name, sizeof name, "program-%08x.cl",
@@ -134,11 +146,13 @@ static bool take_source(struct build *build, struct binary *binary, enum source_
   const struct source source = {FORMAT_OPENCL_C, name, text_string(input), input->size};
   binary->format = format;
   binary_add_file(binary, name, text_string(input));
+  if (!build->frontend.is_linked_later)
+    recipe_record(binary, build->frontend.build_options);
   return (format == FORMAT_SPIRV_BINARY ? frontend_to_spirv : frontend_compile)(
       &source, &build->frontend, &binary->code, &build->error);
 }
 
-static bool compile(struct build *build, enum source_format format) {
+static bool compile(struct program_build *build, enum source_format format) {
   struct binary *binary = &build->results.binary;
   if (!has_memory(build))
     return false;
@@ -161,7 +175,7 @@ static bool check_calls(const struct spirv_module *module, struct error *error) 
   return true;
 }
 
-static bool make_executable(struct build *build) {
+static bool make_executable(struct program_build *build) {
   struct build_results *results = &build->results;
   struct binary *binary = &results->binary;
   if (binary->format != FORMAT_SPIRV_BINARY) {
@@ -176,14 +190,20 @@ static bool make_executable(struct build *build) {
   }
   binary->type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
   const struct source source = source_of(binary);
-  return executable_load(&results->executable, &source, &build->frontend, NULL, 0, &build->error) &&
-         check_calls(results->executable.module, &build->error);
+  struct executable *executable = &results->executable;
+  if (!executable_load(executable, &source, &build->frontend, NULL, 0, &build->error) ||
+      !executable_start(executable, &build->error))
+    return false;
+  executable_use_cache(executable);
+  results->assertion_record = assertion_find_record(executable);
+  return check_calls(executable->module, &build->error) &&
+         device_globals_attach(&build->program->context->device_globals, executable, &build->error);
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
                       const char *options, build_listener pfn_notify, void *user_data) {
-  struct call call = CALL(NULL);
-  struct build build;
+  struct api_call call = CALL(NULL);
+  struct program_build build;
   if (!object_check(&call, &program_class, program) ||
       !check_request(&call, num_devices, device_list, pfn_notify, user_data) ||
       !REQUIRE(&call, program->origin != PROGRAM_FROM_LINK, CL_INVALID_OPERATION,
@@ -205,7 +225,7 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
 }
 
 // The caller frees the array.
-static struct source *gather_headers(struct call *call, cl_context context, cl_uint count,
+static struct source *gather_headers(struct api_call *call, cl_context context, cl_uint count,
                                      const cl_program *programs, const char **names) {
   if (!REQUIRE(call, !count == !programs && !count == !names, CL_INVALID_VALUE,
                "num_input_headers does not agree with the lists of headers"))
@@ -230,7 +250,7 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
                         const char *options, cl_uint num_input_headers,
                         const cl_program *input_headers, const char **header_include_names,
                         build_listener pfn_notify, void *user_data) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!object_check(&call, &program_class, program) ||
       !check_request(&call, num_devices, device_list, pfn_notify, user_data) ||
       !REQUIRE(&call, program->origin == PROGRAM_FROM_SOURCE || program->il, CL_INVALID_OPERATION,
@@ -238,8 +258,9 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
     return call.status;
   struct source *headers = gather_headers(&call, program->context, num_input_headers, input_headers,
                                           header_include_names);
-  struct build build;
+  struct program_build build;
   if (headers && begin(&call, &build, program, options)) {
+    build.frontend.is_linked_later = true;
     build.frontend.headers = headers;
     build.frontend.header_count = num_input_headers;
     const bool compiled =
@@ -253,7 +274,7 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
   return call.status;
 }
 
-static bool copy_input(struct call *call, cl_context context, cl_program program,
+static bool copy_input(struct api_call *call, cl_context context, cl_program program,
                        struct binary *copy) {
   if (!object_check(call, &program_class, program) ||
       !context_check_same(call, context, program->context, "an input program"))
@@ -273,7 +294,7 @@ static bool copy_input(struct call *call, cl_context context, cl_program program
   return copied;
 }
 
-static bool link_inputs(struct build *build, const struct binary *inputs, size_t count) {
+static bool link_inputs(struct program_build *build, const struct binary *inputs, size_t count) {
   struct binary *binary = &build->results.binary;
   struct source *sources = calloc(count, sizeof *sources);
   if (!sources)
@@ -294,7 +315,7 @@ static bool link_inputs(struct build *build, const struct binary *inputs, size_t
   return linked && has_memory(build);
 }
 
-static bool check_link_options(struct call *call, const char *options) {
+static bool check_link_options(struct api_call *call, const char *options) {
   struct error error;
   return REQUIRE(call, frontend_check_options(options, true, &error), CL_INVALID_LINKER_OPTIONS,
                  "%s", error.message) &&
@@ -308,7 +329,7 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
                          const char *options, cl_uint num_input_programs,
                          const cl_program *input_programs, build_listener pfn_notify,
                          void *user_data, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   options = options ? options : "";
   if (!object_check(&call, &context_class, context) ||
       !check_request(&call, num_devices, device_list, pfn_notify, user_data) ||
@@ -326,7 +347,7 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
   cl_program program = count == num_input_programs
                            ? object_give(program_create(&call, context, PROGRAM_FROM_LINK))
                            : NULL;
-  struct build build;
+  struct program_build build;
   if (program && begin(&call, &build, program, options)) {
     const bool linked =
         REQUIRE(&call,
@@ -343,7 +364,7 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
 
 // The compiler is a child process, so none of it is ever loaded.
 cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (REQUIRE(&call, platform, CL_INVALID_PLATFORM, "the platform is NULL"))
     platform_check(&call, platform);
   return call.status;

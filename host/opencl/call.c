@@ -7,8 +7,8 @@
 
 _Static_assert(sizeof(cl_context_properties) == sizeof(cl_properties), "the host has 64 bits");
 
-cl_int call_refuse(struct call *call, cl_int status, const char *status_name, const char *format,
-                   ...) {
+cl_int call_refuse(struct api_call *call, cl_int status, const char *status_name,
+                   const char *format, ...) {
   call->status = status;
   if (call->status_out)
     *call->status_out = status;
@@ -24,14 +24,14 @@ cl_int call_refuse(struct call *call, cl_int status, const char *status_name, co
   return status;
 }
 
-void *call_allocate(struct call *call, size_t count, size_t size) {
+void *call_allocate(struct api_call *call, size_t count, size_t size) {
   void *block = calloc(count ? count : 1, size ? size : 1);
   if (!block)
     REFUSE(call, CL_OUT_OF_HOST_MEMORY, "out of memory");
   return block;
 }
 
-cl_int call_answer(struct call *call, const void *bytes, size_t size) {
+cl_int call_answer(struct api_call *call, const void *bytes, size_t size) {
   if (call->answer && call->capacity < size)
     return REFUSE(call, CL_INVALID_VALUE, "param_value_size is %zu, and the answer has %zu bytes",
                   call->capacity, size);
@@ -42,18 +42,18 @@ cl_int call_answer(struct call *call, const void *bytes, size_t size) {
   return CL_SUCCESS;
 }
 
-cl_int call_answer_string(struct call *call, const char *string) {
+cl_int call_answer_string(struct api_call *call, const char *string) {
   return call_answer(call, string, strlen(string) + 1);
 }
 
-cl_int call_answer_text(struct call *call, struct text *text) {
+cl_int call_answer_text(struct api_call *call, struct text *text) {
   if (REQUIRE(call, !text->failed, CL_OUT_OF_HOST_MEMORY, "out of memory"))
     call_answer_string(call, text_string(text));
   text_free(text);
   return call->status;
 }
 
-cl_int call_unknown_query(struct call *call, cl_uint name) {
+cl_int call_unknown_query(struct api_call *call, cl_uint name) {
   return REFUSE(call, CL_INVALID_VALUE, "param_name 0x%X is not one that it takes", name);
 }
 
@@ -87,6 +87,6 @@ cl_properties properties_get(const struct properties *properties, cl_properties 
   return value ? *value : absent;
 }
 
-cl_int call_answer_properties(struct call *call, const struct properties *properties) {
+cl_int call_answer_properties(struct api_call *call, const struct properties *properties) {
   return call_answer(call, properties->words, properties->count * sizeof *properties->words);
 }

@@ -16,7 +16,7 @@
 #include <CL/cl_icd.h>
 #pragma GCC visibility pop
 
-struct call {
+struct api_call {
   const char *name;
   cl_int status;
   cl_int *status_out; // errcode_ret, which is kept equal to `status`
@@ -29,18 +29,18 @@ struct call {
 
 #define CALL(status_out) call_begin(__func__, status_out)
 #define QUERY(capacity_, answer_, answer_size_)                                                    \
-  ((struct call){                                                                                  \
+  ((struct api_call){                                                                              \
       .name = __func__, .capacity = capacity_, .answer = answer_, .answer_size = answer_size_})
 
-static inline struct call call_begin(const char *name, cl_int *status_out) {
+static inline struct api_call call_begin(const char *name, cl_int *status_out) {
   if (status_out)
     *status_out = CL_SUCCESS;
-  return (struct call){.name = name, .status_out = status_out};
+  return (struct api_call){.name = name, .status_out = status_out};
 }
 
 // Returns `status`.
-cl_int call_refuse(struct call *call, cl_int status, const char *status_name, const char *format,
-                   ...) PRINTF_LIKE(4);
+cl_int call_refuse(struct api_call *call, cl_int status, const char *status_name,
+                   const char *format, ...) PRINTF_LIKE(4);
 
 // REFUSE gives the code; REQUIRE gives whether the condition holds.
 #define REFUSE(call, status, ...) call_refuse(call, status, #status, __VA_ARGS__)
@@ -48,13 +48,13 @@ cl_int call_refuse(struct call *call, cl_int status, const char *status_name, co
   ((condition) || (call_refuse(call, status, #status, __VA_ARGS__), false))
 
 // Zeroed memory, or NULL after refusing the call.
-void *call_allocate(struct call *call, size_t count, size_t size);
+void *call_allocate(struct api_call *call, size_t count, size_t size);
 
 // Each returns the status of the call.
-cl_int call_answer(struct call *call, const void *bytes, size_t size);
-cl_int call_answer_string(struct call *call, const char *string);
-cl_int call_answer_text(struct call *call, struct text *text); // frees the text
-cl_int call_unknown_query(struct call *call, cl_uint name);
+cl_int call_answer(struct api_call *call, const void *bytes, size_t size);
+cl_int call_answer_string(struct api_call *call, const char *string);
+cl_int call_answer_text(struct api_call *call, struct text *text); // frees the text
+cl_int call_unknown_query(struct api_call *call, cl_uint name);
 #define ANSWER(call, type, ...) call_answer(call, &(type){__VA_ARGS__}, sizeof(type))
 
 // A copy of the pairs that an object was created with, with the zero that ends them. Every kind
@@ -69,7 +69,7 @@ struct properties {
 bool properties_copy(struct properties *properties, const void *list, const cl_properties *known);
 cl_properties properties_get(const struct properties *properties, cl_properties name,
                              cl_properties absent);
-cl_int call_answer_properties(struct call *call, const struct properties *properties);
+cl_int call_answer_properties(struct api_call *call, const struct properties *properties);
 
 static inline bool is_at_most_one_bit(cl_bitfield bits) {
   return !(bits & (bits - 1));

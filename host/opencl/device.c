@@ -2,7 +2,7 @@
 #include "base/vector.h"
 #include "frontend/frontend.h"
 #include "host/opencl/driver.h"
-#include "runtime/print.h"
+#include "runtime/library/print.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,8 +12,14 @@ enum {
                CL_DEVICE_ATOMIC_ORDER_SEQ_CST,
   WIDE_SCOPES = CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE |
                 CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES,
+  ALL_USM_ACCESS = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
+                   CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+                   CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
+                   CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
   IEEE_754 = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
              CL_FP_ROUND_TO_INF | CL_FP_FMA,
+  ALL_TYPES = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR,
+  DEFAULT_CONSTANT_BYTES = 1 << 20,
 };
 
 static const struct constant {
@@ -39,7 +45,6 @@ static const struct constant {
     UINT(PREFERRED_INTEROP_USER_SYNC, CL_TRUE),
 
     UINT(MAX_WORK_ITEM_DIMENSIONS, 3),
-    SIZE(MAX_WORK_GROUP_SIZE, LAUNCH_MAX_GROUP_SIZE),
     SIZE(PREFERRED_WORK_GROUP_SIZE_MULTIPLE, DRIVER_PREFERRED_GROUP_MULTIPLE),
     UINT(NON_UNIFORM_WORK_GROUP_SUPPORT, CL_TRUE),
     UINT(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, CL_TRUE),
@@ -75,12 +80,16 @@ static const struct constant {
     UINT(GLOBAL_MEM_CACHELINE_SIZE, 64),
     LONG(GLOBAL_MEM_CACHE_SIZE, 1 << 20),
     UINT(LOCAL_MEM_TYPE, CL_LOCAL),
-    LONG(MAX_CONSTANT_BUFFER_SIZE, 1 << 20),
     UINT(MAX_CONSTANT_ARGS, 64),
     SIZE(MAX_GLOBAL_VARIABLE_SIZE, 1 << 20),
     SIZE(GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, 1 << 20),
     LONG(SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
                                CL_DEVICE_SVM_ATOMICS),
+    LONG(HOST_MEM_CAPABILITIES_INTEL, ALL_USM_ACCESS),
+    LONG(DEVICE_MEM_CAPABILITIES_INTEL, ALL_USM_ACCESS),
+    LONG(SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, ALL_USM_ACCESS),
+    LONG(CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, ALL_USM_ACCESS),
+    LONG(SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, 0),
 
     LONG(ATOMIC_MEMORY_CAPABILITIES, ALL_ORDERS | WIDE_SCOPES),
     LONG(ATOMIC_FENCE_CAPABILITIES, ALL_ORDERS | WIDE_SCOPES | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
@@ -161,6 +170,9 @@ static const cl_name_version language_versions[] = {
 
 // Those that the front end does not list, since they add nothing to OpenCL C.
 static const char *const host_extensions[] = {
+    "cl_intel_global_variable_access",
+    "cl_intel_required_subgroup_size",
+    "cl_intel_unified_shared_memory",
     "cl_khr_create_command_queue",
     "cl_khr_expect_assume",
     "cl_khr_icd",
@@ -171,16 +183,23 @@ static const char *const host_extensions[] = {
     NULL,
 };
 
+static cl_version version_of(const char *name, unsigned usual_major) {
+  if (strcmp(name, "cl_khr_integer_dot_product") == 0)
+    return CL_MAKE_VERSION(2, 0, 0);
+  if (strcmp(name, "cl_intel_unified_shared_memory") == 0)
+    return CL_MAKE_VERSION(1, 2, 0);
+  return CL_MAKE_VERSION(usual_major, 0, 0);
+}
+
 static void add_names(struct text *list, const char *const *names, unsigned major) {
   for (; *names; names++) {
-    const bool is_second_edition = strcmp(*names, "cl_khr_integer_dot_product") == 0;
-    cl_name_version entry = {CL_MAKE_VERSION(is_second_edition ? 2 : major, 0, 0)};
+    cl_name_version entry = {version_of(*names, major)};
     snprintf(entry.name, sizeof entry.name, "%s", *names);
     text_append(list, &entry, sizeof entry);
   }
 }
 
-static cl_int answer_list(struct call *call, cl_device_info name) {
+static cl_int answer_list(struct api_call *call, cl_device_info name) {
   struct text list = {0};
   if (name == CL_DEVICE_OPENCL_C_FEATURES) {
     add_names(&list, frontend_features, 3);
@@ -196,37 +215,69 @@ static cl_int answer_list(struct call *call, cl_device_info name) {
 }
 
 // Hosts key their caches of binaries by this, so it names all that changes a build.
-static cl_int answer_driver_version(struct call *call) {
-  const char *options = driver_get()->options.build_options;
+static cl_int answer_driver_version(struct api_call *call) {
+  const struct run_options *options = &driver_get()->options;
   struct text version = {0};
-  text_format(&version, "%s%s%s", LOCKSTEP_VERSION, options ? " " : "", options ? options : "");
+  text_append_string(&version, LOCKSTEP_VERSION);
+  if (options->settings.checks & CHECKS_OF_LIFETIMES)
+    text_append_string(&version, " lifetimes");
+  if (options->build_options)
+    text_format(&version, " %s", options->build_options);
   return call_answer_text(call, &version);
 }
 
-static cl_device_type own_type(void) {
-  return driver_get()->options.any_device_type
-             ? CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR
-             : CL_DEVICE_TYPE_CPU;
+// A kernel may require any size. Hosts try each that is listed, and take it for a power of two.
+static cl_int answer_sub_group_sizes(struct api_call *call, unsigned default_size) {
+  size_t sizes[LAUNCH_MAX_SUB_GROUP_SIZE], count = 0;
+  for (size_t size = 1; size <= LAUNCH_MAX_SUB_GROUP_SIZE; size++)
+    if (is_at_most_one_bit(size) || size == default_size)
+      sizes[count++] = size;
+  return call_answer(call, sizes, count * sizeof *sizes);
 }
 
-static cl_int answer_computed(struct call *call, cl_device_info name) {
+static cl_device_type own_type(void) {
+  const struct run_options *options = &driver_get()->options;
+  const unsigned given = options->device_types;
+  if (!given)
+    return options->any_device_type ? ALL_TYPES : CL_DEVICE_TYPE_CPU;
+  return (given & DEVICE_CPU ? CL_DEVICE_TYPE_CPU : 0) |
+         (given & DEVICE_GPU ? CL_DEVICE_TYPE_GPU : 0) |
+         (given & DEVICE_ACCELERATOR ? CL_DEVICE_TYPE_ACCELERATOR : 0);
+}
+
+// The types that a host may ask for, and get this device.
+static cl_device_type answered_types(void) {
+  return CL_DEVICE_TYPE_DEFAULT | (driver_get()->options.any_device_type ? ALL_TYPES : own_type());
+}
+
+static cl_uint compute_units(const struct run_options *options) {
+  if (options->compute_units)
+    return options->compute_units;
+  return options->settings.threads ? options->settings.threads : device_core_count();
+}
+
+static cl_int answer_computed(struct api_call *call, cl_device_info name) {
   struct driver *driver = driver_get();
   const struct settings *settings = &driver->options.settings;
   const unsigned sub_group_size =
       settings->sub_group_size ? settings->sub_group_size : LAUNCH_DEFAULT_SUB_GROUP_SIZE;
-  static const size_t sizes[3] = {LAUNCH_MAX_GROUP_SIZE, LAUNCH_MAX_GROUP_SIZE,
-                                  LAUNCH_MAX_GROUP_SIZE};
+  const size_t group_size = driver->max_group_size;
+  const size_t sizes[3] = {group_size, group_size, group_size};
+  const uint64_t constant_bytes = driver->options.constant_bytes;
   switch (name) {
   case CL_DEVICE_TYPE: return ANSWER(call, cl_device_type, own_type());
   case CL_DEVICE_PLATFORM: return ANSWER(call, cl_platform_id, &driver->platform);
   case CL_DRIVER_VERSION: return answer_driver_version(call);
-  case CL_DEVICE_MAX_COMPUTE_UNITS:
-    return ANSWER(call, cl_uint, settings->threads ? settings->threads : device_core_count());
+  case CL_DEVICE_MAX_COMPUTE_UNITS: return ANSWER(call, cl_uint, compute_units(&driver->options));
+  case CL_DEVICE_MAX_WORK_GROUP_SIZE: return ANSWER(call, size_t, group_size);
   case CL_DEVICE_MAX_WORK_ITEM_SIZES: return call_answer(call, sizes, sizeof sizes);
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-    return ANSWER(call, cl_uint, (LAUNCH_MAX_GROUP_SIZE + sub_group_size - 1) / sub_group_size);
+    return ANSWER(call, cl_uint, (group_size + sub_group_size - 1) / sub_group_size);
+  case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return answer_sub_group_sizes(call, sub_group_size);
   case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(call, cl_ulong, driver->global_bytes);
   case CL_DEVICE_LOCAL_MEM_SIZE: return ANSWER(call, cl_ulong, driver->local_bytes);
+  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+    return ANSWER(call, cl_ulong, constant_bytes ? constant_bytes : DEFAULT_CONSTANT_BYTES);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(call, cl_ulong, driver->max_allocation);
   case CL_DEVICE_ILS_WITH_VERSION: return call_answer(call, il_versions, sizeof il_versions);
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
@@ -241,12 +292,12 @@ static cl_int answer_computed(struct call *call, cl_device_info name) {
   }
 }
 
-bool device_check(struct call *call, cl_device_id device) {
+bool device_check(struct api_call *call, cl_device_id device) {
   return REQUIRE(call, device == &driver_get()->device_id, CL_INVALID_DEVICE,
                  "the device is not Lockstep's");
 }
 
-bool device_check_list(struct call *call, cl_uint count, const cl_device_id *devices) {
+bool device_check_list(struct api_call *call, cl_uint count, const cl_device_id *devices) {
   if (!REQUIRE(call, !count == !devices, CL_INVALID_VALUE,
                "the list of devices is %sNULL, and its length is %u", devices ? "not " : "", count))
     return false;
@@ -256,16 +307,16 @@ bool device_check_list(struct call *call, cl_uint count, const cl_device_id *dev
   return true;
 }
 
-bool device_check_type(struct call *call, cl_device_type type) {
+bool device_check_type(struct api_call *call, cl_device_type type) {
   return REQUIRE(call, type == CL_DEVICE_TYPE_ALL || (type && type < 2 * CL_DEVICE_TYPE_CUSTOM),
                  CL_INVALID_DEVICE_TYPE, "device_type is not a set of device types") &&
-         REQUIRE(call, type & (own_type() | CL_DEVICE_TYPE_DEFAULT), CL_DEVICE_NOT_FOUND,
+         REQUIRE(call, type & answered_types(), CL_DEVICE_NOT_FOUND,
                  "there is no device of that type");
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
                       cl_device_id *devices, cl_uint *num_devices) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!platform_check(&call, platform) ||
       !REQUIRE(&call, devices ? num_entries != 0 : num_devices != NULL, CL_INVALID_VALUE,
                "there is no room for an answer"))
@@ -280,7 +331,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!device_check(&call, device))
     return call.status;
   for (size_t i = 0; i < COUNT_OF(constants); i++)
@@ -295,7 +346,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
 cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
                           cl_uint num_devices, cl_device_id *out_devices,
                           cl_uint *num_devices_ret) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   (void)properties, (void)num_devices, (void)out_devices, (void)num_devices_ret;
   if (device_check(&call, in_device))
     REFUSE(&call, CL_INVALID_VALUE, "the device supports no kind of partition");
@@ -304,20 +355,20 @@ cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_prop
 
 // A root device is not counted.
 cl_int clRetainDevice(cl_device_id device) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   device_check(&call, device);
   return call.status;
 }
 
 cl_int clReleaseDevice(cl_device_id device) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   device_check(&call, device);
   return call.status;
 }
 
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp,
                                cl_ulong *host_timestamp) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (device_check(&call, device) &&
       REQUIRE(&call, device_timestamp && host_timestamp, CL_INVALID_VALUE, "a pointer is NULL"))
     *device_timestamp = *host_timestamp = driver_nanoseconds();
@@ -325,7 +376,7 @@ cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp,
 }
 
 cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (device_check(&call, device) &&
       REQUIRE(&call, host_timestamp, CL_INVALID_VALUE, "host_timestamp is NULL"))
     *host_timestamp = driver_nanoseconds();

@@ -9,7 +9,7 @@
 
 static cl_mem create_from_gl_buffer(cl_context context, cl_mem_flags flags, cl_GLuint name,
                                     cl_int *errcode_ret) {
-  struct call call = call_begin("clCreateFromGL", errcode_ret);
+  struct api_call call = call_begin("clCreateFromGL", errcode_ret);
   REFUSE(&call, CL_INVALID_CONTEXT, "the platform has no OpenGL sharing");
   return NULL;
 }

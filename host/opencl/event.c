@@ -1,6 +1,6 @@
 // The entry points for events.
 #include "host/opencl/context.h"
-#include "host/opencl/scheduler.h"
+#include "host/opencl/driver.h"
 
 #include <stdlib.h>
 
@@ -11,13 +11,14 @@ static void destroy(void *object) {
     free(event->callbacks);
     event->callbacks = next;
   }
+  history_clear_set(driver_get()->unordered.history, &event->past);
   object_release(event->queue);
   object_release(event->context);
 }
 
 const struct object_class event_class = OBJECT_CLASS("event", CL_INVALID_EVENT, destroy);
 
-bool events_check(struct call *call, cl_uint count, const cl_event *events) {
+bool events_check(struct api_call *call, cl_uint count, const cl_event *events) {
   if (!REQUIRE(call, count && events, CL_INVALID_VALUE, "the list of events is empty"))
     return false;
   for (cl_uint i = 0; i < count; i++)
@@ -28,7 +29,7 @@ bool events_check(struct call *call, cl_uint count, const cl_event *events) {
 }
 
 cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   if (!object_check(&call, &context_class, context))
     return NULL;
   cl_event event = object_create(&call, &event_class, sizeof *event);
@@ -41,7 +42,7 @@ cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret) {
 }
 
 cl_int clSetUserEventStatus(cl_event event, cl_int execution_status) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (object_check(&call, &event_class, event) &&
       REQUIRE(&call, !event->queue, CL_INVALID_EVENT, "it is not a user event") &&
       REQUIRE(&call, execution_status <= CL_COMPLETE, CL_INVALID_VALUE,
@@ -60,7 +61,7 @@ cl_int clReleaseEvent(cl_event event) {
 }
 
 cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!events_check(&call, num_events, event_list))
     return call.status;
   for (cl_uint i = 0; i < num_events; i++)
@@ -79,7 +80,7 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list) {
 cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
                           void(CL_CALLBACK *pfn_notify)(cl_event, cl_int, void *),
                           void *user_data) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const cl_int status = command_exec_callback_type;
   if (!object_check(&call, &event_class, event) ||
       !REQUIRE(&call, pfn_notify, CL_INVALID_VALUE, "pfn_notify is NULL") ||
@@ -99,12 +100,14 @@ static cl_int tell_status(cl_event event) {
   const cl_int status = event->status;
   if (status <= CL_COMPLETE)
     scheduler_note_seen(event);
+  else // a command that has started tells of those before it
+    pending_settle(event->tick);
   return status;
 }
 
 cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,
                       void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!object_check(&call, &event_class, event))
     return call.status;
   switch (param_name) {
@@ -120,7 +123,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
                                size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!object_check(&call, &event_class, event) ||
       !REQUIRE(&call, event->is_profiled, CL_PROFILING_INFO_NOT_AVAILABLE,
                "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE") ||

@@ -46,8 +46,8 @@ static bool is_well_formed(cl_image_format format) {
          (type != CL_UNORM_INT_101010_2 || order == CL_RGBA);
 }
 
-static bool read_format(struct call *call, const cl_image_format *format, const struct shape *shape,
-                        struct image *image) {
+static bool read_format(struct api_call *call, const cl_image_format *format,
+                        const struct shape *shape, struct image *image) {
   if (!REQUIRE(call, format && is_well_formed(*format), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
                "image_format is NULL, or its order and type do not make a format"))
     return false;
@@ -58,14 +58,14 @@ static bool read_format(struct call *call, const cl_image_format *format, const 
                  image->format.type);
 }
 
-static bool read_side(struct call *call, const char *name, size_t given, size_t limit,
+static bool read_side(struct api_call *call, const char *name, size_t given, size_t limit,
                       size_t *side) {
   *side = limit ? given : 1;
   return REQUIRE(call, !limit || (given && given <= limit), CL_INVALID_IMAGE_SIZE,
                  "the %s is %zu, and must be from 1 to %zu", name, given, limit);
 }
 
-static bool read_sides(struct call *call, const cl_image_desc *description,
+static bool read_sides(struct api_call *call, const cl_image_desc *description,
                        const struct shape *shape, struct image *image) {
   return read_side(call, "width", description->image_width, shape->width, &image->width) &&
          read_side(call, "height", description->image_height, shape->height, &image->height) &&
@@ -79,7 +79,7 @@ static size_t storage_size(const struct image *image) {
 }
 
 // The functions of OpenCL 1.1 have no descriptor, and call a bad pitch a bad size.
-static bool read_pitches(struct call *call, const cl_image_desc *description, bool has_storage,
+static bool read_pitches(struct api_call *call, const cl_image_desc *description, bool has_storage,
                          bool is_legacy, struct image *image) {
   const struct shape *shape = find_shape(description->image_type);
   const size_t pixel = image_format_size(image->format), limit = driver_get()->max_allocation;
@@ -102,7 +102,7 @@ static bool read_pitches(struct call *call, const cl_image_desc *description, bo
                  "the image needs %zu bytes, and the most is %zu", storage_size(image), limit);
 }
 
-static bool check_parent(struct call *call, cl_context context, cl_mem parent,
+static bool check_parent(struct api_call *call, cl_context context, cl_mem parent,
                          struct image *image) {
   const bool may_have_parent = image->shape == IMAGE_1D_BUFFER || image->shape == IMAGE_2D;
   if (!REQUIRE(call,
@@ -131,7 +131,7 @@ static bool check_parent(struct call *call, cl_context context, cl_mem parent,
                  "the format differs from that of mem_object in more than its order");
 }
 
-static bool give_storage(struct call *call, cl_mem memory, cl_mem parent, void *host_pointer) {
+static bool give_storage(struct api_call *call, cl_mem memory, cl_mem parent, void *host_pointer) {
   struct image *image = &memory->image;
   image->buffer = &memory->buffer;
   if (parent) {
@@ -139,23 +139,20 @@ static bool give_storage(struct call *call, cl_mem memory, cl_mem parent, void *
     memory_view(memory, parent, 0, storage_size(image));
     return true;
   }
-  if (memory->flags & CL_MEM_USE_HOST_PTR) {
-    memory_use_host(memory, host_pointer, storage_size(image));
-    return true;
-  }
+  if (memory->flags & CL_MEM_USE_HOST_PTR)
+    return memory_use_host(call, memory, host_pointer, storage_size(image));
   const struct box host = {NULL, host_pointer, image->row_pitch, image->slice_pitch};
   image->row_pitch = image->width * image_format_size(image->format);
   image->slice_pitch = image->row_pitch * image->height;
   if (!memory_allocate(call, memory, storage_size(image), BUFFER_ALIGNMENT, host_pointer != NULL))
     return false;
   if (host_pointer)
-    transfer_copy_now(
-        (struct box){memory, memory->buffer.data, image->row_pitch, image->slice_pitch}, host,
-        (struct extent){image->row_pitch, image->height, image->depth * image->layers});
+    box_copy((struct box){memory, memory->buffer.data, image->row_pitch, image->slice_pitch}, host,
+             (struct extent){image->row_pitch, image->height, image->depth * image->layers});
   return true;
 }
 
-static cl_mem create(struct call call, cl_context context, const cl_mem_properties *properties,
+static cl_mem create(struct api_call call, cl_context context, const cl_mem_properties *properties,
                      cl_mem_flags flags, const cl_image_format *format,
                      const cl_image_desc *description, void *host_pointer, bool is_legacy) {
   const struct shape *shape = description ? find_shape(description->image_type) : NULL;
@@ -226,7 +223,7 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
 cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                                   cl_mem_object_type image_type, cl_uint num_entries,
                                   cl_image_format *formats, cl_uint *num_image_formats) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const struct shape *shape = find_shape(image_type);
   if (!object_check(&call, &context_class, context) ||
       !memory_check_flags(&call, flags & ~(cl_mem_flags)CL_MEM_KERNEL_READ_AND_WRITE) ||
@@ -254,7 +251,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
 
 cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size,
                       void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!memory_check(&call, image, MEMORY_IMAGE))
     return call.status;
   const struct image *self = &image->image;

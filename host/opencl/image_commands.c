@@ -1,4 +1,6 @@
 // The entry points that read, write, copy, fill and map images.
+#include "host/float_state.h"
+#include "host/opencl/mapping.h"
 #include "host/opencl/transfer.h"
 
 #include <string.h>
@@ -9,7 +11,7 @@ static bool has_slices(const struct image *image) {
 }
 
 // The second coordinate of a 1D array is its layer, so its layers are the rows of the box.
-static bool locate(struct call *call, const struct submission *submission, cl_mem memory,
+static bool locate(struct api_call *call, const struct submission *submission, cl_mem memory,
                    const size_t *origin, const size_t *region, struct box *box,
                    struct extent *extent) {
   if (!memory_check_in(call, submission->queue->context, memory, MEMORY_IMAGE) ||
@@ -33,7 +35,7 @@ static bool locate(struct call *call, const struct submission *submission, cl_me
   return true;
 }
 
-static bool complete_pitches(struct call *call, const struct image *image, struct extent extent,
+static bool complete_pitches(struct api_call *call, const struct image *image, struct extent extent,
                              struct box *host) {
   if (!REQUIRE(call, has_slices(image) || !host->slice_pitch, CL_INVALID_VALUE,
                "the slice pitch must be 0 for a 1D or 2D image"))
@@ -51,7 +53,7 @@ static bool complete_pitches(struct call *call, const struct image *image, struc
       CL_INVALID_VALUE, "a pitch is too small for the region");
 }
 
-static cl_int read_or_write(struct call call, struct submission submission, cl_mem image,
+static cl_int read_or_write(struct api_call call, struct submission submission, cl_mem image,
                             const size_t *origin, const size_t *region, struct box host,
                             enum access access) {
   struct box device;
@@ -86,7 +88,7 @@ cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_m
                           const size_t *src_origin, const size_t *dst_origin, const size_t *region,
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                           cl_event *event) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const struct submission submission = SUBMISSION(CL_COMMAND_COPY_IMAGE, false);
   struct box from, to;
   struct extent extent;
@@ -101,7 +103,7 @@ cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_m
   return call.status;
 }
 
-static cl_int copy_with_buffer(struct call call, struct submission submission, cl_mem image,
+static cl_int copy_with_buffer(struct api_call call, struct submission submission, cl_mem image,
                                const size_t *origin, const size_t *region, cl_mem buffer,
                                size_t offset) {
   struct box pixels;
@@ -140,7 +142,7 @@ cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const vo
                           const size_t *origin, const size_t *region,
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                           cl_event *event) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const struct submission submission = SUBMISSION(CL_COMMAND_FILL_IMAGE, false);
   struct box to;
   struct extent extent;
@@ -151,7 +153,9 @@ cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const vo
   const struct image_format format = image->image.format;
   union texel texel = {0}, pixel;
   memcpy(&texel, fill_color, format.order == CL_DEPTH ? sizeof(float) : sizeof texel);
+  const fenv_t host_float_state = float_state_enter();
   image_pack(format, &texel, &pixel);
+  float_state_leave(&host_float_state);
   return transfer_fill(&call, &submission, to, extent, &pixel, image_format_size(format));
 }
 
@@ -160,7 +164,7 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool bl
                         size_t *image_row_pitch, size_t *image_slice_pitch,
                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                         cl_event *event, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   const struct submission submission = SUBMISSION(CL_COMMAND_MAP_IMAGE, blocking_map);
   struct box box;
   struct extent extent;

@@ -1,6 +1,7 @@
 // The entry points that create kernels and set their arguments.
 #include "host/opencl/kernel.h"
 
+#include "host/float_state.h"
 #include "host/opencl/driver.h"
 
 #include <stdlib.h>
@@ -9,13 +10,14 @@
 static void destroy(void *object) {
   cl_kernel kernel = object;
   free(kernel->values);
+  free((void *)kernel->reach.pointers);
   program_unpin(kernel->program);
 }
 
 const struct object_class kernel_class = OBJECT_CLASS("kernel", CL_INVALID_KERNEL, destroy);
 
 // The caller has pinned the program, so pinning it again cannot fail.
-static cl_kernel create(struct call *call, cl_program program, struct kernel *code) {
+static cl_kernel create(struct api_call *call, cl_program program, struct kernel *code) {
   const struct signature *signature = code->signature;
   cl_kernel kernel = object_create(
       call, &kernel_class, sizeof *kernel + signature->parameter_count * sizeof *kernel->arguments);
@@ -39,9 +41,10 @@ static cl_kernel create(struct call *call, cl_program program, struct kernel *co
 }
 
 // Kernels are lowered only now, so a program pays for those that it uses. There is no log to fill.
-static cl_kernel create_by_index(struct call *call, cl_program program, size_t index) {
+static cl_kernel create_by_index(struct api_call *call, cl_program program, size_t index) {
+  DEFAULT_FLOAT_STATE();
   struct error error;
-  struct kernel *code = interp_kernel(program->built.executable.program, index, &error);
+  struct kernel *code = executable_kernel(&program->built.executable, index, &error);
   if (code)
     return create(call, program, code);
   reporter_failure(&driver_get()->reporter, error.message);
@@ -50,7 +53,7 @@ static cl_kernel create_by_index(struct call *call, cl_program program, size_t i
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   if (!object_check(&call, &program_class, program) || !program_pin(&call, program))
     return NULL;
   cl_kernel kernel = NULL;
@@ -65,7 +68,8 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
   return object_give(kernel);
 }
 
-static bool create_all(struct call *call, cl_program program, size_t count, cl_kernel *kernels) {
+static bool create_all(struct api_call *call, cl_program program, size_t count,
+                       cl_kernel *kernels) {
   size_t made = 0;
   while (made < count && (kernels[made] = create_by_index(call, program, made)))
     made++;
@@ -80,10 +84,10 @@ static bool create_all(struct call *call, cl_program program, size_t count, cl_k
 
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel *kernels,
                                 cl_uint *num_kernels_ret) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!object_check(&call, &program_class, program) || !program_pin(&call, program))
     return call.status;
-  const size_t count = interp_kernel_count(program->built.executable.program);
+  const size_t count = program->built.executable.kernel_count;
   if (REQUIRE(&call, !kernels || num_kernels >= count, CL_INVALID_VALUE,
               "num_kernels is %u, and the program has %zu", num_kernels, count) &&
       (!kernels || create_all(&call, program, count, kernels)) && num_kernels_ret)
@@ -93,13 +97,16 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kern
 }
 
 cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   if (!object_check(&call, &kernel_class, source_kernel))
     return NULL;
   cl_kernel kernel = create(&call, source_kernel->program, source_kernel->code);
   if (!kernel)
     return NULL;
-  kernel->reaches_shared = source_kernel->reaches_shared;
+  if (!reach_copy(&call, &kernel->reach, &source_kernel->reach)) {
+    object_release(kernel);
+    return NULL;
+  }
   memcpy(kernel->values, source_kernel->values, kernel->values_size);
   memcpy(kernel->arguments, source_kernel->arguments,
          kernel->signature->parameter_count * sizeof *kernel->arguments);
@@ -130,7 +137,7 @@ size_t kernel_local_bytes(cl_kernel kernel) {
                 parameter->type_name, parameter->name, kernel->signature->name, __VA_ARGS__),      \
     false))
 
-bool kernel_check_memory(struct call *call, cl_kernel kernel, size_t index, cl_mem memory) {
+bool kernel_check_memory(struct api_call *call, cl_kernel kernel, size_t index, cl_mem memory) {
   const struct parameter *parameter = &kernel->signature->parameters[index];
   const bool is_image = parameter->kind == PARAMETER_IMAGE;
   const enum memory_kind kind = is_image                            ? MEMORY_IMAGE
@@ -146,14 +153,14 @@ bool kernel_check_memory(struct call *call, cl_kernel kernel, size_t index, cl_m
                              parameter->access == ACCESS_READ ? "write-only" : "read-only");
 }
 
-bool kernel_check_index(struct call *call, cl_kernel kernel, cl_uint index) {
+bool kernel_check_index(struct api_call *call, cl_kernel kernel, cl_uint index) {
   return object_check(call, &kernel_class, kernel) &&
          REQUIRE(call, index < kernel->signature->parameter_count, CL_INVALID_ARG_INDEX,
                  "arg_index is %u, and '%s' has %zu arguments", index, kernel->signature->name,
                  kernel->signature->parameter_count);
 }
 
-static bool read_argument(struct call *call, cl_kernel kernel, size_t index, const void *value,
+static bool read_argument(struct api_call *call, cl_kernel kernel, size_t index, const void *value,
                           struct kernel_argument *argument) {
   const struct parameter *parameter = &kernel->signature->parameters[index];
   const size_t size = argument->size;
@@ -189,7 +196,7 @@ static bool read_argument(struct call *call, cl_kernel kernel, size_t index, con
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!kernel_check_index(&call, kernel, arg_index))
     return call.status;
   struct kernel_argument argument = {
@@ -200,16 +207,20 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
 }
 
 static bool is_shared(cl_context context, const void *pointer) {
-  cl_mem memory = shared_find(context, pointer, 0);
+  cl_mem memory = allocation_find(context, pointer, 0);
   object_release(memory);
   return memory;
 }
 
+static bool check_takes_pointer(struct api_call *call, cl_kernel kernel, cl_uint index) {
+  return kernel_check_index(call, kernel, index) &&
+         REQUIRE(call, kernel->signature->parameters[index].kind == PARAMETER_BUFFER,
+                 CL_INVALID_ARG_VALUE, "argument %u is not a global or constant pointer", index);
+}
+
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value) {
-  struct call call = CALL(NULL);
-  if (kernel_check_index(&call, kernel, arg_index) &&
-      REQUIRE(&call, kernel->signature->parameters[arg_index].kind == PARAMETER_BUFFER,
-              CL_INVALID_ARG_VALUE, "argument %u is not a global or constant pointer", arg_index) &&
+  struct api_call call = CALL(NULL);
+  if (check_takes_pointer(&call, kernel, arg_index) &&
       REQUIRE(&call, !arg_value || is_shared(kernel->program->context, arg_value),
               CL_INVALID_ARG_VALUE, "arg_value does not point into an SVM allocation"))
     kernel->arguments[arg_index] =
@@ -217,18 +228,47 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
   return call.status;
 }
 
+cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index, const void *arg_value) {
+  struct api_call call = CALL(NULL);
+  if (check_takes_pointer(&call, kernel, arg_index))
+    kernel->arguments[arg_index] =
+        (struct kernel_argument){.is_set = true, .shared_pointer = arg_value, .may_dangle = true};
+  return call.status;
+}
+
+static void set_reach(cl_kernel kernel, enum allocation_kind kind, bool reaches) {
+  kernel->reach.kinds = (kernel->reach.kinds & ~(unsigned)kind) | (reaches ? kind : 0);
+}
+
+static cl_int set_indirect_access(struct api_call *call, cl_kernel kernel,
+                                  enum allocation_kind kind, const cl_bool *value, size_t size) {
+  if (REQUIRE(call, size == sizeof *value, CL_INVALID_VALUE, "param_value is not a cl_bool"))
+    set_reach(kernel, kind, *value);
+  return call->status;
+}
+
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
                            size_t param_value_size, const void *param_value) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!object_check(&call, &kernel_class, kernel) ||
       !REQUIRE(&call, param_value || !param_value_size, CL_INVALID_VALUE, "param_value is NULL"))
     return call.status;
   switch (param_name) {
   case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+  case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
     if (param_value_size % sizeof(void *) != 0)
       return REFUSE(&call, CL_INVALID_VALUE, "param_value is not a list of pointers");
-    kernel->reaches_shared = param_value_size != 0;
-    return CL_SUCCESS;
+    if (param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+      set_reach(kernel, ALLOCATION_SVM, param_value_size != 0);
+    else
+      reach_set_pointers(&call, &kernel->reach, param_value, param_value_size / sizeof(void *));
+    return call.status;
+  case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    return set_indirect_access(&call, kernel, ALLOCATION_HOST, param_value, param_value_size);
+  case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+    return set_indirect_access(&call, kernel, ALLOCATION_DEVICE, param_value, param_value_size);
+  case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+    return set_indirect_access(&call, kernel, ALLOCATION_SHARED, param_value, param_value_size);
   case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
     if (param_value_size != sizeof(cl_bool))
       return REFUSE(&call, CL_INVALID_VALUE, "param_value is not a cl_bool");

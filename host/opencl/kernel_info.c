@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static cl_int answer_attributes(struct call *call, cl_kernel kernel) {
+static cl_int answer_attributes(struct api_call *call, cl_kernel kernel) {
   const struct signature *signature = kernel->signature;
   const size_t *required = signature->required_local_size, *hint = signature->local_size_hint;
   struct text text = {0};
@@ -17,12 +17,15 @@ static cl_int answer_attributes(struct call *call, cl_kernel kernel) {
                 hint[1], hint[2]);
   if (*signature->vector_type_hint)
     text_format(&text, "%svec_type_hint(%s)", text.size ? " " : "", signature->vector_type_hint);
+  if (signature->required_sub_group_size)
+    text_format(&text, "%sintel_reqd_sub_group_size(%u)", text.size ? " " : "",
+                signature->required_sub_group_size);
   return call_answer_text(call, &text);
 }
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!object_check(&call, &kernel_class, kernel))
     return call.status;
   switch (param_name) {
@@ -71,7 +74,7 @@ static cl_kernel_arg_type_qualifier type_qualifier(const struct parameter *param
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
                           size_t param_value_size, void *param_value,
                           size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!kernel_check_index(&call, kernel, arg_indx))
     return call.status;
   const struct parameter *parameter = &kernel->signature->parameters[arg_indx];
@@ -91,21 +94,24 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
   }
 }
 
-static size_t sub_group_size(cl_kernel kernel) {
-  return launch_sub_group_size(&(struct launch){.settings = driver_get()->options.settings},
-                               kernel->signature);
+// `work_items` is the size of the work-group, or 0 if that is not known.
+static size_t sub_group_size(cl_kernel kernel, size_t work_items) {
+  const struct launch launch = {.range.local = {work_items, 1, 1},
+                                .settings = driver_get()->options.settings};
+  return launch_sub_group_size(&launch, kernel->signature);
 }
 
 static size_t largest_group(cl_kernel kernel) {
   const size_t *required = kernel->signature->required_local_size;
   const size_t size = required[0] * required[1] * required[2];
-  return size && size < LAUNCH_MAX_GROUP_SIZE ? size : LAUNCH_MAX_GROUP_SIZE;
+  const size_t limit = driver_get()->max_group_size;
+  return size && size < limit ? size : limit;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info param_name, size_t param_value_size,
                                 void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!object_check(&call, &kernel_class, kernel) || (device && !device_check(&call, device)))
     return call.status;
   switch (param_name) {
@@ -114,6 +120,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     return call_answer(&call, kernel->signature->required_local_size, 3 * sizeof(size_t));
   case CL_KERNEL_LOCAL_MEM_SIZE: return ANSWER(&call, cl_ulong, kernel_local_bytes(kernel));
   case CL_KERNEL_PRIVATE_MEM_SIZE: return ANSWER(&call, cl_ulong, kernel->code->private_bytes);
+  case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return ANSWER(&call, cl_ulong, 0);
   case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
     return ANSWER(&call, size_t, DRIVER_PREFERRED_GROUP_MULTIPLE);
   default: return call_unknown_query(&call, param_name);
@@ -124,24 +131,24 @@ static bool is_local_size(size_t bytes) {
   return bytes && bytes <= 3 * sizeof(size_t) && bytes % sizeof(size_t) == 0;
 }
 
-static cl_int answer_for_local_size(struct call *call, cl_kernel kernel, bool wants_count,
+static cl_int answer_for_local_size(struct api_call *call, cl_kernel kernel, bool wants_count,
                                     const size_t *local, size_t bytes) {
   if (!local || !is_local_size(bytes))
     return REFUSE(call, CL_INVALID_VALUE, "input_value is not a local size");
-  const size_t size = sub_group_size(kernel);
   size_t work_items = 1;
   for (size_t i = 0; i < bytes / sizeof *local; i++)
     work_items *= local[i];
+  const size_t size = sub_group_size(kernel, work_items);
   return ANSWER(call, size_t, wants_count ? (work_items + size - 1) / size : size);
 }
 
 // Zeros say that no local size gives that many.
-static cl_int answer_local_size(struct call *call, cl_kernel kernel, const size_t *count,
+static cl_int answer_local_size(struct api_call *call, cl_kernel kernel, const size_t *count,
                                 size_t bytes) {
   const size_t wanted = call->answer ? call->capacity : 3 * sizeof(size_t);
   if (!count || bytes != sizeof *count || !is_local_size(wanted))
     return REFUSE(call, CL_INVALID_VALUE, "it takes one size_t, and gives one, two or three");
-  const size_t size = sub_group_size(kernel), largest = largest_group(kernel);
+  const size_t size = sub_group_size(kernel, 0), largest = largest_group(kernel);
   const size_t *required = kernel->signature->required_local_size;
   const size_t most = (largest + size - 1) / size;
   size_t local[3] = {0};
@@ -158,7 +165,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
                                cl_kernel_sub_group_info param_name, size_t input_value_size,
                                const void *input_value, size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!object_check(&call, &kernel_class, kernel) || (device && !device_check(&call, device)))
     return call.status;
   const size_t largest = largest_group(kernel);
@@ -171,7 +178,10 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     return answer_local_size(&call, kernel, input_value, input_value_size);
   case CL_KERNEL_MAX_NUM_SUB_GROUPS:
     return answer_for_local_size(&call, kernel, true, &largest, sizeof largest);
-  case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return ANSWER(&call, size_t, 0);
+  case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+    return ANSWER(&call, size_t, kernel->signature->required_sub_group_size);
+  case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+    return ANSWER(&call, size_t, kernel->signature->required_sub_group_count);
   default: return call_unknown_query(&call, param_name);
   }
 }

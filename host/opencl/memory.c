@@ -1,7 +1,8 @@
 #include "host/opencl/memory.h"
 
 #include "host/opencl/driver.h"
-#include "runtime/pipe.h"
+#include "host/opencl/mapping.h"
+#include "runtime/library/pipe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +12,18 @@ typedef void(CL_CALLBACK *memory_destructor)(cl_mem, void *);
 
 static void destroy(void *object) {
   cl_mem memory = object;
+  // Its addresses may be used again once it is freed, or the host is told that it is gone.
+  if (memory->root == memory && (memory->allocated || memory->allocation || memory->destructors))
+    history_forget(driver_get()->unordered.history, memory->buffer.data, memory->buffer.size);
+  if (memory->destructors) // from which the host learns that the object's commands are complete
+    pending_settle(PENDING_ALL_TICKS);
   for (struct destructor next; destructor_take(&memory->destructors, &next);)
     ((memory_destructor)next.function)(memory, next.data);
   mapping_forget(memory);
+  if (memory->allocation)
+    allocation_quarantine(memory->context, memory->allocation);
   pipe_destroy(memory->pipe);
   if (memory->root == memory) {
-    unordered_forget(&driver_get()->unordered, memory->buffer.data, memory->buffer.size);
     free(memory->allocated);
     free(memory->buffer.undefined);
   } else {
@@ -35,7 +42,7 @@ static enum memory_kind kind_of(cl_mem memory) {
   return memory->type == CL_MEM_OBJECT_PIPE ? MEMORY_PIPE : MEMORY_IMAGE;
 }
 
-bool memory_check(struct call *call, cl_mem memory, unsigned kinds) {
+bool memory_check(struct api_call *call, cl_mem memory, unsigned kinds) {
   static const char *const names[] = {
       [MEMORY_BUFFER] = "a buffer", [MEMORY_IMAGE] = "an image", [MEMORY_PIPE] = "a pipe"};
   return object_check(call, &memory_class, memory) &&
@@ -44,7 +51,7 @@ bool memory_check(struct call *call, cl_mem memory, unsigned kinds) {
                  names[kinds & -kinds]);
 }
 
-bool memory_check_in(struct call *call, cl_context context, cl_mem memory, unsigned kinds) {
+bool memory_check_in(struct api_call *call, cl_context context, cl_mem memory, unsigned kinds) {
   return memory_check(call, memory, kinds) &&
          context_check_same(call, context, memory->context, "the memory object");
 }
@@ -63,20 +70,20 @@ static enum access kernel_access(cl_mem_flags flags) {
   return flags & CL_MEM_WRITE_ONLY ? ACCESS_WRITE : ACCESS_READ_WRITE;
 }
 
-bool memory_check_host_access(struct call *call, cl_mem memory, enum access access) {
+bool memory_check_host_access(struct api_call *call, cl_mem memory, enum access access) {
   const unsigned denied = access & ~host_access(memory->flags);
   return REQUIRE(call, !denied, CL_INVALID_OPERATION,
                  "the flags of the memory object do not let the host %s it",
                  denied & ACCESS_READ ? "read" : "write");
 }
 
-bool memory_check_range(struct call *call, cl_mem memory, size_t offset, size_t size) {
+bool memory_check_range(struct api_call *call, cl_mem memory, size_t offset, size_t size) {
   const size_t limit = memory->buffer.size;
   return REQUIRE(call, offset <= limit && size <= limit - offset, CL_INVALID_VALUE,
                  "%zu bytes at offset %zu do not fit in a buffer of %zu", size, offset, limit);
 }
 
-bool memory_check_flags(struct call *call, cl_mem_flags flags) {
+bool memory_check_flags(struct api_call *call, cl_mem_flags flags) {
   const cl_mem_flags known = MEMORY_KERNEL_ACCESS | MEMORY_HOST_ACCESS | MEMORY_HOST_POINTER;
   return REQUIRE(call, !(flags & ~known), CL_INVALID_VALUE, "the flags have unknown bits") &&
          REQUIRE(call,
@@ -89,7 +96,7 @@ bool memory_check_flags(struct call *call, cl_mem_flags flags) {
                  "CL_MEM_USE_HOST_PTR excludes CL_MEM_ALLOC_HOST_PTR and CL_MEM_COPY_HOST_PTR");
 }
 
-bool memory_check_creation(struct call *call, cl_context context, const cl_mem_properties *list,
+bool memory_check_creation(struct api_call *call, cl_context context, const cl_mem_properties *list,
                            cl_mem_flags flags, const void *host_pointer) {
   const bool needs_pointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
   return object_check(call, &context_class, context) &&
@@ -102,7 +109,7 @@ bool memory_check_creation(struct call *call, cl_context context, const cl_mem_p
                  needs_pointer ? "or" : "nor");
 }
 
-bool memory_inherit_flags(struct call *call, cl_mem parent, cl_mem_flags *flags) {
+bool memory_inherit_flags(struct api_call *call, cl_mem parent, cl_mem_flags *flags) {
   if (!REQUIRE(call, !(*flags & MEMORY_HOST_POINTER), CL_INVALID_VALUE,
                "the flags about host_ptr come from the parent, and cannot be given"))
     return false;
@@ -115,7 +122,7 @@ bool memory_inherit_flags(struct call *call, cl_mem parent, cl_mem_flags *flags)
                  CL_INVALID_VALUE, "the flags allow an access that the parent does not");
 }
 
-cl_mem memory_create(struct call *call, cl_context context, cl_mem_object_type type,
+cl_mem memory_create(struct api_call *call, cl_context context, cl_mem_object_type type,
                      cl_mem_flags flags, const cl_mem_properties *list) {
   cl_mem memory = object_create(call, &memory_class, sizeof *memory);
   if (!memory)
@@ -136,38 +143,64 @@ static void ask_for_huge_pages(uint8_t *data, size_t size) {
     madvise(data + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
-bool memory_allocate(struct call *call, cl_mem memory, size_t size, size_t alignment,
-                     bool is_defined) {
-  struct buffer *buffer = &memory->buffer;
-  const bool is_tracked =
-      !is_defined && driver_get()->options.settings.checks & CHECK_UNINITIALIZED;
-  memory->allocated = calloc(1, size + alignment); // zeros, so that runs repeat
-  buffer->undefined = is_tracked ? malloc(size) : NULL;
-  if (!REQUIRE(call, memory->allocated && (buffer->undefined || !is_tracked),
-               CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for %zu bytes", size))
-    return false;
-  buffer->data = (uint8_t *)memory->allocated + -(uintptr_t)memory->allocated % alignment;
-  buffer->size = size;
-  ask_for_huge_pages(buffer->data, size);
-  if (is_tracked)
-    memset(buffer->undefined, 0xff, size);
-  return true;
+static void set_storage(cl_mem memory, uint8_t *data, size_t size) {
+  memory->buffer.data = data;
+  memory->buffer.size = size;
+  memory->buffer.address = buffer_address_span(0) +
+                           atomic_fetch_add(&driver_get()->next_address, buffer_address_span(size));
 }
 
-void memory_use_host(cl_mem memory, void *pointer, size_t size) {
-  memory->host_pointer = memory->buffer.data = pointer;
-  memory->buffer.size = size;
+static bool require_room(struct api_call *call, const void *block, size_t size) {
+  return REQUIRE(call, block, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for %zu bytes",
+                 size);
+}
+
+// Even memory that starts defined is tracked, since a copy may bring unset bytes into it. Only
+// fine-grained SVM and host and shared USM are not, because the host writes them unseen.
+static bool track_definition(struct api_call *call, cl_mem memory, bool is_defined) {
+  struct buffer *buffer = &memory->buffer;
+  if (!(driver_get()->options.settings.checks & CHECK_UNINITIALIZED) ||
+      memory->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
+    return true;
+  buffer->undefined = calloc(1, buffer->size);
+  if (buffer->undefined && !is_defined)
+    memset(buffer->undefined, BUFFER_BYTE_UNWRITTEN, buffer->size);
+  return require_room(call, buffer->undefined, buffer->size);
+}
+
+bool memory_allocate(struct api_call *call, cl_mem memory, size_t size, size_t alignment,
+                     bool is_defined) {
+  uint8_t *block = calloc(1, size + alignment); // zeros, so that runs repeat
+  if (!require_room(call, block, size))
+    return false;
+  memory->allocated = block;
+  set_storage(memory, block + -(uintptr_t)block % alignment, size);
+  ask_for_huge_pages(memory->buffer.data, size);
+  return track_definition(call, memory, is_defined);
+}
+
+bool memory_use_new(struct api_call *call, cl_mem memory, void *data, size_t size) {
+  set_storage(memory, data, size);
+  ask_for_huge_pages(data, size);
+  return track_definition(call, memory, false);
+}
+
+bool memory_use_host(struct api_call *call, cl_mem memory, void *pointer, size_t size) {
+  memory->host_pointer = pointer;
+  set_storage(memory, pointer, size);
+  return track_definition(call, memory, true);
 }
 
 void memory_view(cl_mem memory, cl_mem parent, size_t offset, size_t size) {
   const struct buffer *whole = &parent->buffer;
   memory->root = object_retain(parent->root);
   memory->host_pointer = memory->flags & CL_MEM_USE_HOST_PTR ? whole->data + offset : NULL;
-  memory->buffer.data = whole->data + offset;
+  set_storage(memory, whole->data + offset, size);
   memory->buffer.undefined = whole->undefined ? whole->undefined + offset : NULL;
-  memory->buffer.size = size;
   memory->buffer.is_shared = whole->is_shared;
-  memory->buffer.parent = &parent->root->buffer;
+  memory->buffer.has_host_atomics = whole->has_host_atomics;
+  if (whole->is_shared)
+    memory->buffer.address = whole->address + offset;
 }
 
 cl_int clRetainMemObject(cl_mem memobj) {
@@ -180,7 +213,7 @@ cl_int clReleaseMemObject(cl_mem memobj) {
 
 cl_int clSetMemObjectDestructorCallback(cl_mem memobj, memory_destructor pfn_notify,
                                         void *user_data) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (object_check(&call, &memory_class, memobj))
     destructor_add(&call, &memobj->destructors, (void (*)(void))pfn_notify, user_data);
   return call.status;
@@ -188,7 +221,7 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memobj, memory_destructor pfn_not
 
 cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size,
                           void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!object_check(&call, &memory_class, memobj))
     return call.status;
   const struct buffer *buffer = &memobj->buffer;
@@ -209,7 +242,7 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
   }
 }
 
-bool memory_check_migration(struct call *call, cl_mem_migration_flags flags) {
+bool memory_check_migration(struct api_call *call, cl_mem_migration_flags flags) {
   const cl_mem_migration_flags known =
       CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
   return REQUIRE(call, !(flags & ~known), CL_INVALID_VALUE, "the flags have unknown bits");
@@ -220,7 +253,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_me
                                   const cl_mem *mem_objects, cl_mem_migration_flags flags,
                                   cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                   cl_event *event) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const struct submission submission = SUBMISSION(CL_COMMAND_MIGRATE_MEM_OBJECTS, false);
   if (!submission_check(&call, &submission) || !memory_check_migration(&call, flags) ||
       !REQUIRE(&call, num_mem_objects && mem_objects, CL_INVALID_VALUE, "there are no objects"))

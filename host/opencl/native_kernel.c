@@ -19,6 +19,8 @@ static cl_int run_native(struct work *work) {
     if (buffer->undefined)
       memset(buffer->undefined, 0, buffer->size);
   }
+  if (work->footprint && self->memory_count)
+    history_skip(work->footprint, "a native kernel");
   self->function(self->arguments);
   return CL_COMPLETE;
 }
@@ -32,7 +34,7 @@ static void dispose_native(struct work *work) {
 }
 
 // Puts the address of a buffer's storage where the host's arguments have its handle.
-static bool pass_buffer(struct call *call, cl_context context, cl_mem memory, size_t offset,
+static bool pass_buffer(struct api_call *call, cl_context context, cl_mem memory, size_t offset,
                         size_t size, struct native_work *self) {
   if (!memory_check_in(call, context, memory, MEMORY_BUFFER) ||
       !REQUIRE(call, offset < size && size - offset >= sizeof(void *), CL_INVALID_VALUE,
@@ -48,7 +50,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK *u
                              const cl_mem *mem_list, const void **args_mem_loc,
                              cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                              cl_event *event) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   const struct submission submission = SUBMISSION(CL_COMMAND_NATIVE_KERNEL, false);
   if (!submission_check(&call, &submission) ||
       !REQUIRE(&call, user_func, CL_INVALID_VALUE, "user_func is NULL") ||
@@ -58,7 +60,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK *u
                CL_INVALID_VALUE, "num_mem_objects does not agree with its lists"))
     return call.status;
   struct native_work self = {
-      .work = {run_native, dispose_native},
+      .work = {run_native, dispose_native, .may_use_host_memory = true},
       .function = user_func,
       .arguments = args ? call_allocate(&call, 1, cb_args) : NULL,
       .memories = call_allocate(&call, num_mem_objects, sizeof(cl_mem)),

@@ -17,7 +17,7 @@ struct object_class {
 #define OBJECT_CLASS(name, invalid, destroy) {name, invalid, #invalid, destroy}
 
 // The first member of every object.
-struct object {
+struct api_object {
   const cl_icd_dispatch *dispatch; // the loader looks for it here
   const struct object_class *class;
   atomic_uint references;      // the host's and the driver's
@@ -37,20 +37,21 @@ struct registry {
 };
 
 // Zeroed, with one reference, which is the driver's.
-void *object_create(struct call *call, const struct object_class *class, size_t size);
+void *object_create(struct api_call *call, const struct object_class *class, size_t size);
 
 // Turns one of the driver's references into the host's. These three accept NULL.
 void *object_give(void *object);
 void *object_retain(void *object);
 void object_release(void *object);
 
+void *object_retain_if_live(const struct object_class *class, void *handle); // else NULL
 bool object_is_live(const struct object_class *class, const void *handle);
-bool object_check(struct call *call, const struct object_class *class, const void *handle);
+bool object_check(struct api_call *call, const struct object_class *class, const void *handle);
 
 // clRetain... and clRelease...
-cl_int object_host_retain(struct call call, const struct object_class *class, void *handle);
-cl_int object_host_release(struct call call, const struct object_class *class, void *handle);
-cl_int object_answer_references(struct call *call, const void *object);
+cl_int object_host_retain(struct api_call call, const struct object_class *class, void *handle);
+cl_int object_host_release(struct api_call call, const struct object_class *class, void *handle);
+cl_int object_answer_references(struct api_call *call, const void *object);
 
 // What the host wants called when an object dies, latest first.
 struct destructor {
@@ -59,7 +60,7 @@ struct destructor {
   void *data;
 };
 
-cl_int destructor_add(struct call *call, struct destructor **list, void (*function)(void),
+cl_int destructor_add(struct api_call *call, struct destructor **list, void (*function)(void),
                       void *data);
 bool destructor_take(struct destructor **list, struct destructor *next);
 

@@ -1,5 +1,5 @@
 // The entry points for pipes.
-#include "runtime/pipe.h"
+#include "runtime/library/pipe.h"
 
 #include "host/opencl/driver.h"
 #include "host/opencl/memory.h"
@@ -7,7 +7,7 @@
 cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size,
                     cl_uint pipe_max_packets, const cl_pipe_properties *properties,
                     cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   const cl_mem_flags allowed = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
   if (!object_check(&call, &context_class, context) ||
       !REQUIRE(&call, !(flags & ~allowed), CL_INVALID_VALUE,
@@ -32,7 +32,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_
 
 cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
                      void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!memory_check(&call, pipe, MEMORY_PIPE))
     return call.status;
   switch (param_name) {

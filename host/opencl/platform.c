@@ -1,14 +1,17 @@
 // The entry points for the platform, and those that the loader starts from.
 #include "base/vector.h"
 #include "host/opencl/driver.h"
+#include "host/opencl/global_variable.h"
 
 #include <string.h>
 
 static const cl_name_version extensions[] = {
+    {CL_MAKE_VERSION(1, 2, 0), "cl_intel_unified_shared_memory"}, // SYCL asks the platform for it
     {CL_MAKE_VERSION(1, 0, 0), "cl_khr_icd"},
 };
 
-cl_int answer_names(struct call *call, const cl_name_version *names, size_t count, bool versioned) {
+cl_int answer_names(struct api_call *call, const cl_name_version *names, size_t count,
+                    bool versioned) {
   if (versioned)
     return call_answer(call, names, count * sizeof *names);
   struct text text = {0};
@@ -17,14 +20,14 @@ cl_int answer_names(struct call *call, const cl_name_version *names, size_t coun
   return call_answer_text(call, &text);
 }
 
-bool platform_check(struct call *call, cl_platform_id platform) {
+bool platform_check(struct api_call *call, cl_platform_id platform) {
   struct driver *driver = driver_get();
   return REQUIRE(call, driver->device && (!platform || platform == &driver->platform),
                  CL_INVALID_PLATFORM, "the platform is not Lockstep's");
 }
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   struct driver *driver = driver_get();
   if (platforms ? !num_entries : !num_platforms)
     return REFUSE(&call, CL_INVALID_VALUE, "there is no room for an answer");
@@ -44,7 +47,7 @@ cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
                          size_t param_value_size, void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!platform_check(&call, platform))
     return call.status;
   switch (param_name) {
@@ -62,7 +65,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
   }
 }
 
-// The extensions' functions became core ones with the same parameters.
+// Those of Khronos's extensions became core ones with the same parameters.
 void *clGetExtensionFunctionAddress(const char *func_name) {
   static const struct {
     const char *name;
@@ -72,6 +75,20 @@ void *clGetExtensionFunctionAddress(const char *func_name) {
       {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
       {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
       {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo},
+      {"clHostMemAllocINTEL", (void *)clHostMemAllocINTEL},
+      {"clDeviceMemAllocINTEL", (void *)clDeviceMemAllocINTEL},
+      {"clSharedMemAllocINTEL", (void *)clSharedMemAllocINTEL},
+      {"clMemFreeINTEL", (void *)clMemFreeINTEL},
+      {"clMemBlockingFreeINTEL", (void *)clMemBlockingFreeINTEL},
+      {"clGetMemAllocInfoINTEL", (void *)clGetMemAllocInfoINTEL},
+      {"clSetKernelArgMemPointerINTEL", (void *)clSetKernelArgMemPointerINTEL},
+      {"clEnqueueMemFillINTEL", (void *)clEnqueueMemFillINTEL},
+      {"clEnqueueMemsetINTEL", (void *)clEnqueueMemsetINTEL},
+      {"clEnqueueMemcpyINTEL", (void *)clEnqueueMemcpyINTEL},
+      {"clEnqueueMigrateMemINTEL", (void *)clEnqueueMigrateMemINTEL},
+      {"clEnqueueMemAdviseINTEL", (void *)clEnqueueMemAdviseINTEL},
+      {"clEnqueueReadGlobalVariableINTEL", (void *)clEnqueueReadGlobalVariableINTEL},
+      {"clEnqueueWriteGlobalVariableINTEL", (void *)clEnqueueWriteGlobalVariableINTEL},
   };
   for (size_t i = 0; func_name && i < COUNT_OF(functions); i++)
     if (strcmp(func_name, functions[i].name) == 0)

@@ -1,12 +1,54 @@
 // The entry points that create and describe programs.
 #include "host/opencl/program.h"
 
+#include "host/float_state.h"
+#include "host/opencl/device_globals.h"
 #include "host/opencl/driver.h"
+#include "runtime/scheduler/lifetime.h"
+#include "spirv/read.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void build_results_free(struct build_results *results) {
+// Their addresses may be used again.
+static void forget_variables(const struct executable *executable) {
+  struct history *history = driver_get()->unordered.history;
+  if (!history || !executable->program)
+    return;
+  SPIRV_FOR_EACH (instruction, executable->module, executable->module->globals) {
+    size_t size = 0;
+    const uint8_t *data = executable_variable(executable, instruction.result, &size);
+    history_forget(history, data, size);
+  }
+}
+
+static void run_finalizers(const struct build_results *results) {
+  const struct executable *executable = &results->executable;
+  struct lifetime *lifetime = executable->program ? executable_lifetime(executable) : NULL;
+  if (!lifetime || !lifetime->finalizers)
+    return;
+  struct driver *driver = driver_get();
+  struct launch launch = {.settings = driver->options.settings};
+  struct error error;
+  const enum launch_outcome outcome = reporter_begin_launch(&driver->reporter, &launch, &error)
+                                          ? lifetime_end(lifetime, driver->device, &launch, &error)
+                                          : LAUNCH_FAILED;
+  if (outcome == LAUNCH_FAILED) {
+    error_prefix(&error, "the program's finalizers");
+    reporter_failure(&driver->reporter, error.message);
+  }
+  struct text news = {0};
+  const fenv_t host_float_state = float_state_enter();
+  const struct launch_origin origin = {&results->binary.files, results->number};
+  reporter_end_launch(&driver->reporter, &launch, &origin, outcome, &news);
+  float_state_leave(&host_float_state);
+  text_free(&news);
+}
+
+void build_results_free(cl_context context, struct build_results *results) {
+  run_finalizers(results);
+  forget_variables(&results->executable);
+  device_globals_detach(&context->device_globals, &results->executable);
   text_free(&results->options);
   text_free(&results->log);
   binary_free(&results->binary);
@@ -15,7 +57,7 @@ void build_results_free(struct build_results *results) {
 
 static void destroy(void *object) {
   cl_program program = object;
-  build_results_free(&program->built);
+  build_results_free(program->context, &program->built);
   text_free(&program->input);
   spirv_module_destroy(program->il);
   free(program->specializations);
@@ -24,7 +66,7 @@ static void destroy(void *object) {
 
 const struct object_class program_class = OBJECT_CLASS("program", CL_INVALID_PROGRAM, destroy);
 
-cl_program program_create(struct call *call, cl_context context, enum program_origin origin) {
+cl_program program_create(struct api_call *call, cl_context context, enum program_origin origin) {
   cl_program program = object_create(call, &program_class, sizeof *program);
   if (program) {
     program->context = object_retain(context);
@@ -34,7 +76,7 @@ cl_program program_create(struct call *call, cl_context context, enum program_or
   return program;
 }
 
-static cl_program finish_creation(struct call *call, cl_program program) {
+static cl_program finish_creation(struct api_call *call, cl_program program) {
   if (call->status == CL_SUCCESS &&
       REQUIRE(call, !program->input.failed, CL_OUT_OF_HOST_MEMORY, "out of memory"))
     return object_give(program);
@@ -42,13 +84,13 @@ static cl_program finish_creation(struct call *call, cl_program program) {
   return NULL;
 }
 
-static bool check_built(struct call *call, cl_program program) {
+static bool check_built(struct api_call *call, cl_program program) {
   return REQUIRE(call,
                  program->built.status == CL_BUILD_SUCCESS && program->built.executable.program,
                  CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
 }
 
-bool program_pin(struct call *call, cl_program program) {
+bool program_pin(struct api_call *call, cl_program program) {
   driver_lock();
   const bool is_built = check_built(call, program);
   program->kernel_count += is_built;
@@ -65,7 +107,7 @@ void program_unpin(cl_program program) {
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   if (!object_check(&call, &context_class, context) ||
       !REQUIRE(&call, count && strings, CL_INVALID_VALUE, "there are no strings"))
     return NULL;
@@ -83,13 +125,14 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 
 cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
                                  cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   if (!object_check(&call, &context_class, context) ||
       !REQUIRE(&call, il && length, CL_INVALID_VALUE, "there is no IL"))
     return NULL;
   cl_program program = program_create(&call, context, PROGRAM_FROM_IL);
   if (!program)
     return NULL;
+  DEFAULT_FLOAT_STATE();
   struct error error;
   text_append(&program->input, il, length);
   program->il = spirv_read(SPIRV_FORM_BINARY, "program.spv", il, length, &error);
@@ -102,7 +145,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
                                      const cl_device_id *device_list, const size_t *lengths,
                                      const unsigned char **binaries, cl_int *binary_status,
                                      cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   if (!object_check(&call, &context_class, context) ||
       !REQUIRE(&call, num_devices, CL_INVALID_VALUE, "num_devices is 0") ||
       !device_check_list(&call, num_devices, device_list) ||
@@ -126,7 +169,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
                                              const cl_device_id *device_list,
                                              const char *kernel_names, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   (void)kernel_names;
   if (object_check(&call, &context_class, context) &&
       device_check_list(&call, num_devices, device_list))
@@ -145,11 +188,11 @@ cl_int clReleaseProgram(cl_program program) {
 cl_int clSetProgramReleaseCallback(cl_program program,
                                    void(CL_CALLBACK *pfn_notify)(cl_program, void *),
                                    void *user_data) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   (void)pfn_notify;
   (void)user_data;
   if (object_check(&call, &program_class, program))
-    REFUSE(&call, CL_INVALID_OPERATION, "program-scope variables have no destructors here");
+    REFUSE(&call, CL_INVALID_OPERATION, "the driver has no callbacks for the release of a program");
   return call.status;
 }
 
@@ -171,7 +214,7 @@ static bool set_specialization(cl_program program, struct spirv_specialization v
 
 cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
                                           const void *spec_value) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!object_check(&call, &program_class, program) ||
       !REQUIRE(&call, program->il, CL_INVALID_PROGRAM, "the program was not created from SPIR-V"))
     return call.status;
@@ -192,7 +235,7 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, s
   return is_set ? CL_SUCCESS : REFUSE(&call, CL_OUT_OF_HOST_MEMORY, "out of memory");
 }
 
-static cl_int answer_binaries(struct call *call, const struct binary *binary) {
+static cl_int answer_binaries(struct api_call *call, const struct binary *binary) {
   unsigned char *const *targets = call->answer;
   if (call_answer(call, NULL, sizeof *targets) == CL_SUCCESS && targets && targets[0] &&
       binary->type)
@@ -200,21 +243,26 @@ static cl_int answer_binaries(struct call *call, const struct binary *binary) {
   return call->status;
 }
 
-static cl_int answer_about_executable(struct call *call, cl_program program, cl_program_info name) {
+static cl_int answer_about_executable(struct api_call *call, cl_program program,
+                                      cl_program_info name) {
   if (!check_built(call, program))
     return call->status;
-  const struct interp_program *kernels = program->built.executable.program;
+  const struct executable *executable = &program->built.executable;
   if (name == CL_PROGRAM_NUM_KERNELS)
-    return ANSWER(call, size_t, interp_kernel_count(kernels));
-  if (name != CL_PROGRAM_KERNEL_NAMES)
-    return ANSWER(call, cl_bool, CL_FALSE); // there are no constructors or destructors
+    return ANSWER(call, size_t, executable->kernel_count);
+  const struct lifetime *lifetime = executable_lifetime(executable);
+  if (name == CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT)
+    return ANSWER(call, cl_bool, lifetime && lifetime->initializers);
+  if (name == CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT)
+    return ANSWER(call, cl_bool, lifetime && lifetime->finalizers);
   struct text names = {0};
-  for (size_t i = 0; i < interp_kernel_count(kernels); i++)
-    text_format(&names, "%s%s", i ? ";" : "", interp_signature(kernels, i)->name);
+  for (size_t i = 0; i < executable->kernel_count; i++)
+    text_format(&names, "%s%s", i ? ";" : "", executable->signatures[i].name);
   return call_answer_text(call, &names);
 }
 
-static cl_int answer_about_program(struct call *call, cl_program program, cl_program_info name) {
+static cl_int answer_about_program(struct api_call *call, cl_program program,
+                                   cl_program_info name) {
   switch (name) {
   case CL_PROGRAM_REFERENCE_COUNT: return object_answer_references(call, program);
   case CL_PROGRAM_CONTEXT: return ANSWER(call, cl_context, program->context);
@@ -237,7 +285,7 @@ static cl_int answer_about_program(struct call *call, cl_program program, cl_pro
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size,
                         void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (object_check(&call, &program_class, program)) {
     driver_lock();
     answer_about_program(&call, program, param_name);
@@ -246,16 +294,16 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
   return call.status;
 }
 
-static cl_int answer_about_build(struct call *call, const struct build_results *built,
+static cl_int answer_about_build(struct api_call *call, const struct build_results *built,
                                  cl_program_build_info name) {
-  const struct interp_program *kernels = built->executable.program;
+  const struct executable *executable = &built->executable;
   switch (name) {
   case CL_PROGRAM_BUILD_STATUS: return ANSWER(call, cl_build_status, built->status);
   case CL_PROGRAM_BUILD_OPTIONS: return call_answer_string(call, text_string(&built->options));
   case CL_PROGRAM_BUILD_LOG: return call_answer_string(call, text_string(&built->log));
   case CL_PROGRAM_BINARY_TYPE: return ANSWER(call, cl_program_binary_type, built->binary.type);
   case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-    return ANSWER(call, size_t, kernels ? interp_global_variable_bytes(kernels) : 0);
+    return ANSWER(call, size_t, executable->program ? executable_variable_bytes(executable) : 0);
   default: return call_unknown_query(call, name);
   }
 }
@@ -263,7 +311,7 @@ static cl_int answer_about_build(struct call *call, const struct build_results *
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
                              cl_program_build_info param_name, size_t param_value_size,
                              void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (object_check(&call, &program_class, program) && device_check(&call, device)) {
     driver_lock();
     answer_about_build(&call, &program->built, param_name);

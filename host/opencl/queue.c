@@ -3,13 +3,16 @@
 #include "host/opencl/driver.h"
 
 static void destroy(void *object) {
-  object_release(((cl_command_queue)object)->context);
+  cl_command_queue queue = object;
+  history_clear_set(driver_get()->unordered.history, &queue->retired);
+  history_clear_set(driver_get()->unordered.history, &queue->before_barrier);
+  object_release(queue->context);
 }
 
 const struct object_class queue_class =
     OBJECT_CLASS("command queue", CL_INVALID_COMMAND_QUEUE, destroy);
 
-static bool check_flags(struct call *call, cl_command_queue_properties flags) {
+static bool check_flags(struct api_call *call, cl_command_queue_properties flags) {
   const cl_command_queue_properties on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
   const cl_command_queue_properties needed =
       CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -21,7 +24,7 @@ static bool check_flags(struct call *call, cl_command_queue_properties flags) {
                  "the device has no device-side enqueue");
 }
 
-static cl_command_queue create(struct call *call, cl_context context, cl_device_id device,
+static cl_command_queue create(struct api_call *call, cl_context context, cl_device_id device,
                                const cl_queue_properties *list, cl_command_queue_properties flags) {
   static const cl_properties known[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE, 0};
   struct properties properties;
@@ -47,14 +50,14 @@ static cl_command_queue create(struct call *call, cl_context context, cl_device_
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue_properties properties, cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   return create(&call, context, device, NULL, properties);
 }
 
 cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
                                                     const cl_queue_properties *properties,
                                                     cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   return create(&call, context, device, properties, 0);
 }
 
@@ -69,7 +72,7 @@ cl_int clReleaseCommandQueue(cl_command_queue command_queue) {
 cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
                                  cl_command_queue_properties properties, cl_bool enable,
                                  cl_command_queue_properties *old_properties) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!object_check(&call, &queue_class, command_queue) || !check_flags(&call, properties))
     return call.status;
   if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
@@ -84,7 +87,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue command_queue) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   (void)command_queue;
   if (object_check(&call, &context_class, context) && device_check(&call, device))
     REFUSE(&call, CL_INVALID_OPERATION, "the device has no device-side enqueue");
@@ -94,7 +97,7 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
 cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name,
                              size_t param_value_size, void *param_value,
                              size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!object_check(&call, &queue_class, command_queue))
     return call.status;
   switch (param_name) {
@@ -111,19 +114,19 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
 
 // Commands start as soon as they can, so there is nothing to flush.
 cl_int clFlush(cl_command_queue command_queue) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   object_check(&call, &queue_class, command_queue);
   return call.status;
 }
 
 cl_int clFinish(cl_command_queue command_queue) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (object_check(&call, &queue_class, command_queue))
     scheduler_finish(command_queue);
   return call.status;
 }
 
-bool submission_check(struct call *call, const struct submission *submission) {
+bool submission_check(struct api_call *call, const struct submission *submission) {
   if (!object_check(call, &queue_class, submission->queue) ||
       !REQUIRE(call, !submission->wait_count == !submission->wait_list, CL_INVALID_EVENT_WAIT_LIST,
                "the wait list is %sNULL, and its length is %u", submission->wait_list ? "not " : "",
@@ -139,7 +142,7 @@ bool submission_check(struct call *call, const struct submission *submission) {
   return true;
 }
 
-static cl_int enqueue_wait(struct call call, struct submission submission) {
+static cl_int enqueue_wait(struct api_call call, struct submission submission) {
   if (submission_check(&call, &submission))
     scheduler_submit(&call, &submission, NULL, 0);
   return call.status;
@@ -156,7 +159,7 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_uint num_
 }
 
 cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!object_check(&call, &queue_class, command_queue) ||
       !REQUIRE(&call, event, CL_INVALID_VALUE, "event is NULL"))
     return call.status;
@@ -169,7 +172,7 @@ cl_int clEnqueueBarrier(cl_command_queue command_queue) {
 
 cl_int clEnqueueWaitForEvents(cl_command_queue command_queue, cl_uint num_events,
                               const cl_event *event_list) {
-  struct call call = CALL(NULL);
+  struct api_call call = CALL(NULL);
   if (!object_check(&call, &queue_class, command_queue) ||
       !events_check(&call, num_events, event_list))
     return call.status;

@@ -8,7 +8,7 @@ static void destroy(void *object) {
 
 const struct object_class sampler_class = OBJECT_CLASS("sampler", CL_INVALID_SAMPLER, destroy);
 
-static cl_sampler create(struct call *call, cl_context context, cl_properties normalized,
+static cl_sampler create(struct api_call *call, cl_context context, cl_properties normalized,
                          cl_properties addressing, cl_properties filter) {
   static const uint32_t address_bits[] = {SAMPLER_ADDRESS_NONE, SAMPLER_CLAMP_TO_EDGE,
                                           SAMPLER_CLAMP, SAMPLER_REPEAT, SAMPLER_MIRRORED_REPEAT};
@@ -33,7 +33,7 @@ static cl_sampler create(struct call *call, cl_context context, cl_properties no
 cl_sampler clCreateSampler(cl_context context, cl_bool normalized_coords,
                            cl_addressing_mode addressing_mode, cl_filter_mode filter_mode,
                            cl_int *errcode_ret) {
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   if (!object_check(&call, &context_class, context))
     return NULL;
   return create(&call, context, normalized_coords, addressing_mode, filter_mode);
@@ -44,7 +44,7 @@ cl_sampler clCreateSamplerWithProperties(cl_context context,
                                          cl_int *errcode_ret) {
   static const cl_properties known[] = {CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE,
                                         CL_SAMPLER_FILTER_MODE, 0};
-  struct call call = CALL(errcode_ret);
+  struct api_call call = CALL(errcode_ret);
   struct properties properties;
   if (!object_check(&call, &context_class, context) ||
       !REQUIRE(&call, properties_copy(&properties, sampler_properties, known), CL_INVALID_VALUE,
@@ -69,7 +69,7 @@ cl_int clReleaseSampler(cl_sampler sampler) {
 
 cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t param_value_size,
                         void *param_value, size_t *param_value_size_ret) {
-  struct call call = QUERY(param_value_size, param_value, param_value_size_ret);
+  struct api_call call = QUERY(param_value_size, param_value, param_value_size_ret);
   if (!object_check(&call, &sampler_class, sampler))
     return call.status;
   switch (param_name) {

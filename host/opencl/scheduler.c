@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MAX_THREADS = 256 };
 
@@ -18,6 +19,10 @@ static struct scheduler *lock_scheduler(void) {
   return scheduler;
 }
 
+static struct history *history(void) {
+  return driver_get()->unordered.history;
+}
+
 // From here to serve(), functions are called with the lock held, and return with it held.
 
 static void unblock(struct scheduler *scheduler, cl_event event) {
@@ -28,6 +33,11 @@ static void unblock(struct scheduler *scheduler, cl_event event) {
   scheduler->ready++;
 }
 
+static void follow(cl_event event, const struct command_set *past, uint64_t tick) {
+  history_join(history(), &event->past, past);
+  event->tick = MAX(event->tick, tick);
+}
+
 static void take_ready(struct scheduler *scheduler, cl_event event) {
   event->is_ready = false;
   TAILQ_REMOVE(&scheduler->ready_commands, event, among_ready);
@@ -36,13 +46,14 @@ static void take_ready(struct scheduler *scheduler, cl_event event) {
 
 static void call_back(cl_event event, struct event_callback *callback) {
   const cl_int status = event->status;
+  pending_settle(event->tick);
   callback->function(event, status < 0 ? status : callback->status, callback->data);
   free(callback);
 }
 
-static void note_seen(struct scheduler *scheduler, cl_event event) {
+static void note_seen(cl_event event) {
   if (event->status <= CL_COMPLETE)
-    command_set_join(&scheduler->seen, event->past);
+    history_tell_host(history(), &event->past);
 }
 
 static void call_due_callbacks(struct scheduler *scheduler, cl_event event) {
@@ -53,7 +64,7 @@ static void call_due_callbacks(struct scheduler *scheduler, cl_event event) {
       continue;
     }
     *link = callback->next;
-    note_seen(scheduler, event);
+    note_seen(event);
     pthread_mutex_unlock(&scheduler->lock);
     call_back(event, callback);
     pthread_mutex_lock(&scheduler->lock);
@@ -75,9 +86,12 @@ static void leave_queue(struct scheduler *scheduler, cl_event event) {
   const bool was_first = event == TAILQ_FIRST(&queue->commands);
   cl_event next = TAILQ_NEXT(event, in_queue);
   TAILQ_REMOVE(&queue->commands, event, in_queue);
-  command_set_join(&queue->retired, event->past);
-  if (event->type == CL_COMMAND_BARRIER)
-    command_set_join(&queue->before_barrier, event->past);
+  history_join(history(), &queue->retired, &event->past);
+  queue->retired_tick = MAX(queue->retired_tick, event->tick);
+  if (event->type == CL_COMMAND_BARRIER) {
+    history_join(history(), &queue->before_barrier, &event->past);
+    queue->barrier_tick = MAX(queue->barrier_tick, event->tick);
+  }
   if (queue->barrier == event)
     queue->barrier = NULL;
   if (was_first && next && next->keeps_turn)
@@ -87,7 +101,7 @@ static void leave_queue(struct scheduler *scheduler, cl_event event) {
 static void retire(struct scheduler *scheduler, cl_event event) {
   for (struct dependency *edge = event->dependents; edge; edge = edge->next) {
     edge->dependent->is_doomed |= edge->passes_failure && event->status < 0;
-    command_set_join(&edge->dependent->past, event->past);
+    follow(edge->dependent, &event->past, event->tick);
     unblock(scheduler, edge->dependent);
   }
   event->dependents = NULL;
@@ -114,19 +128,28 @@ static void release_unlocked(struct scheduler *scheduler, cl_event event) {
 
 // Without the lock.
 static cl_int run_work(cl_event event) {
-  struct unordered *unordered = &driver_get()->unordered;
   struct work *work = event->work;
-  work->footprint = unordered_begin(unordered, !event->keeps_turn);
+  if (!event->keeps_turn)
+    driver_get()->unordered.has_out_of_order_queue = true;
+  work->footprint = unordered_begin(&event->queue->last_begun, &event->past);
+  work->tick = event->tick;
+  if (work->may_use_host_memory) {
+    pending_settle(work->tick);
+    pending_excuse(NULL, SIZE_MAX);
+  }
   const cl_int status = work->run(work);
+  if (work->may_use_host_memory) // for transfers that were enqueued meanwhile
+    pending_excuse(NULL, SIZE_MAX);
+  event->tick = work->tick;
   if (work->footprint)
-    unordered_end(unordered, work->footprint, &event->past);
+    unordered_end(event->context, work->footprint, &event->past);
   return status;
 }
 
 static void run(struct scheduler *scheduler, cl_event event) {
   scheduler->running++;
   if (event->keeps_turn)
-    command_set_join(&event->past, event->queue->retired);
+    follow(event, &event->queue->retired, event->queue->retired_tick);
   cl_int status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   const bool is_doomed = event->is_doomed;
   if (!is_doomed) {
@@ -138,6 +161,11 @@ static void run(struct scheduler *scheduler, cl_event event) {
     pthread_mutex_unlock(&scheduler->lock);
     if (!is_doomed)
       status = run_work(event);
+    if (event->work->use_of) {
+      pthread_mutex_lock(&scheduler->lock);
+      TAILQ_REMOVE(&scheduler->users, event, among_users);
+      pthread_mutex_unlock(&scheduler->lock);
+    }
     dispose(event->work); // before the host can see that it is complete
     free(event->work);
     pthread_mutex_lock(&scheduler->lock);
@@ -196,7 +224,7 @@ static void await(struct scheduler *scheduler, cl_event event, bool until_retire
     else
       pthread_cond_wait(&scheduler->has_progress, &scheduler->lock);
   }
-  note_seen(scheduler, event);
+  note_seen(event);
   scheduler->waiting--;
   hand_out(scheduler);
 }
@@ -204,7 +232,7 @@ static void await(struct scheduler *scheduler, cl_event event, bool until_retire
 static void depend(cl_event event, struct dependency *edge, cl_event on, bool passes_failure) {
   if (on->status <= CL_COMPLETE) {
     event->is_doomed |= passes_failure && on->status < 0;
-    command_set_join(&event->past, on->past);
+    follow(event, &on->past, on->tick);
     return;
   }
   *edge = (struct dependency){on->dependents, event, passes_failure};
@@ -218,8 +246,8 @@ static void join_queue(struct scheduler *scheduler, cl_event event,
   const bool is_barrier = event->type == CL_COMMAND_BARRIER;
   event->keeps_turn = !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
                       ((is_barrier || event->type == CL_COMMAND_MARKER) && !submission->wait_count);
-  event->past = scheduler->seen;
-  command_set_join(&event->past, queue->before_barrier);
+  history_join_host(history(), &event->past);
+  follow(event, &queue->before_barrier, queue->barrier_tick);
   event->blockers = 1; // this function, until it has counted the others
   if (event->keeps_turn && !TAILQ_EMPTY(&queue->commands))
     event->blockers++;
@@ -230,6 +258,10 @@ static void join_queue(struct scheduler *scheduler, cl_event event,
   if (is_barrier)
     queue->barrier = event;
 
+  if (event->work && event->work->use_of) {
+    event->user_number = ++scheduler->users_submitted;
+    TAILQ_INSERT_TAIL(&scheduler->users, event, among_users);
+  }
   event->position = ++queue->submitted;
   TAILQ_INSERT_TAIL(&queue->commands, event, in_queue);
   advance(scheduler, event, CL_QUEUED);
@@ -238,20 +270,24 @@ static void join_queue(struct scheduler *scheduler, cl_event event,
 
 static void *serve(void *argument) {
   struct scheduler *scheduler = argument;
+  (void)fesetenv(FE_DFL_ENV);
   pthread_setname_np(pthread_self(), "lockstep-queue");
   pthread_mutex_lock(&scheduler->lock);
   for (;;) {
     while (!scheduler->ready)
       pthread_cond_wait(&scheduler->has_work, &scheduler->lock);
     scheduler->idle--;
-    take_and_run(scheduler, TAILQ_FIRST(&scheduler->ready_commands));
+    cl_event event = TAILQ_FIRST(&scheduler->ready_commands);
+    (void)fesetmode(&event->host_float_modes); // for its callbacks, or a native kernel
+    take_and_run(scheduler, event);
     scheduler->idle++;
   }
   return NULL;
 }
 
-cl_int scheduler_submit(struct call *call, const struct submission *submission, struct work *work,
-                        size_t size) {
+cl_int scheduler_submit(struct api_call *call, const struct submission *submission,
+                        struct work *work, size_t size) {
+  reporter_note_test(&driver_get()->reporter); // a finding may be this command's
   if (work) {
     object_retain(work->held[0]);
     object_retain(work->held[1]);
@@ -269,6 +305,7 @@ cl_int scheduler_submit(struct call *call, const struct submission *submission, 
   event->queue = object_retain(submission->queue);
   event->context = object_retain(event->queue->context);
   event->type = submission->type;
+  (void)fegetmode(&event->host_float_modes);
   event->is_profiled = event->queue->flags & CL_QUEUE_PROFILING_ENABLE;
   object_retain(event); // for this call
 
@@ -280,6 +317,8 @@ cl_int scheduler_submit(struct call *call, const struct submission *submission, 
     hand_out(scheduler);
   pthread_mutex_unlock(&scheduler->lock);
 
+  if (submission->blocking)
+    pending_settle(event->tick);
   if (submission->blocking && event->status < 0)
     REFUSE(call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
            "an event in the wait list has failed");
@@ -290,16 +329,40 @@ cl_int scheduler_submit(struct call *call, const struct submission *submission, 
   return call->status;
 }
 
+static void before_fork(void) {
+  lock_scheduler();
+}
+
+static void after_fork_in_parent(void) {
+  pthread_mutex_unlock(&driver_get()->scheduler.lock);
+}
+
+// The parent's threads are gone, and its commands are not the child's to run.
+static void after_fork_in_child(void) {
+  struct scheduler *scheduler = &driver_get()->scheduler;
+  pthread_cond_init(&scheduler->has_work, NULL);
+  pthread_cond_init(&scheduler->has_progress, NULL);
+  TAILQ_INIT(&scheduler->ready_commands);
+  TAILQ_INIT(&scheduler->users);
+  scheduler->ready = scheduler->running = 0;
+  scheduler->threads = scheduler->idle = scheduler->waiting = 0;
+  pthread_mutex_unlock(&scheduler->lock);
+}
+
+void scheduler_watch_forks(void) {
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
 void scheduler_wait(cl_event event) {
   struct scheduler *scheduler = lock_scheduler();
   await(scheduler, event, false);
   pthread_mutex_unlock(&scheduler->lock);
+  pending_settle(event->tick);
 }
 
 void scheduler_note_seen(cl_event event) {
-  struct scheduler *scheduler = lock_scheduler();
-  note_seen(scheduler, event);
-  pthread_mutex_unlock(&scheduler->lock);
+  note_seen(event);
+  pending_settle(event->tick);
 }
 
 // One of the commands up to `position` that has not retired, or NULL. Waiting for the last, where
@@ -319,8 +382,41 @@ void scheduler_finish(cl_command_queue queue) {
     await(scheduler, event, true);
     release_unlocked(scheduler, event);
   }
-  command_set_join(&scheduler->seen, queue->retired);
+  history_tell_host(history(), &queue->retired);
+  const uint64_t tick = queue->retired_tick;
   pthread_mutex_unlock(&scheduler->lock);
+  pending_settle(tick);
+}
+
+// The latest, since waiting for that usually covers the others.
+static cl_event find_user(struct scheduler *scheduler, cl_mem allocation, enum memory_use least,
+                          uint64_t last_number) {
+  cl_event event = TAILQ_LAST(&scheduler->users, event_list);
+  while (event &&
+         (event->user_number > last_number || event->work->use_of(event->work, allocation) < least))
+    event = TAILQ_PREV(event, event_list, among_users);
+  return event;
+}
+
+void scheduler_wait_for_users(cl_mem allocation) {
+  struct scheduler *scheduler = lock_scheduler();
+  const uint64_t last_number = scheduler->users_submitted;
+  for (;;) {
+    cl_event event = object_retain(find_user(scheduler, allocation, USE_INDIRECT, last_number));
+    if (!event)
+      break;
+    await(scheduler, event, false);
+    release_unlocked(scheduler, event);
+  }
+  pthread_mutex_unlock(&scheduler->lock);
+  pending_settle(PENDING_ALL_TICKS); // users that had finished before are no longer known
+}
+
+bool scheduler_has_direct_user(cl_mem allocation) {
+  struct scheduler *scheduler = lock_scheduler();
+  const bool has_user = find_user(scheduler, allocation, USE_DIRECT, UINT64_MAX);
+  pthread_mutex_unlock(&scheduler->lock);
+  return has_user;
 }
 
 bool scheduler_is_busy(void) {
@@ -335,7 +431,7 @@ bool scheduler_complete_user_event(cl_event event, cl_int status) {
   struct scheduler *scheduler = lock_scheduler();
   const bool is_first = event->status > CL_COMPLETE;
   if (is_first) {
-    event->past = scheduler->seen;
+    history_join_host(history(), &event->past);
     advance(scheduler, event, status);
     retire(scheduler, event);
     hand_out(scheduler);
@@ -349,7 +445,7 @@ void scheduler_add_callback(cl_event event, struct event_callback *callback) {
   struct scheduler *scheduler = lock_scheduler();
   const bool is_due = callback->status >= event->status;
   if (is_due) {
-    note_seen(scheduler, event);
+    note_seen(event);
   } else {
     callback->next = event->callbacks;
     event->callbacks = callback;

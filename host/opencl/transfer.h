@@ -2,48 +2,39 @@
 // fill is the fill of a box. Both carry along which bits are defined.
 #pragma once
 
-#include "host/opencl/memory.h"
+#include "host/opencl/box.h"
 
-// The corner of a box of bytes, and how far apart its rows and slices are.
-struct box {
-  cl_mem memory; // NULL in the host's own memory
-  uint8_t *data;
-  size_t row_pitch, slice_pitch;
-};
+// The box at a pointer into SVM, USM or the host's own memory. Freed memory and an overrun are
+// findings, and refuse the call. The caller releases the box's memory either way.
+bool box_at(struct api_call *call, cl_context context, const void *pointer, size_t size,
+            struct box *box);
 
-struct extent {
-  size_t bytes, rows, slices;
-};
-
-static inline struct box box_in_buffer(cl_mem memory, size_t offset) {
-  return (struct box){memory, memory->buffer.data + offset};
-}
-
-static inline struct box box_on_host(const void *pointer) {
-  return (struct box){.data = (uint8_t *)pointer};
-}
-
-static inline struct extent extent_of_bytes(size_t bytes) {
-  return (struct extent){bytes, 1, 1};
-}
-
-// From the corner to just past the last byte.
-size_t box_span(struct box box, struct extent extent);
-
-void transfer_copy_now(struct box to, struct box from, struct extent extent);
+// For the check of races between commands. The footprint may be NULL.
+void transfer_note_access(struct footprint *footprint, const char *call, struct box box,
+                          struct extent extent, bool writes);
 
 // Each returns the status of the call.
-cl_int transfer_copy(struct call *call, const struct submission *submission, struct box to,
+cl_int transfer_copy(struct api_call *call, const struct submission *submission, struct box to,
                      struct box from, struct extent extent);
-cl_int transfer_with_host(struct call *call, const struct submission *submission, struct box device,
-                          struct box host, struct extent extent, enum access access);
-cl_int transfer_fill(struct call *call, const struct submission *submission, struct box to,
+cl_int transfer_with_host(struct api_call *call, const struct submission *submission,
+                          struct box device, struct box host, struct extent extent,
+                          enum access access);
+cl_int transfer_fill(struct api_call *call, const struct submission *submission, struct box to,
                      struct extent extent, const void *pattern, size_t pattern_size);
 
+// The same between pointers, with all their checks.
+cl_int transfer_copy_at(struct api_call call, struct submission submission, void *to,
+                        const void *from, size_t size);
+cl_int transfer_fill_at(struct api_call call, struct submission submission, void *to, size_t size,
+                        const void *pattern, size_t pattern_size);
+
+// For work that uses just the memory objects that it holds.
+enum memory_use transfer_use_of(const struct work *work, cl_mem allocation);
+
 // `start` is an offset or an address.
-bool transfer_check_pattern(struct call *call, const void *pattern, size_t pattern_size,
+bool transfer_check_pattern(struct api_call *call, const void *pattern, size_t pattern_size,
                             size_t start, size_t size);
 
 // That a command may use this range of this buffer.
-bool buffer_check_use(struct call *call, const struct submission *submission, cl_mem buffer,
+bool buffer_check_use(struct api_call *call, const struct submission *submission, cl_mem buffer,
                       size_t offset, size_t size);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "interp/lower/lower.h"
-#include "interp/run/batch.h"
+#include "interp/machine/batch.h"
 
 bool lower_builtins(struct lowering *lowering);
 
@@ -12,8 +12,10 @@ bool lower_builtins(struct lowering *lowering);
 // so it must come before the family that has the usual arithmetic.
 bool lower_float_controls(struct lowering *lowering);
 
-// Once every work-item of a task has ended: reports the async copies that were never waited for.
-void copies_report_pending(const struct worker *worker);
+// Takes over whatever computes on bfloat16 or 8-bit floats, so it must come before all that could
+// mistake one for a half.
+bool lower_small_floats(struct lowering *lowering);
 
-// Forgets the worker's async copies and frees worker->copies, before another task or none.
-void copies_forget(struct worker *worker);
+// These take over all that computes on cooperative matrices, and on integers of more than 64 bits.
+bool lower_matrices(struct lowering *lowering);
+bool lower_wide_integers(struct lowering *lowering);

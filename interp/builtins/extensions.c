@@ -60,6 +60,9 @@ static void move_block(const struct expansion *expansion) {
 
 const struct rule extension_rules[] = {
     {STD(Prefetch), .whole = ignore},
+    {SpvOpUntypedPrefetchKHR, .whole = ignore},
+    {SpvOpSubgroupBlockPrefetchINTEL, .whole = ignore},
+    {SpvOpCooperativeMatrixPrefetchINTEL, .whole = ignore},
     {SpvOpAssumeTrueKHR, .whole = ignore},
     {SpvOpExpectKHR, .whole = pass_on},
     {SpvOpFPGARegINTEL, .whole = pass_on},

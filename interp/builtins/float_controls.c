@@ -66,7 +66,7 @@ struct ir_value *expand_flush(const struct expansion *expansion, struct ir_value
              : value;
 }
 
-struct operation {
+struct rounded_operation {
   enum ir_op op;
   enum ir_type type;
   size_t operand_count;
@@ -77,7 +77,7 @@ struct operation {
 static void run_operation(const void *data, const struct worker *worker, void *result,
                           const void *const *operands, size_t count) {
   static const int modes[ROUNDING_COUNT] = {FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
-  const struct operation *operation = data;
+  const struct rounded_operation *operation = data;
   const size_t size = ir_bits(operation->type) / 8;
   (void)worker;
   fesetround(modes[operation->rounding]);
@@ -93,9 +93,9 @@ static void run_operation(const void *data, const struct worker *worker, void *r
 // A half is computed in double, from which a second rounding in the same mode does no harm.
 static struct ir_value *controlled(const struct expansion *expansion, struct ir_value *const *x) {
   const unsigned bits = expansion->bits, working = bits == 16 ? 64 : bits;
-  const struct operation operation = {expansion->rule->option, ir_type_for(working),
-                                      strlen(expansion->rule->operands),
-                                      float_mode_of(expansion->lowering, bits).rounding};
+  const struct rounded_operation operation = {expansion->rule->option, ir_type_for(working),
+                                              strlen(expansion->rule->operands),
+                                              float_mode_of(expansion->lowering, bits).rounding};
   struct ir_value *operands[IR_MAP_MAX_OPERANDS];
   for (size_t k = 0; k < operation.operand_count; k++)
     operands[k] = expand_float_conversion(expansion, expand_flush(expansion, x[k], bits), bits,
@@ -115,20 +115,49 @@ static const struct rule controlled_rules[] = {
     {SpvOpFMul, "bb", controlled, IR_FMUL},
     {SpvOpFDiv, "bb", controlled, IR_FDIV},
     {SpvOpVectorTimesScalar, "bb", controlled, IR_FMUL},
+    {SpvOpFmaKHR, "bbb", controlled, IR_FMA},
     {STD(Fma), "bbb", controlled, IR_FMA},
     {STD(Mad), "bbb", controlled, IR_FMA},
     {STD(Sqrt), "b", controlled, IR_SQRT},
     {0},
 };
 
+// Arithmetic that the modes govern too, but that is computed only in the usual mode.
+static bool is_only_usual(SpvOp opcode) {
+  switch (opcode) {
+  case SpvOpFMod:
+  case SpvOpDot:
+  case SpvOpMatrixTimesScalar:
+  case SpvOpVectorTimesMatrix:
+  case SpvOpMatrixTimesVector:
+  case SpvOpMatrixTimesMatrix:
+  case SpvOpOuterProduct:
+  case SpvOpGroupFAdd:
+  case SpvOpGroupFMulKHR:
+  case SpvOpGroupNonUniformFAdd:
+  case SpvOpGroupNonUniformFMul:
+  case SpvOpAtomicFAddEXT: return true;
+  default: return false;
+  }
+}
+
+static unsigned result_bits(const struct lowering *lowering) {
+  const struct spirv_instruction type =
+      spirv_definition(lowering->module, lowering->instruction.type);
+  return spirv_scalar_bits(lowering->module,
+                           type.opcode == SpvOpTypeMatrix ? type.operands[0] : type.result);
+}
+
 bool lower_float_controls(struct lowering *lowering) {
   const struct rule *rule = rule_find(lowering, controlled_rules);
-  if (!rule)
+  if (!rule && !is_only_usual(lowering->instruction.opcode))
     return false;
-  const struct float_mode mode =
-      float_mode_of(lowering, spirv_scalar_bits(lowering->module, lowering->instruction.type));
+  const struct float_mode mode = float_mode_of(lowering, result_bits(lowering));
   if (mode.rounding == ROUND_TO_EVEN && !mode.flushes)
     return false;
+  if (!rule)
+    lower_refuse(lowering, "the interpreter cannot compute this instruction %s",
+                 mode.flushes ? "without subnormals" : "with a directed rounding");
   rule_apply(lowering, rule);
   return true;
 }

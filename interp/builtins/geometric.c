@@ -121,13 +121,13 @@ static void normalize(const struct expansion *expansion) {
 }
 
 // Its values are held column by column. A vector is one column, and a scalar is 1 by 1.
-struct matrix {
+struct matrix_operand {
   struct scalars values;
   uint32_t rows, columns;
   unsigned bits;
 };
 
-static struct matrix operand_matrix(const struct expansion *expansion, size_t index) {
+static struct matrix_operand operand_matrix(const struct expansion *expansion, size_t index) {
   const struct spirv_module *module = expansion->lowering->module;
   const struct spirv_instruction type = spirv_definition(module, operand_type(expansion, index));
   const spirv_id column = type.opcode == SpvOpTypeMatrix ? type.operands[0] : type.result;
@@ -135,14 +135,16 @@ static struct matrix operand_matrix(const struct expansion *expansion, size_t in
     lower_refuse(expansion->lowering, "operand %zu must be made of floats", index + 1);
   const struct scalars values = operand_scalars(expansion, index);
   const uint32_t rows = spirv_component_count(module, column);
-  return (struct matrix){values, rows, values.count / rows, spirv_scalar_bits(module, column)};
+  return (struct matrix_operand){values, rows, values.count / rows,
+                                 spirv_scalar_bits(module, column)};
 }
 
-static struct matrix transposed(const struct expansion *expansion, struct matrix matrix) {
+static struct matrix_operand transposed(const struct expansion *expansion,
+                                        struct matrix_operand matrix) {
   const struct scalars values = lower_scalars(expansion->lowering, matrix.values.count);
   for (uint32_t i = 0; i < values.count; i++)
     values.items[i] = matrix.values.items[i % matrix.columns * matrix.rows + i / matrix.columns];
-  return (struct matrix){values, matrix.columns, matrix.rows, matrix.bits};
+  return (struct matrix_operand){values, matrix.columns, matrix.rows, matrix.bits};
 }
 
 static void transpose(const struct expansion *expansion) {
@@ -161,13 +163,13 @@ static struct ir_value *rounded(const struct expansion *expansion, enum ir_op op
 enum { AS_GIVEN, FIRST_IS_ROW, SECOND_IS_ROW, FIRST_IS_ONE_COLUMN };
 
 static void multiply(const struct expansion *expansion) {
-  struct matrix a = operand_matrix(expansion, 0), b = operand_matrix(expansion, 1);
+  struct matrix_operand a = operand_matrix(expansion, 0), b = operand_matrix(expansion, 1);
   if (expansion->rule->option == FIRST_IS_ROW)
     a = transposed(expansion, a);
   else if (expansion->rule->option == SECOND_IS_ROW)
     b = transposed(expansion, b);
   else if (expansion->rule->option == FIRST_IS_ONE_COLUMN)
-    a = (struct matrix){a.values, a.values.count, 1, a.bits};
+    a = (struct matrix_operand){a.values, a.values.count, 1, a.bits};
   if (a.columns != b.rows || a.bits != b.bits)
     lower_refuse(expansion->lowering, "the operands do not fit each other");
 

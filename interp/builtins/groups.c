@@ -217,7 +217,7 @@ static struct ir_value *linear_id(const struct expansion *expansion, size_t inde
   return ir_resize(expansion->function, WITH(UMIN, linear, UINT32_MAX), 64, 32, false);
 }
 
-enum pattern {
+enum shuffle_pattern {
   FROM_ID,
   FROM_FIRST,
   FROM_XOR,
@@ -229,7 +229,7 @@ enum pattern {
 };
 
 static struct ir_value *source_of(const struct expansion *expansion) {
-  const enum pattern pattern = option_of(expansion);
+  const enum shuffle_pattern pattern = option_of(expansion);
   if (pattern == FROM_FIRST)
     return first_id(expansion);
   struct ir_value *given = linear_id(expansion, start_of(expansion) + 1);

@@ -1,6 +1,5 @@
 #include "interp/builtins/image_calls.h"
 
-#include "interp/check/check.h"
 #include "runtime/bits.h"
 
 static uint32_t word_of(const struct call *call, size_t index, uint32_t lane) {
@@ -77,8 +76,9 @@ static void check_texel(const struct call *call, uint32_t lane, const struct arg
   union texel texel = {0};
   for (unsigned i = 0; writes && TEXEL + i < call->operand_count; i++)
     texel.bits[i] = word_of(call, TEXEL + i, lane);
-  check_image_access(call->batch, lane, call->place, argument, access->block_size ? NULL : &pixel,
-                     writes ? &texel : NULL);
+  const struct accessor by = {call->batch, lane, call->place};
+  INSTRUMENTS_CALL(call->batch->worker->run->instruments, image_access, &by, argument,
+                   access->block_size ? NULL : &pixel, writes ? &texel : NULL);
 }
 
 // Serves lanes from `first` on, whose operands are in the run.
@@ -92,7 +92,7 @@ static void serve(const struct call *call, uint32_t first, struct image_run *run
                  "the image is not one of the kernel's arguments");
     return;
   }
-  for (uint32_t i = 0; batch->worker->checker && i < run->count; i++)
+  for (uint32_t i = 0; batch->worker->checks && i < run->count; i++)
     check_texel(call, first + i, argument);
   if (access->block_size) {
     move_blocks(access, argument->image, run);

@@ -1,8 +1,8 @@
 // What an image read or write does while the kernel runs.
 #pragma once
 
-#include "interp/run/batch.h"
-#include "runtime/image.h"
+#include "interp/machine/batch.h"
+#include "runtime/library/image.h"
 
 // The operands of the call. A write ends with the texel, and only a sampled read has a sampler.
 enum { IMAGE, X, Y, Z, SAMPLER, TEXEL = SAMPLER, MAX_OPERANDS = TEXEL + 4 };

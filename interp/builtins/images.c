@@ -1,19 +1,50 @@
-// Image and sampler instructions. An image has one level and one sample, so a level of detail
-// changes nothing.
+// Image and sampler instructions. An image has one level and one sample, so any level of detail but
+// 0 is refused.
 #include "interp/builtins/image_calls.h"
 #include "interp/builtins/rules.h"
+#include "interp/lower/tables.h"
 
 struct image_call {
   struct ir_value *operands[MAX_OPERANDS];
   size_t count;
 };
 
+// The first operand of the current instruction is an image, perhaps with a sampler.
+static void require_plain_image(const struct expansion *expansion) {
+  enum { DIMENSION = 1, MULTISAMPLED = 4 }; // operands of OpTypeImage
+  const struct spirv_module *module = expansion->lowering->module;
+  struct spirv_instruction type = spirv_definition(module, operand_type(expansion, 0));
+  if (type.opcode == SpvOpTypeSampledImage)
+    type = spirv_definition(module, type.operands[0]);
+  if (type.opcode != SpvOpTypeImage)
+    lower_refuse(expansion->lowering, "operand 1 must be an image");
+  if (type.operands[MULTISAMPLED])
+    lower_refuse(expansion->lowering, "the interpreter has no multisampled images");
+  const uint32_t dimension = type.operands[DIMENSION];
+  if (dimension > SpvDim3D && dimension != SpvDimBuffer)
+    lower_refuse(expansion->lowering, "the interpreter has no images of the dimension %s",
+                 spirv_enumerant_name(SPIRV_KIND_DIM, dimension));
+}
+
+static void require_first_level(const struct expansion *expansion, size_t level) {
+  if (!ir_is_constant(lower_scalar(expansion->lowering, level), 0))
+    lower_refuse(expansion->lowering,
+                 "the interpreter has no mipmaps, so the level of detail must be the constant 0");
+}
+
+// `index` is that of the optional mask. Lod is the only accepted bit that an operand follows.
+static void accept_image_operands(const struct expansion *expansion, size_t index) {
+  const uint32_t mask = spirv_operand_or(expansion->lowering->instruction, index, 0);
+  lower_accept_mask(expansion->lowering, SPIRV_KIND_IMAGE_OPERANDS, mask);
+  if (mask & SpvImageOperandsLodMask)
+    require_first_level(expansion, index + 1);
+}
+
 // The image and coordinates of the current instruction, and its sampler if it has one.
 static struct image_call start_call(const struct expansion *expansion) {
   const struct scalars image = operand_scalars(expansion, 0), place = operand_scalars(expansion, 1);
   const unsigned bits = operand_bits(expansion, 1);
-  if (image.count != 1 && image.count != 2)
-    lower_refuse(expansion->lowering, "operand 1 must be an image");
+  require_plain_image(expansion);
   struct image_call call = {{image.items[0]}, SAMPLER};
   for (uint32_t i = 0; i < 3; i++) {
     if (i >= place.count)
@@ -48,6 +79,7 @@ static struct ir_value *resize_component(const struct expansion *expansion, stru
 
 static void read_texel(const struct expansion *expansion) {
   const struct image_call call = start_call(expansion);
+  accept_image_operands(expansion, 2);
   const enum image_method method = call.count == SAMPLER            ? IMAGE_READS
                                    : operand_is_float(expansion, 1) ? IMAGE_SAMPLES
                                                                     : IMAGE_SAMPLES_INTEGERS;
@@ -65,6 +97,7 @@ static void read_texel(const struct expansion *expansion) {
 
 static void write_texel(const struct expansion *expansion) {
   struct image_call call = start_call(expansion);
+  accept_image_operands(expansion, 3);
   const struct scalars texel = operand_scalars(expansion, 2);
   const bool is_real = operand_is_float(expansion, 2);
   call.count = TEXEL;
@@ -126,6 +159,7 @@ static void run_query(const void *data, const struct worker *worker, void *resul
 static struct ir_value *query(const struct expansion *expansion, enum property property) {
   static const struct ir_map map = {"image_property", run_query};
   struct ir_function *function = expansion->function;
+  require_plain_image(expansion);
   struct ir_value *image = lower_component(expansion->lowering, 0, 0);
   struct ir_value *operands[] = {ir_resize(function, image, ir_bits(image->type), 32, false),
                                  ir_constant(function, IR_32, property)};
@@ -150,7 +184,13 @@ static void query_size(const struct expansion *expansion) {
   lower_define(expansion->lowering, size);
 }
 
+static void query_size_at_level(const struct expansion *expansion) {
+  require_first_level(expansion, 1);
+  query_size(expansion);
+}
+
 static void query_one(const struct expansion *expansion) {
+  require_plain_image(expansion);
   lower_define_scalar(expansion->lowering,
                       ir_constant(expansion->function, ir_type_for(expansion->result_bits), 1));
 }
@@ -183,7 +223,7 @@ const struct rule image_rules[] = {
     {SpvOpImageSampleExplicitLod, .whole = read_texel},
     {SpvOpImageWrite, .whole = write_texel},
     {SpvOpImageQuerySize, .whole = query_size},
-    {SpvOpImageQuerySizeLod, .whole = query_size},
+    {SpvOpImageQuerySizeLod, .whole = query_size_at_level},
     {SpvOpImageQueryOrder, .option = CHANNEL_ORDER, query_property},
     {SpvOpImageQueryFormat, .option = CHANNEL_TYPE, query_property},
     {SpvOpImageQueryLevels, .whole = query_one},

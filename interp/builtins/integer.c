@@ -173,6 +173,28 @@ static struct ir_value *extract_field(const struct expansion *expansion,
   return BINARY(SUB, BINARY(XOR, field, sign), sign);
 }
 
+// Bit i of the table is the result where the operands' bits spell i, the first operand's lowest.
+// An operand that the function ignores drops out, and so may be uninitialised.
+static struct ir_value *look_up_bits(const struct expansion *expansion, struct ir_value *const *x,
+                                     unsigned count, uint64_t table) {
+  if (!count)
+    return INTEGER_LIKE(x[0], -(table & 1));
+  const unsigned half = 1U << (count - 1);
+  struct ir_value *if_clear = look_up_bits(expansion, x, count - 1, table);
+  if (((table ^ table >> half) & ir_ones(half)) == 0)
+    return if_clear;
+  struct ir_value *if_set = look_up_bits(expansion, x, count - 1, table >> half);
+  return BINARY(OR, BINARY(AND, if_clear, NOT(x[count - 1])), BINARY(AND, if_set, x[count - 1]));
+}
+
+static struct ir_value *bitwise_function(const struct expansion *expansion,
+                                         struct ir_value *const *x) {
+  const uint64_t table = lower_constant_operand(expansion->lowering, 3);
+  if (table > UINT8_MAX)
+    lower_refuse(expansion->lowering, "its lookup table has more than eight bits");
+  return look_up_bits(expansion, x, 3, table);
+}
+
 static struct ir_value *carry(const struct expansion *expansion, struct ir_value *const *x) {
   return one_if(expansion, BINARY(ULT, wrap(expansion, BINARY(ADD, x[0], x[1])), x[0]), x[0]);
 }
@@ -275,6 +297,7 @@ const struct rule integer_rules[] = {
     {SpvOpBitFieldInsert, "uuii", insert_field},
     {SpvOpBitFieldSExtract, "sii", extract_field},
     {SpvOpBitFieldUExtract, "uii", extract_field},
+    {SpvOpBitwiseFunctionINTEL, "uuu", bitwise_function},
     {SpvOpIAddCarry, "uu", carry, IR_ADD, two_halves},
     {SpvOpISubBorrow, "uu", borrow, IR_SUB, two_halves},
     {SpvOpSMulExtended, "ss", multiply_high, IR_MUL, two_halves},

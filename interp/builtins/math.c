@@ -1,6 +1,6 @@
 // Math, common and relational functions. What the IR cannot do in a few operations calls the
 // runtime's vector routines.
-#include "runtime/math.h"
+#include "runtime/library/math.h"
 
 #include "interp/builtins/rules.h"
 
@@ -290,6 +290,7 @@ const struct rule math_rules[] = {
     {STD(Smoothstep), "fff", smooth_step},
     {STD(Sign), "f", sign},
 
+    {SpvOpFmaKHR, "bbb", fused},
     {SpvOpFRem, "bb", library, MATH_FMOD},
     {SpvOpFMod, "bb", modulo},
     {SpvOpVectorTimesScalar, "ff", binary, IR_FMUL},

@@ -1,5 +1,5 @@
 // printf. The call's operands are the format and then every component of every argument.
-#include "runtime/print.h"
+#include "runtime/library/print.h"
 
 #include "interp/builtins/rules.h"
 
@@ -39,6 +39,15 @@ static bool gather(const struct call *call, uint32_t lane, const char *format,
   return true;
 }
 
+static void check_usage(const struct call *call, uint32_t lane, const char *format,
+                        const struct print_argument *arguments, size_t count) {
+  struct text fault = {0};
+  if (print_find_undefined(format, arguments, count, &fault))
+    batch_report(call->batch, lane, call->place, FINDING_INVALID_ARGUMENT, NULL, "%s",
+                 text_string(&fault));
+  text_free(&fault);
+}
+
 static int print_lane(const struct call *call, uint32_t lane, struct print_argument *arguments) {
   struct batch *batch = call->batch;
   const size_t count = ((const struct print_types *)call->data)->count;
@@ -51,6 +60,8 @@ static int print_lane(const struct call *call, uint32_t lane, struct print_argum
   if (result == PRINT_MALFORMED)
     batch_report(batch, lane, call->place, FINDING_INVALID_ACCESS, NULL,
                  "the format of printf is malformed or does not fit its arguments");
+  else if (batch->worker->run->launch->settings.checks & CHECK_USAGE)
+    check_usage(call, lane, format, arguments, count);
   return result == PRINT_DONE ? 0 : -1;
 }
 

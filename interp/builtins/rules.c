@@ -4,8 +4,8 @@
 #include "interp/builtins/builtins.h"
 
 static const struct rule *const tables[] = {
-    math_rules,  conversion_rules, integer_rules, geometric_rules, vector_rules,
-    print_rules, image_rules,      group_rules,   copy_rules,      extension_rules,
+    math_rules,  conversion_rules, integer_rules, geometric_rules, vector_rules,      print_rules,
+    image_rules, group_rules,      copy_rules,    extension_rules, small_float_rules,
 };
 
 const struct rule *rule_find(const struct lowering *lowering, const struct rule *table) {
@@ -139,7 +139,7 @@ void rule_apply(struct lowering *lowering, const struct rule *rule) {
       .first = rule->code & EXTENDED ? 2 : 0,
       .is_signed = rule->operands && rule->operands[0] == 's',
       .result_bits = spirv_scalar_bits(module, instruction.type),
-      .result_count = spirv_component_count(module, instruction.type),
+      .result_count = lower_component_count(lowering, instruction.type),
       .result_is_float = component_kind(module, instruction.type) == SpvOpTypeFloat,
   };
   if (rule->operands)

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "interp/lower/lower.h"
-#include "interp/run/batch.h"
-#include "runtime/convert.h"
+#include "interp/machine/batch.h"
+#include "runtime/library/convert.h"
 
 #include <spirv/unified1/OpenCL.std.h>
 
@@ -50,7 +50,8 @@ struct expansion {
 
 // Each ends with a row of zeros.
 extern const struct rule integer_rules[], math_rules[], geometric_rules[], conversion_rules[],
-    vector_rules[], print_rules[], image_rules[], group_rules[], copy_rules[], extension_rules[];
+    vector_rules[], print_rules[], image_rules[], group_rules[], copy_rules[], extension_rules[],
+    small_float_rules[];
 
 // The current instruction's rule in a table, or NULL.
 const struct rule *rule_find(const struct lowering *lowering, const struct rule *table);

@@ -1,36 +1,18 @@
 // Branches and loops; code.h says how lanes split and meet again.
 #include "interp/handlers/lanes.h"
-#include "interp/run/task.h"
+#include "interp/machine/pending.h"
+#include "interp/machine/task.h"
 
 #include <immintrin.h>
 
-INLINE void merge_lanes(union lane_mask *into, const union lane_mask *from) {
-  for (size_t word = 0; word < COUNT_OF(into->words); word++)
-    into->words[word] |= from->words[word];
-}
-
-INLINE void send_ahead(struct batch *batch, const struct op *target, const union lane_mask *mask) {
-  struct pending_lanes *entry = batch->nearest;
-  while ((uintptr_t)entry->target < (uintptr_t)target)
-    entry--;
-  if (entry->target == target) {
-    merge_lanes(&entry->mask, mask);
-    return;
-  }
-  for (struct pending_lanes *moved = batch->nearest++; moved > entry; moved--)
-    moved[1] = moved[0];
-  entry[1] = (struct pending_lanes){target, *mask};
-}
-
 HANDLER(resume_nearest) {
-  const struct pending_lanes *nearest = batch->nearest--;
-  batch_activate(batch, &nearest->mask);
-  GO_TO(nearest->target, batch->chunks);
+  const struct op *target = pending_resume(batch);
+  GO_TO(target, batch->chunks);
 }
 
 // `op` is where the active lanes are bound, and other lanes wait there or before it.
 HANDLER(give_way) {
-  send_ahead(batch, op, &batch->active);
+  pending_add(batch, op, &batch->active);
   TAIL_CALL(resume_nearest, op);
 }
 
@@ -56,7 +38,7 @@ HANDLER(split_lanes) {
   if (op->b == op->c)
     GO_FORWARD(op + op->b, chunks);
   const bool other_is_first = op->c < op->b;
-  send_ahead(batch, op + (other_is_first ? op->b : op->c), &sides[!other_is_first]);
+  pending_add(batch, op + (other_is_first ? op->b : op->c), &sides[!other_is_first]);
   batch_activate(batch, &sides[other_is_first]);
   GO_FORWARD(op + (other_is_first ? op->c : op->b), batch->chunks);
 }
@@ -130,7 +112,7 @@ HANDLER(loop_enter) {
 
 HANDLER(loop_check) {
   batch->resume = op + (s32)op->b;
-  if (watch_loop(batch, op->detail))
+  if (watch_loop(batch, op->loop))
     return NULL;
   GO_TO(batch->resume, chunks);
 }

@@ -2,7 +2,7 @@
 // for each set, and give the same bits in all.
 #pragma once
 
-#include "interp/code/code.h"
+#include "interp/machine/code.h"
 
 // By operation, whether the result and the first operand are 64 bits, and a bit for each operand
 // that is a row. PHI copies a uniform value, SPREAD copies into a row, and KEEP obeys the mask.
@@ -15,7 +15,7 @@ struct control_handlers {
 };
 
 struct service_handlers {
-  handler *input, *lane, *map, *call, *result[2], *meet, *fence, *shape;
+  handler *input, *lane, *map, *call, *pause, *result[2], *meet, *fence, *shape;
 };
 
 // By the logarithm of a component's size. The shared forms have one address for all lanes.

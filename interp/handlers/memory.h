@@ -1,10 +1,10 @@
 // What the handlers of reads and writes share. They serve an op whose lanes are all sound, and
-// leave any other to run/access.c.
+// leave any other to machine/access.c.
 #pragma once
 
 #include "interp/handlers/shape.h"
-#include "interp/run/access.h"
-#include "interp/run/view.h"
+#include "interp/machine/access.h"
+#include "interp/machine/view.h"
 
 // Components of 1, 2 and 4 bytes live in rows of 32 bits.
 INLINE u64 row_get(const void *row, size_t lane, size_t size) {
@@ -34,14 +34,14 @@ INLINE uint8_t *origin_at(uint8_t *data, u64 start) {
 }
 
 // Eight bytes of private memory are in two rows.
-INLINE u64 view_load(struct view view, u64 offset, size_t lane, size_t size) {
+INLINE u64 view_load(struct object_view view, u64 offset, size_t lane, size_t size) {
   const uint8_t *address = view_address(view, offset, lane, size);
   if (view.layout == LAYOUT_PRIVATE && size == 8)
     return load(address, 4) | load(address + 4 * view.stride, 4) << 32;
   return load(address, size);
 }
 
-INLINE void view_store(struct view view, u64 offset, size_t lane, size_t size, u64 value) {
+INLINE void view_store(struct object_view view, u64 offset, size_t lane, size_t size, u64 value) {
   uint8_t *address = view_address(view, offset, lane, size);
   const bool is_split = view.layout == LAYOUT_PRIVATE && size == 8;
   store(address, is_split ? 4 : size, value);
@@ -132,7 +132,7 @@ INLINE const struct object *locate(const struct memory_op *memory, const struct 
 
 #define SIZED_HANDLER(name, size)                                                                  \
   HANDLER(name##_##size) {                                                                         \
-    name(op->detail, batch, size);                                                                 \
+    name(op->memory, batch, size);                                                                 \
     NEXT;                                                                                          \
   }
 #define SIZED_HANDLERS(name)                                                                       \

@@ -6,7 +6,7 @@ INLINE bool is_all_checked(const struct batch *batch, const struct shape *shape,
          (base >= batch->first_lane && base + CHUNK_LANES - 1 <= batch->last_lane);
 }
 
-INLINE void gather(void *row, const struct batch *batch, struct view view, u64 start,
+INLINE void gather(void *row, const struct batch *batch, struct object_view view, u64 start,
                    const struct shape *shape, size_t size) {
   const s32 *distances = shape->distances;
   const uint32_t covered = (uint32_t)__builtin_popcount(batch->chunks) * CHUNK_LANES;
@@ -25,7 +25,7 @@ INLINE void gather(void *row, const struct batch *batch, struct view view, u64 s
 }
 
 // Within each run of lanes the addresses are `stride` apart.
-INLINE void read_runs(void *row, const struct batch *batch, struct view view, u64 start,
+INLINE void read_runs(void *row, const struct batch *batch, struct object_view view, u64 start,
                       const struct shape *shape, size_t stride, size_t size) {
   const uint8_t *from = origin_at(view.data, start);
   FOR_EACH_CHUNK (base, batch->chunks) {
@@ -45,7 +45,7 @@ INLINE void read_runs(void *row, const struct batch *batch, struct view view, u6
   }
 }
 
-INLINE void read_component(void *row, const struct batch *batch, struct view view, u64 start,
+INLINE void read_component(void *row, const struct batch *batch, struct object_view view, u64 start,
                            const struct shape *shape, size_t size) {
   const s64 stride = shape->pattern == PATTERN_SCATTERED ? -1 : shape->stride;
   if (stride == (s64)size)
@@ -121,8 +121,8 @@ INLINE void read_shaped(const struct memory_op *memory, struct batch *batch, siz
   }
 }
 
-INLINE void read_at_one_offset(void *row, const struct batch *batch, struct view view, u64 offset,
-                               size_t size) {
+INLINE void read_at_one_offset(void *row, const struct batch *batch, struct object_view view,
+                               u64 offset, size_t size) {
   FOR_EACH_CHUNK (base, batch->chunks)
     FOR_EACH_IN_CHUNK (lane, base)
       row_set(row, lane, size, view_load(view, offset, lane, size));
@@ -155,7 +155,7 @@ SIZED_HANDLERS(read_shared)
 // The commonest read has a handler without the loops of the general one.
 #define READ_SCALAR(size)                                                                          \
   HANDLER(read_scalar_##size) {                                                                    \
-    const struct memory_op *memory = op->detail;                                                   \
+    const struct memory_op *memory = op->memory;                                                   \
     const struct shape *shape = REGISTER(const struct shape, memory->shape);                       \
     u64 start;                                                                                     \
     const struct object *object =                                                                  \
@@ -179,13 +179,13 @@ READ_SCALAR(4)
 READ_SCALAR(8)
 
 HANDLER(read_slowly) {
-  access_read(op->detail, batch);
+  access_read(op->memory, batch);
   NEXT;
 }
 
 #define READ_UNIFORM(size)                                                                         \
   HANDLER(read_uniform_##size) {                                                                   \
-    const struct memory_op *memory = op->detail;                                                   \
+    const struct memory_op *memory = op->memory;                                                   \
     u64 start;                                                                                     \
     const struct object *object =                                                                  \
         shape_locate(memory, registers, batch, NULL, ACCESS_READ, &start);                         \

@@ -1,6 +1,6 @@
 // Inputs, shapes, and the ops that call out of lane code.
 #include "interp/handlers/shape.h"
-#include "interp/run/task.h"
+#include "interp/machine/task.h"
 
 #include <immintrin.h>
 
@@ -20,7 +20,7 @@ HANDLER(lane) {
 
 // Runs the function over each run of neighbouring chunks.
 HANDLER(map) {
-  const struct call_op *call = op->detail;
+  const struct call_op *call = op->call;
   const struct call *arguments = &call->arguments;
   for (u32 left = arguments->result.is_uniform ? 1 : chunks; left;) {
     const size_t first = (size_t)__builtin_ctz(left);
@@ -44,8 +44,16 @@ static void make_call(const struct call_op *call, struct batch *batch) {
 }
 
 HANDLER(call) {
-  make_call(op->detail, batch);
+  make_call(op->call, batch);
   if (batch->worker->is_stopped)
+    return NULL;
+  NEXT;
+}
+
+HANDLER(pause_point) {
+  batch->resume = op + 1;
+  make_call(op->call, batch);
+  if (batch->state != BATCH_READY || batch->worker->is_stopped)
     return NULL;
   NEXT;
 }
@@ -64,7 +72,7 @@ RESULT_HANDLER(u64)
 
 HANDLER(meet) {
   batch->resume = op + 1;
-  if (!meeting_arrive(batch, op->detail) || batch->worker->is_stopped)
+  if (!meeting_arrive(batch, op->meet) || batch->worker->is_stopped)
     return NULL;
   NEXT;
 }
@@ -81,4 +89,4 @@ HANDLER(fence) {
 }
 
 const struct service_handlers FOR_ISA(service) = {
-    input, lane, map, call, {result_u32, result_u64}, meet, fence, shape};
+    input, lane, map, call, pause_point, {result_u32, result_u64}, meet, fence, shape};

@@ -1,8 +1,8 @@
 // Where lanes write the same place, the last one's value stays.
 #include "interp/handlers/memory.h"
-#include "interp/run/atomic.h"
+#include "interp/machine/atomic.h"
 
-INLINE void scatter(const void *row, const struct batch *batch, struct view view, u64 start,
+INLINE void scatter(const void *row, const struct batch *batch, struct object_view view, u64 start,
                     const struct shape *shape, size_t size) {
   const s32 *distances = shape->distances;
   const bool has_runs = view.layout == LAYOUT_FLAT && shape->pattern != PATTERN_SCATTERED &&
@@ -84,8 +84,8 @@ INLINE void write_shaped(const struct memory_op *memory, struct batch *batch, si
   }
 }
 
-INLINE void write_at_one_offset(struct operand value, const struct batch *batch, struct view view,
-                                u64 offset, size_t size) {
+INLINE void write_at_one_offset(struct operand value, const struct batch *batch,
+                                struct object_view view, u64 offset, size_t size) {
   const void *row = operand_lanes(batch, value);
   const u64 shared = row_get(row, 0, size);
   FOR_EACH_CHUNK (base, batch->chunks) {
@@ -127,7 +127,7 @@ SIZED_HANDLERS(write_shared)
 // The commonest write has a handler without the loops of the general one.
 #define WRITE_SCALAR(size)                                                                         \
   HANDLER(write_scalar_##size) {                                                                   \
-    const struct memory_op *memory = op->detail;                                                   \
+    const struct memory_op *memory = op->memory;                                                   \
     const struct shape *shape = REGISTER(const struct shape, memory->shape);                       \
     u64 start;                                                                                     \
     const struct object *object =                                                                  \
@@ -168,7 +168,7 @@ static void update_lanes(const struct memory_op *memory, struct batch *batch) {
 }
 
 HANDLER(update) {
-  update_lanes(op->detail, batch);
+  update_lanes(op->memory, batch);
   NEXT;
 }
 

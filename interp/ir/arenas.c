@@ -1,7 +1,7 @@
 #include "interp/ir/arenas.h"
 
 // Each arena's guard runs the next, and the last runs the step.
-struct guards {
+struct arena_guards {
   struct arena *arenas[3];
   size_t entered;
   void (*step)(void *);
@@ -11,7 +11,7 @@ struct guards {
 };
 
 static void enter_next(void *context) {
-  struct guards *guards = context;
+  struct arena_guards *guards = context;
   if (guards->entered == COUNT_OF(guards->arenas)) {
     guards->step(guards->context);
     guards->finished = true;
@@ -30,7 +30,9 @@ static struct arena *limited_arena(void) {
 bool ir_create_arenas(struct ir_function *function, struct error *error) {
   function->arena = limited_arena();
   function->values = limited_arena();
-  return (function->arena && function->values) || error_out_of_memory(error);
+  if (!function->arena || !function->values)
+    return error_out_of_memory(error);
+  return true;
 }
 
 bool ir_run_step(struct ir_function *function, void (*step)(void *), void *context,
@@ -38,7 +40,7 @@ bool ir_run_step(struct ir_function *function, void (*step)(void *), void *conte
   function->scratch = limited_arena();
   if (!function->scratch)
     return error_out_of_memory(error);
-  struct guards guards = {
+  struct arena_guards guards = {
       {function->arena, function->values, function->scratch}, 0, step, context, error};
   enter_next(&guards);
   arena_destroy(function->scratch);

@@ -144,7 +144,7 @@ static void find_loop(struct ir_function *function, struct ir_block *header) {
 }
 
 // The members of each loop, as lists by reverse postorder. A header stands for its whole loop.
-struct layout {
+struct block_layout {
   struct ir_function *function;
   struct ir_block **first_inside, **next_beside;
 };
@@ -158,7 +158,7 @@ static void lay_out_block(struct ir_function *function, struct ir_block *block) 
     }
 }
 
-static void lay_out(const struct layout *layout, struct ir_block *block) {
+static void lay_out(const struct block_layout *layout, struct ir_block *block) {
   struct ir_function *function = layout->function;
   for (; block; block = layout->next_beside[block->order]) {
     lay_out_block(function, block);
@@ -180,8 +180,8 @@ void cfg_analyze(struct ir_function *function) {
   for (size_t order = function->blocks.count; order-- > 0;)
     find_loop(function, function->blocks.items[order]);
 
-  const struct layout layout = {function, IR_BLOCK_TABLE(function, struct ir_block *),
-                                IR_BLOCK_TABLE(function, struct ir_block *)};
+  const struct block_layout layout = {function, IR_BLOCK_TABLE(function, struct ir_block *),
+                                      IR_BLOCK_TABLE(function, struct ir_block *)};
   struct ir_block *first = NULL;
   for (size_t order = function->blocks.count; order-- > 0;) {
     struct ir_block *block = function->blocks.items[order];

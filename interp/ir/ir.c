@@ -64,8 +64,14 @@ static void link_before(struct ir_block *block, struct ir_value *next, struct ir
   value->block = block;
   value->next = next;
   value->previous = next ? next->previous : block->last;
-  *(value->previous ? &value->previous->next : &block->first) = value;
-  *(next ? &next->previous : &block->last) = value;
+  if (value->previous)
+    value->previous->next = value;
+  else
+    block->first = value;
+  if (next)
+    next->previous = value;
+  else
+    block->last = value;
 }
 
 struct ir_value *ir_add(struct ir_function *function, enum ir_op op, enum ir_type type,
@@ -264,8 +270,14 @@ void ir_branch(struct ir_function *function, struct ir_value *condition, struct 
 }
 
 void ir_remove(struct ir_value *value) {
-  *(value->previous ? &value->previous->next : &value->block->first) = value->next;
-  *(value->next ? &value->next->previous : &value->block->last) = value->previous;
+  if (value->previous)
+    value->previous->next = value->next;
+  else
+    value->block->first = value->next;
+  if (value->next)
+    value->next->previous = value->previous;
+  else
+    value->block->last = value->previous;
   value->block = NULL;
 }
 

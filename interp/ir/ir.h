@@ -26,7 +26,7 @@ enum ir_flag {
   X(LANE, IR_PURE)      /* the work-item's position in its task */                                 \
   X(OBJECT, IR_PURE)    /* a pointer to `variable` */                                              \
   X(UNDEFINED, 0)       /* zero, standing for what `variable` (or NULL) held before any store */   \
-                        /* in its lowest `constant` bits, or in all if that is 0 */                \
+                        /* in the part that `constant` gives, or in all if that is 0 */            \
   /* operations.h gives the meaning of these. */                                                   \
   X(ADD, IR_PURE | IR_COMMUTATIVE)    X(SUB, IR_PURE)      X(MUL, IR_PURE | IR_COMMUTATIVE)        \
   X(UDIV, IR_PURE)                    X(SDIV, IR_PURE)                                             \
@@ -51,12 +51,15 @@ enum ir_flag {
   X(FLOAT_TO_SIGNED, IR_PURE)         X(FLOAT_TO_UNSIGNED, IR_PURE)                                \
   X(HALF_TO_FLOAT, IR_PURE)           X(FLOAT_TO_HALF, IR_PURE)                                    \
   X(MAP, IR_PURE)       /* `map` of the operands */                                                \
+  /* Its first operand, which a checker takes for undefined where the second is true. */           \
+  X(POISON, IR_PURE)    /* `poison`; the checker takes it out again */                             \
   /* Memory. The first operand is a pointer, and `access` says the rest. */                        \
   X(LOAD, 0)            /* component number `constant` of the access */                            \
   X(STORE, IR_EFFECT)   /* one more operand for each component */                                  \
   X(ATOMIC, IR_EFFECT)  /* then the operand and the comparator; gives the old value */             \
   X(FENCE, IR_EFFECT)   /* no pointer */                                                           \
-  X(FORGET, IR_EFFECT)  /* no pointer: private `variable` starts a new life */                     \
+  X(FORGET, IR_EFFECT)  /* no pointer: private `variable` starts a new life, */                    \
+                        /* or with a `constant` of IR_LIFE_ENDS, its function has returned */      \
   /* Calls out to C. */                                                                            \
   X(CALL, IR_EFFECT)    /* `call` */                                                               \
   X(RESULT, IR_EFFECT)  /* extra result number `constant` of the CALL just before */               \
@@ -79,6 +82,9 @@ enum ir_op {
       IR_OP_COUNT
 };
 
+// The `constant` of an UNDEFINED is its offset in the variable times this, plus its width in bits.
+enum { IR_UNDEFINED_OFFSET_UNIT = 128 };
+
 // What a launch provides. The ids and sizes take three slots each, one for each dimension.
 enum ir_input {
   IR_INPUT_GROUP_ID = 0,   // of the task's first group; only this and the next change in a launch
@@ -90,8 +96,18 @@ enum ir_input {
   IR_INPUT_GROUP_COUNT = 18,
   IR_INPUT_DIMENSIONS = 21,
   IR_INPUT_SUB_GROUP_SIZE,
-  IR_INPUT_TASK_WIDTH, // work-items in the first dimension, over all the groups of a task
+  IR_INPUT_TASK_WIDTH, // work-items in the packed dimension, over all the groups of a task
   IR_INPUT_ARGUMENTS,  // then the scalars of each argument
+};
+
+// What a private variable is a whole copy of: bytes of a constant, of another such variable or of
+// an argument. Once passes/share.c has put the variable in constant memory, it is those bytes.
+struct ir_fill {
+  const struct ir_variable *source; // NULL for an argument
+  uint64_t offset;                  // in the source
+  uint32_t argument;
+  bool starts_life; // the copy comes first in each life of the variable
+  bool may_change;  // something else writes the variable, or could
 };
 
 // Memory that the module declares.
@@ -101,7 +117,8 @@ struct ir_variable {
   uint64_t size;
   const struct place *place; // where it is first used, or NULL
   uint32_t object;           // its number in pointers; private ones get theirs after promotion
-  const void *identity;      // the same for all the copies that inlining makes
+  const void *identity;      // a key, the same for all the copies that inlining makes
+  struct ir_fill *fill;      // or NULL
 };
 
 enum ir_atomic {
@@ -133,6 +150,7 @@ struct ir_access {
   bool is_volatile;
   bool is_pointer; // the value is a pointer, held in memory as an address
   bool is_copy;    // part of a copy of raw memory or of a whole struct, which may move padding
+  bool fills;      // a store of the copy that its variable's `fill` describes
   enum ir_atomic atomic;
   bool is_check; // a checker or the compiler made it, and the source did not ask for it
 };
@@ -164,8 +182,10 @@ static inline uint64_t ir_shape_constant(enum ir_index kind, uint32_t scale) {
 
 struct call;
 struct meeting;
+struct poison;
 struct worker;
 
+enum { IR_LIFE_ENDS = 1 };
 enum { IR_MAP_MAX_OPERANDS = 3, IR_CALL_MAX_EXTRA_RESULTS = 4 };
 
 // A pure function on packed arrays of 32- or 64-bit values, which never overlap the result. It
@@ -177,7 +197,7 @@ struct ir_map {
   const void *data;
 };
 
-// Runs once for the active lanes of a batch; see run/batch.h.
+// Runs once for the active lanes of a batch; see machine/batch.h.
 struct ir_call {
   const char *name;
   void (*run)(const struct call *call);
@@ -185,10 +205,18 @@ struct ir_call {
   bool polls;    // a loop around it may be waiting for another work-item, as with a pipe
   bool observes; // it changes no memory that the kernel can read
   bool is_check; // a checker made it, not the kernel
+  bool pauses;   // it may change the batch's state, and then the batch leaves off after it
+  bool is_mark;  // it goes before the code runs, so its pointer keeps no variable in memory
 };
 
 // Whose first operands make up a member's result, for following uninitialised values.
 enum ir_flow { IR_FLOW_NONE, IR_FLOW_ONE, IR_FLOW_FOLD }; // a fold's data is a struct fold
+
+// The operands of a barrier, of each half of a split one, and of a fence.
+enum { BARRIER_SCOPE, BARRIER_SEMANTICS, BARRIER_OPERAND_COUNT };
+
+// An arrival lets its work-items go straight on, so it is no `is_barrier`. A wait is.
+enum barrier_half { BARRIER_UNSPLIT, BARRIER_ARRIVE, BARRIER_WAIT };
 
 // Runs once for each work-group or sub-group, when all its work-items have arrived.
 struct ir_collective {
@@ -199,6 +227,7 @@ struct ir_collective {
   bool active_only; // a non-uniform sub-group operation: it takes those that are here, at once
   bool is_barrier;  // its operands start with a memory scope and semantics
   enum ir_flow flow;
+  enum barrier_half half;
 };
 
 struct ir_value {
@@ -213,6 +242,7 @@ struct ir_value {
     struct ir_variable *variable;
     const struct ir_access *access;
     const struct ir_map *map;
+    const struct poison *poison;
     const struct ir_call *call;
     const struct ir_collective *collective;
   };
@@ -266,7 +296,7 @@ struct ir_function {
   VECTOR(struct ir_slot) slots;
   uint32_t value_count;
   bool locals_vary; // a batch holds several work-groups, each with its own local memory
-  void *checker;    // in `arena`; see check/state.h
+  struct instrumentation *instrumentation; // or NULL; in `arena`
 
   // New values go before `cursor`, or at the end of `block` if that is NULL, and get `place`.
   struct ir_block *block;

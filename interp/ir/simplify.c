@@ -226,7 +226,7 @@ static struct ir_value *simplify_binary(struct ir_function *function, enum ir_op
                                         struct ir_value *a, struct ir_value *b) {
   if (is_constant(a) && ir_has_flag(op, IR_COMMUTATIVE))
     return ir_binary(function, op, b, a);
-  if (op == IR_OFFSET && a->op == IR_OFFSET)
+  if (op == IR_OFFSET && a->op == IR_OFFSET && !ir_is_constant(b, 0))
     return ir_binary(function, op, ir_operand(a, 0),
                      ir_binary(function, IR_ADD, ir_operand(a, 1), b));
   if (is_constant(b))

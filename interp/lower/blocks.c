@@ -1,8 +1,7 @@
 // A function's blocks. Each is lowered once something leads to it, so its dominators come first.
 // A phi is a run of slots, set before each branch to its block.
-#include "interp/check/check.h"
 #include "interp/lower/tables.h"
-#include "interp/program.h"
+#include "spirv/lines.h"
 
 #include <stdlib.h>
 
@@ -117,6 +116,25 @@ static void run_report(const struct call *call) {
                "%s", (const char *)call->data);
 }
 
+static void run_trap(const struct call *call) {
+  LANES_FOR_EACH (lane, &call->batch->active)
+    batch_report(call->batch, lane, call->place, FINDING_TRAP, NULL, "the work-item traps here");
+}
+
+// SPIR-V has no trap, so the translator writes a call of a function that is only an OpUnreachable.
+static void lower_unreachable(struct lowering *lowering) {
+  static const struct ir_call trap = {"trap", run_trap};
+  struct ir_function *function = lowering->function;
+  const char *name = function->place->function;
+  if (!name || !text_skip(&name, "lockstep.trap") || !function->place->caller) {
+    lower_dead_end(lowering, "control reaches code that is marked unreachable");
+    return;
+  }
+  function->place = function->place->caller;
+  ir_call(function, &trap, IR_VOID, NULL, 0);
+  ir_add(function, IR_RETURN, IR_VOID, NULL, 0);
+}
+
 void lower_dead_end(struct lowering *lowering, const char *message) {
   struct ir_call *call = ARENA_NEW(lowering->function->arena, struct ir_call);
   *call = (struct ir_call){"report", run_report, message};
@@ -125,16 +143,14 @@ void lower_dead_end(struct lowering *lowering, const char *message) {
 }
 
 static void lower_terminator(struct lowering *lowering) {
-  const struct frame *frame = lowering->frame;
+  const struct inline_frame *frame = lowering->frame;
   switch (lowering->instruction.opcode) {
   case SpvOpBranch:
     ir_jump(lowering->function, edge_to(lowering, lowering->instruction.operands[0]));
     break;
   case SpvOpBranchConditional: lower_branch(lowering); break;
   case SpvOpSwitch: lower_switch(lowering); break;
-  case SpvOpUnreachable:
-    lower_dead_end(lowering, "control reaches code that is marked unreachable");
-    break;
+  case SpvOpUnreachable: lower_unreachable(lowering); break;
   case SpvOpReturnValue:
   case SpvOpReturn: {
     const struct scalars value =
@@ -148,28 +164,33 @@ static void lower_terminator(struct lowering *lowering) {
   }
 }
 
+// SYCL makes every access inside its headers, so their lines give way to the user's call.
+static struct spirv_line line_to_show(const struct inline_frame *frame, struct spirv_line own) {
+  const struct place *call = frame->caller ? &frame->caller->line : NULL;
+  if (!call || !call->line || !place_file_is_library(own.file) || place_file_is_library(call->file))
+    return own;
+  return (struct spirv_line){call->file, call->line, call->column};
+}
+
 // An instruction with no line of its own keeps the one before, which is nearly always its source.
 static void find_place(struct lowering *lowering) {
   const struct spirv_instruction instruction = lowering->instruction;
   struct place *line = &lowering->frame->line;
-  const char *file = spirv_string(lowering->module, instruction.operands[0]);
-  if (instruction.opcode == SpvOpLine && file && instruction.operands[1]) {
-    line->file = file;
-    line->line = instruction.operands[1];
-    line->column = instruction.operands[2];
+  struct spirv_line source;
+  if (spirv_line_of(lowering->module, instruction, &source)) {
+    source = line_to_show(lowering->frame, source);
+    line->file = source.file;
+    line->line = source.line;
+    line->column = source.column;
   }
   if (is_line(instruction.opcode))
     return;
-  uint64_t *place =
-      map_slot(lowering->function->scratch, &lowering->tables->places, instruction.offset);
+  lower_follow_scope(lowering);
   line->instruction = instruction.offset;
-  if (!*place)
-    *place = (uintptr_t)arena_copy(lowering->function->arena, line, sizeof *line);
-  lowering->function->place = (const struct place *)(uintptr_t)*place;
+  lowering->function->place = arena_copy(lowering->function->arena, line, sizeof *line);
 }
 
 static void lower_block(struct lowering *lowering, const struct spirv_block *source) {
-  const bool is_checked = variant_is_checked(lowering->variant);
   lowering->frame->label = source->label;
   SPIRV_FOR_EACH (instruction, lowering->module, source->body) {
     lowering->instruction = instruction;
@@ -182,8 +203,9 @@ static void lower_block(struct lowering *lowering, const struct spirv_block *sou
     const bool ends_block = instruction.offset == source->terminator;
     const bool leaves = ends_block || instruction.opcode == SpvOpFunctionCall ||
                         instruction.opcode == SpvOpFunctionPointerCallINTEL;
-    if (is_checked && leaves)
-      check_instruction_lowered(lowering);
+    INSTRUMENTS_CALL(lowering->instruments, lowering_instruction, lowering);
+    if (leaves)
+      INSTRUMENTS_CALL(lowering->instruments, instruction_lowered, lowering);
     if (ends_block)
       lower_terminator(lowering);
     else if (instruction.opcode != SpvOpPhi)
@@ -192,13 +214,15 @@ static void lower_block(struct lowering *lowering, const struct spirv_block *sou
       lower_define(lowering,
                    lower_get_slots(lowering, lower_facts(lowering, instruction.result)->first_slot,
                                    instruction.type));
-    if (is_checked && !leaves)
-      check_instruction_lowered(lowering);
+    if (!leaves)
+      INSTRUMENTS_CALL(lowering->instruments, instruction_lowered, lowering);
   }
 }
 
 void lower_blocks(struct lowering *lowering) {
-  struct frame *frame = lowering->frame;
+  struct inline_frame *frame = lowering->frame;
+  if (lowering->tables->instruction_count == 0)
+    INSTRUMENTS_CALL(lowering->instruments, begin_kernel, lowering);
   for (size_t index = 0; index < frame->function->block_count; index++) {
     const struct spirv_block *source = &frame->function->blocks[index];
     *lower_facts(lowering, source->label) = (struct id_facts){.source = source};

@@ -1,7 +1,8 @@
 // Calls, which are all inlined.
 #include "interp/lower/tables.h"
+#include "spirv/debug.h"
 
-enum { CALL_DEPTH_LIMIT = 256 };
+enum { CALL_DEPTH_LIMIT = 256, FUNCTION_ALIGNMENT = 4096 };
 
 uint32_t lower_slots_for(struct lowering *lowering, spirv_id type) {
   const struct leaves leaves = lower_leaves(lowering, type);
@@ -32,17 +33,8 @@ static bool is_by_value(const struct lowering *lowering, spirv_id parameter) {
   return false;
 }
 
-// Clang puts a kernel's body in a function of its own, under a longer name.
-static const char *function_name(const struct spirv_module *module, spirv_id function) {
-  static const char BODY[] = "__clang_ocl_kern_imp_";
-  const struct spirv_entry_point *entry = spirv_entry_point_of(module, function);
-  const char *name = entry ? entry->name : spirv_linkage(module, function, NULL);
-  name = name ? name : spirv_name(module, function);
-  return name && strncmp(name, BODY, sizeof BODY - 1) == 0 ? name + sizeof BODY - 1 : name;
-}
-
 static bool is_being_inlined(const struct lowering *lowering, const struct spirv_function *callee) {
-  const struct frame *frame = lowering->frame;
+  const struct inline_frame *frame = lowering->frame;
   while (frame && frame->function != callee)
     frame = frame->caller;
   return frame;
@@ -51,6 +43,7 @@ static bool is_being_inlined(const struct lowering *lowering, const struct spirv
 static void define_parameter(struct lowering *lowering, spirv_id parameter, struct scalars value) {
   const spirv_id type = spirv_type_of(lowering->module, parameter);
   lower_require_type(lowering, value, type);
+  lower_accept_decorations(lowering, parameter);
   if (lowering->frame && is_by_value(lowering, parameter)) {
     const spirv_id pointee = lower_pointee(lowering, type);
     const uint64_t size = lower_size_of(lowering, pointee);
@@ -67,9 +60,11 @@ static void define_parameter(struct lowering *lowering, spirv_id parameter, stru
 // What is read through a pointer that outlives the call then counts as never written.
 static void forget_variables(struct lowering *lowering, const struct spirv_function *callee) {
   SPIRV_FOR_EACH (instruction, lowering->module, callee->blocks[0].body)
-    if (instruction.opcode == SpvOpVariable)
-      ir_add(lowering->function, IR_FORGET, IR_VOID, NULL, 0)->variable =
-          lower_value(lowering, instruction.result).items[0]->variable;
+    if (instruction.opcode == SpvOpVariable) {
+      struct ir_value *forget = ir_add(lowering->function, IR_FORGET, IR_VOID, NULL, 0);
+      forget->variable = lower_value(lowering, instruction.result).items[0]->variable;
+      forget->constant = IR_LIFE_ENDS;
+    }
 }
 
 struct scalars lower_inline(struct lowering *lowering, spirv_id id, const struct scalars *arguments,
@@ -78,7 +73,7 @@ struct scalars lower_inline(struct lowering *lowering, spirv_id id, const struct
   const struct spirv_function *callee = spirv_function(lowering->module, id);
   if (!callee || callee->parameter_count != count)
     lower_refuse(lowering, "%%%u is not a function of %zu parameters", id, count);
-  const char *name = function_name(lowering->module, id);
+  const char *name = spirv_function_name(lowering->module, id);
   const uint32_t depth = lowering->frame ? lowering->frame->depth + 1 : 0;
   if (!callee->block_count)
     lower_refuse(lowering, "function '%s' is not defined in this module", name ? name : "");
@@ -86,25 +81,30 @@ struct scalars lower_inline(struct lowering *lowering, spirv_id id, const struct
     lower_refuse(lowering, "function '%s' calls itself, which OpenCL forbids", name ? name : "");
   if (depth > CALL_DEPTH_LIMIT)
     lower_refuse(lowering, "calls nest more than the limit of %d deep", CALL_DEPTH_LIMIT);
+  lower_accept_mask(lowering, SPIRV_KIND_FUNCTION_CONTROL, callee->control);
+  lower_accept_decorations(lowering, id);
+  lower_accept_modes(lowering, id);
   for (size_t index = 0; index < count; index++)
     define_parameter(lowering, callee->parameters[index], arguments[index]);
 
   const struct spirv_instruction call = lowering->instruction;
   const struct place *place = function->place;
-  struct frame frame = {callee,
-                        lowering->frame,
-                        depth,
-                        .continuation = ir_block(function),
-                        .first_result_slot = lower_slots_for(lowering, callee->return_type),
-                        .line = *place};
-  frame.line.function = name;
+  struct inline_frame frame = {callee,
+                               lowering->frame,
+                               depth,
+                               .continuation = ir_block(function),
+                               .first_result_slot = lower_slots_for(lowering, callee->return_type),
+                               .line = *place};
+  frame.line.function = frame.name = name;
+  frame.line.caller = frame.call = depth ? lower_caller(name, place) : NULL;
   lowering->frame = &frame;
+  lower_begin_stack(lowering);
   lower_blocks(lowering);
   lowering->frame = frame.caller;
   lowering->instruction = call;
   function->place = place;
   ir_insert_at_end(function, frame.continuation);
-  if (lowering->frame && lowering->variant->instruments & INSTRUMENT_UNINITIALIZED)
+  if (lowering->frame && lowering->variant->tracks_lifetimes)
     forget_variables(lowering, callee);
   return lower_get_slots(lowering, frame.first_result_slot, callee->return_type);
 }
@@ -136,7 +136,20 @@ static bool fits_call(struct lowering *lowering, const struct spirv_function *ca
   return fits;
 }
 
-// A function pointer is the function's id. The call tries each function whose address is taken.
+// SPIR-V does not carry a function's alignment, so each gets a page. C++ needs the lowest bit
+// clear, since in a pointer to a member function that bit means "virtual".
+uint32_t lower_function_address(struct lowering *lowering, spirv_id id) {
+  const struct spirv_function *function = spirv_function(lowering->module, id);
+  if (!function)
+    lower_refuse(lowering, "%%%u is not a function", id);
+  const size_t number = (size_t)(function - lowering->module->functions) + 1;
+  if (number > UINT32_MAX / FUNCTION_ALIGNMENT)
+    lower_refuse(lowering, "only the first %u functions have addresses",
+                 UINT32_MAX / FUNCTION_ALIGNMENT);
+  return (uint32_t)number * FUNCTION_ALIGNMENT;
+}
+
+// The call tries each function whose address is taken.
 static struct scalars call_through_pointer(struct lowering *lowering) {
   struct ir_function *function = lowering->function;
   struct ir_value *pointer = lower_scalar(lowering, 0);
@@ -147,7 +160,8 @@ static struct scalars call_through_pointer(struct lowering *lowering) {
         !fits_call(lowering, spirv_function(lowering->module, constant.operands[0])))
       continue;
     struct ir_block *match = ir_block(function), *rest = ir_block(function);
-    ir_branch(function, ir_with(function, IR_EQ, pointer, constant.operands[0]), match, rest);
+    const uint32_t address = lower_function_address(lowering, constant.operands[0]);
+    ir_branch(function, ir_with(function, IR_EQ, pointer, address), match, rest);
     ir_insert_at_end(function, match);
     lower_set_slots(lowering, slots, call_with_operands(lowering, constant.operands[0]));
     ir_jump(function, done);

@@ -23,6 +23,13 @@ static struct scalars construct(struct lowering *lowering) {
   return result;
 }
 
+static struct scalars replicate(struct lowering *lowering) {
+  const struct scalars result = new_result(lowering), part = lower_operand(lowering, 0);
+  for (size_t position = 0; part.count && position < result.count; position += part.count)
+    copy_into(lowering, result, position, part);
+  return result;
+}
+
 // Where the member that the literals from operand `first` on name starts, and its type.
 static size_t find_member(struct lowering *lowering, spirv_id *type, size_t first) {
   size_t position = 0;
@@ -109,7 +116,7 @@ static struct scalars select_each(struct lowering *lowering) {
   return result;
 }
 
-static struct leaf only_leaf(struct lowering *lowering, spirv_id type) {
+static struct type_leaf only_leaf(struct lowering *lowering, spirv_id type) {
   const struct leaves leaves = lower_leaves(lowering, spirv_scalar_type(lowering->module, type));
   if (leaves.count != 1)
     lower_refuse(lowering, "type %%%u is neither a scalar nor a vector", type);
@@ -118,7 +125,7 @@ static struct leaf only_leaf(struct lowering *lowering, spirv_id type) {
 
 // Bits `start` to `start + count` of the components laid end to end.
 static struct ir_value *take_bits(struct lowering *lowering, struct scalars source,
-                                  struct leaf from, size_t start, unsigned count) {
+                                  struct type_leaf from, size_t start, unsigned count) {
   struct ir_function *function = lowering->function;
   struct ir_value *result = ir_constant(function, ir_type_for(count), 0);
   for (size_t bit = start; bit < start + count; bit = (bit / from.bits + 1) * from.bits) {
@@ -135,8 +142,8 @@ static struct ir_value *take_bits(struct lowering *lowering, struct scalars sour
 
 static struct scalars bitcast(struct lowering *lowering) {
   const struct scalars source = lower_operand(lowering, 0), result = new_result(lowering);
-  const struct leaf from = only_leaf(lowering, lower_operand_type(lowering, 0));
-  const struct leaf to = only_leaf(lowering, lowering->instruction.type);
+  const struct type_leaf from = only_leaf(lowering, lower_operand_type(lowering, 0));
+  const struct type_leaf to = only_leaf(lowering, lowering->instruction.type);
   if (from.kind == to.kind && from.bits == to.bits)
     return source;
   if ((size_t)source.count * from.bits != (size_t)result.count * to.bits)
@@ -159,6 +166,9 @@ bool lower_composites(struct lowering *lowering) {
   case SpvOpConstantComposite:
   case SpvOpSpecConstantComposite:
   case SpvOpCompositeConstruct: lower = construct; break;
+  case SpvOpConstantCompositeReplicateEXT:
+  case SpvOpSpecConstantCompositeReplicateEXT:
+  case SpvOpCompositeConstructReplicateEXT: lower = replicate; break;
   case SpvOpCompositeExtract: lower = extract; break;
   case SpvOpCompositeInsert: lower = insert; break;
   case SpvOpVectorShuffle: lower = shuffle; break;
@@ -168,6 +178,8 @@ bool lower_composites(struct lowering *lowering) {
   case SpvOpBitcast: lower = bitcast; break;
   case SpvOpCopyObject:
   case SpvOpCopyLogical:
+  case SpvOpFreezeKHR:
+  case SpvOpArithmeticFenceEXT:
   case SpvOpPtrCastToGeneric:
   case SpvOpGenericCastToPtr:
   case SpvOpPtrCastToCrossWorkgroupINTEL:

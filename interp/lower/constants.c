@@ -19,7 +19,7 @@ static void lower_number(struct lowering *lowering, uint64_t bits) {
   const struct leaves leaves = lower_leaves(lowering, lowering->instruction.type);
   if (leaves.count != 1)
     lower_refuse(lowering, "its type is not a scalar");
-  const struct leaf leaf = leaves.items[0];
+  const struct type_leaf leaf = leaves.items[0];
   lower_define_scalar(lowering,
                       ir_constant(lowering->function, lower_leaf_type(leaf),
                                   leaf.kind == LEAF_BOOL ? bits : bits & ir_ones(leaf.bits)));
@@ -33,13 +33,16 @@ bool lower_constants(struct lowering *lowering) {
   case SpvOpConstantFalse:
   case SpvOpSpecConstantFalse:
   case SpvOpConstantNull: lower_filled(lowering, false); break;
+  case SpvOpPoisonKHR:
   case SpvOpUndef: lower_filled(lowering, true); break;
   case SpvOpConstant:
   case SpvOpSpecConstant:
     lower_number(lowering, instruction->operands[0] | (uint64_t)spirv_operand_or(*instruction, 1, 0)
                                                           << 32);
     break;
-  case SpvOpConstantFunctionPointerINTEL: lower_number(lowering, instruction->operands[0]); break;
+  case SpvOpConstantFunctionPointerINTEL:
+    lower_number(lowering, lower_function_address(lowering, instruction->operands[0]));
+    break;
   case SpvOpSizeOf:
     lower_number(lowering,
                  lower_size_of(lowering, lower_pointee(lowering, lower_operand_type(lowering, 0))));

@@ -2,19 +2,20 @@
 // loops.
 #include "interp/lower/tables.h"
 
-enum { STRAIGHT_LIMIT = 512, STEP_BYTES = 16 };
+enum { STRAIGHT_LIMIT = 512, STEP_BYTES = 16, SEARCH_LIMIT = 256 };
 
 struct leaves lower_pieces(struct lowering *lowering, spirv_id type, uint64_t size,
                            unsigned alignment) {
   const struct leaves leaves = type ? lower_leaves(lowering, type) : (struct leaves){0};
   const uint64_t widest = alignment >= 4 ? 4 : alignment >= 2 ? 2 : 1;
-  VECTOR(struct leaf) pieces = {0};
+  VECTOR(struct type_leaf) pieces = {0};
   for (uint64_t offset = 0, next = 0; offset < size;) {
     const uint64_t gap = (next < leaves.count ? leaves.items[next].offset : size) - offset;
-    struct leaf piece = {offset, (uint8_t)widest};
+    struct type_leaf piece = {offset, (uint8_t)widest};
     if (!gap) {
       piece.size = leaves.items[next].size;
       piece.kind = leaves.items[next++].kind == LEAF_POINTER ? LEAF_POINTER : LEAF_NUMBER;
+      next += next < leaves.count && leaves.items[next].shift; // it shares the byte
     }
     while (gap && (piece.size > gap || offset % piece.size))
       piece.size /= 2;
@@ -56,10 +57,51 @@ static void copy_in_steps(struct lowering *lowering, struct location to, struct 
   ir_insert_at_end(function, done);
 }
 
+static bool reaches(struct location end, const struct ir_variable *variable) {
+  return !end.is_volatile && (end.space == variable->space || end.space == SPACE_GENERIC);
+}
+
+// Whether the variable's life starts in this block, and nothing has named it since.
+static bool is_unused_so_far(const struct ir_function *function,
+                             const struct ir_variable *variable) {
+  const struct ir_value *value =
+      function->cursor ? function->cursor->previous : function->block->last;
+  for (int left = SEARCH_LIMIT; value && left > 0; value = value->previous, left--) {
+    if (value->op == IR_FORGET && value->variable == variable)
+      return true;
+    for (size_t index = 0; index < value->operand_count; index++)
+      if (value->operands[index] && ir_pointer_variable(value->operands[index]) == variable)
+        return false;
+  }
+  return false;
+}
+
+// Whether all of a private variable is copied from bytes that may never change; see passes/share.c.
+static bool note_fill(struct ir_function *function, struct location to, struct location from,
+                      uint64_t size) {
+  const bool has_offset =
+      from.pointer->op == IR_OFFSET && ir_operand(from.pointer, 1)->op == IR_CONSTANT;
+  const struct ir_value *root = has_offset ? ir_operand(from.pointer, 0) : from.pointer;
+  const uint64_t offset = has_offset ? ir_operand(from.pointer, 1)->constant : 0;
+  if (to.pointer->op != IR_OBJECT || root->op != IR_OBJECT)
+    return false;
+  struct ir_variable *target = to.pointer->variable;
+  const struct ir_variable *source = root->variable;
+  if (target->space != SPACE_PRIVATE || target->fill || target->size != size ||
+      !(source->space == SPACE_CONSTANT || (source->fill && source->fill->starts_life)) ||
+      offset > source->size || size > source->size - offset ||
+      (from.alignment && offset % from.alignment) || !reaches(to, target) || !reaches(from, source))
+    return false;
+  const struct ir_fill fill = {source, offset, .starts_life = is_unused_so_far(function, target)};
+  target->fill = arena_copy(function->arena, &fill, sizeof fill);
+  return true;
+}
+
 void lower_copy(struct lowering *lowering, struct location to, struct location from,
                 struct ir_value *size, spirv_id type) {
   struct ir_function *function = lowering->function;
   to.is_copy = from.is_copy = true;
+  to.fills = size->op == IR_CONSTANT && note_fill(function, to, from, size->constant);
   if (size->op == IR_CONSTANT && size->constant <= STRAIGHT_LIMIT) {
     copy_pieces(lowering, to, from, size->constant, type);
     return;

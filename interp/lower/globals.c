@@ -1,9 +1,8 @@
 // Program-scope variables in global and constant memory, and their initial contents.
 #include "interp/ir/arenas.h"
 #include "interp/lower/tables.h"
+#include "interp/machine/objects.h"
 #include "interp/passes/passes.h"
-#include "interp/program.h"
-#include "interp/run/objects.h"
 
 #include <inttypes.h>
 
@@ -22,7 +21,7 @@ static bool is_program_scope(struct lowering *lowering, struct spirv_instruction
 }
 
 static void create_variable(struct lowering *lowering) {
-  struct interp_program *program = lowering->program;
+  struct program_state *program = lowering->program;
   const struct spirv_instruction instruction = lowering->instruction;
   const uint64_t size = lower_size_of(lowering, lower_pointee(lowering, instruction.type));
   const enum memory_space space = lower_space(lowering, instruction.type);
@@ -43,12 +42,18 @@ static void create_variable(struct lowering *lowering) {
   struct object *object = &program->objects[variable->object];
   *object = object_make(variable->name, space, arena_allocate(program->arena, 1, size), size);
   object->variable = variable;
-  object->address = pointer_to_object(variable->object);
+  // LLVM has constants in the private address space, and SPIR-V can keep them only here.
+  if (space == SPACE_GLOBAL &&
+      spirv_decoration(program->module, instruction.result, SpvDecorationConstant))
+    object->readable |= 1U << SPACE_PRIVATE;
+  object->address = program->may_keep_addresses && program->module->address_bits == 64
+                        ? object_fresh_address_64(object)
+                        : pointer_to_object(variable->object);
   if (program->module->address_bits == 32 && !object_place_32(object, &program->next_address))
     lower_refuse(lowering, "the program's variables do not fit 32-bit addresses");
 }
 
-static uint64_t address_of(const struct interp_program *program, uint64_t pointer) {
+static uint64_t address_of(const struct program_state *program, uint64_t pointer) {
   const struct worker worker = {.objects = program->objects, .object_count = program->object_count};
   return worker_address_of(&worker, pointer);
 }
@@ -76,13 +81,21 @@ static void write_constant(struct lowering *lowering, spirv_id id, spirv_id type
   if (constant.opcode == SpvOpConstantNull || constant.opcode == SpvOpUndef ||
       !lower_size_of(lowering, type))
     return;
-  if (constant.opcode == SpvOpConstantComposite || constant.opcode == SpvOpSpecConstantComposite) {
+  const bool is_replicated = constant.opcode == SpvOpConstantCompositeReplicateEXT ||
+                             constant.opcode == SpvOpSpecConstantCompositeReplicateEXT;
+  const bool is_listed =
+      constant.opcode == SpvOpConstantComposite || constant.opcode == SpvOpSpecConstantComposite;
+  if ((is_listed || is_replicated) && !lower_is_packed(lowering, type)) {
     const bool is_struct = spirv_opcode_of(lowering->module, type) == SpvOpTypeStruct;
-    if (constant.operand_count != lower_member_count(lowering, type))
+    // A cooperative matrix is filled for any size of sub-group.
+    const uint32_t count = spirv_opcode_of(lowering->module, type) == SpvOpTypeVector
+                               ? spirv_component_count(lowering->module, type)
+                               : lower_member_count(lowering, type);
+    if (is_listed && constant.operand_count != count)
       lower_refuse(lowering, "its initializer has the wrong number of members");
-    for (uint32_t index = 0; index < constant.operand_count; index++) {
+    for (uint32_t index = 0; index < count; index++) {
       const spirv_id member = lower_member_type(lowering, type, index);
-      write_constant(lowering, constant.operands[index], member,
+      write_constant(lowering, constant.operands[is_listed ? index : 0], member,
                      bytes + (is_struct ? spirv_member_offset(lowering->module, type, index)
                                         : index * lower_size_of(lowering, member)));
     }
@@ -91,18 +104,36 @@ static void write_constant(struct lowering *lowering, spirv_id id, spirv_id type
   const struct scalars value = lower_value(lowering, id);
   const struct leaves leaves = lower_leaves(lowering, constant.type);
   for (size_t index = 0; index < leaves.count; index++) {
-    const struct leaf leaf = leaves.items[index];
+    const struct type_leaf leaf = leaves.items[index];
     int budget = EXPRESSION_DEPTH_LIMIT;
     uint64_t bits = evaluate(lowering, value.items[index], &budget);
     bits =
         leaf.kind == LEAF_POINTER ? address_of(lowering->program, bits) : bits & ir_ones(leaf.bits);
+    if (leaf.shift)
+      bits = bits << leaf.shift | bytes[leaf.offset];
     memcpy(bytes + leaf.offset, &bits, leaf.size);
+  }
+}
+
+const uint8_t *lower_initial_bytes(struct lowering *lowering) {
+  const spirv_id type = lower_pointee(lowering, lowering->instruction.type);
+  uint8_t *bytes = arena_allocate(lowering->function->arena, 1, lower_size_of(lowering, type));
+  write_constant(lowering, lower_operand_id(lowering, 1), type, bytes);
+  return bytes;
+}
+
+// A type's decorations decide the layout of every variable and access, so they are checked first.
+static void accept_types(struct lowering *lowering) {
+  SPIRV_FOR_EACH (instruction, lowering->module, lowering->module->globals) {
+    lowering->instruction = instruction;
+    if (spirv_is_type(instruction.opcode))
+      lower_accept_decorations(lowering, instruction.result);
   }
 }
 
 static void create_variables(void *context) {
   struct lowering *lowering = context;
-  struct interp_program *program = lowering->program;
+  struct program_state *program = lowering->program;
   const struct spirv_module *module = program->module;
   VECTOR(struct spirv_instruction) variables = {0};
   SPIRV_FOR_EACH (instruction, module, module->globals)
@@ -111,6 +142,7 @@ static void create_variables(void *context) {
   program->objects = ARENA_ARRAY(program->arena, struct object, variables.count + 1);
   program->object_count = 1;
   lower_begin(lowering);
+  accept_types(lowering);
   VECTOR_FOR_EACH (variable, &variables) {
     lowering->instruction = *variable;
     create_variable(lowering);
@@ -137,11 +169,11 @@ static void create_guarded(void *context) {
       ir_run_step(function, create_variables, &creation->lowering, creation->error);
 }
 
-bool program_create_variables(struct interp_program *program, struct error *error) {
+bool lower_program_variables(struct program_state *program, const struct variant *variant,
+                             lower_family *const *families, struct error *error) {
   const struct place place = {program->file};
   struct ir_function function = {.place = &place};
-  struct creation creation = {{&function, program->module, &program->plain_variant, program},
-                              error};
+  struct creation creation = {{&function, program->module, variant, program, families}, error};
   if (ir_create_arenas(&function, error))
     arena_guard(program->arena, create_guarded, &creation, error);
   arena_destroy(function.scratch); // left over if the program's own arena failed

@@ -38,11 +38,18 @@ static struct ir_value *group_size(struct lowering *lowering) {
   return ir_unary(lowering->function, IR_NARROW, IR_32, volume(lowering, IR_INPUT_LOCAL_SIZE));
 }
 
+static bool is_side_by_side(const struct lowering *lowering, unsigned dimension) {
+  return lowering->variant->packing == PACKING_SIDE_BY_SIDE &&
+         dimension <= lowering->variant->packed_dimension;
+}
+
 // Lanes count through a box: a work-group, or several that lie side by side.
 static struct ir_value *box_size(struct lowering *lowering, unsigned dimension) {
-  return dimension == 0 && lowering->variant->packing == PACKING_SIDE_BY_SIDE
+  if (!is_side_by_side(lowering, dimension))
+    return small_input(lowering, IR_INPUT_LOCAL_SIZE, dimension);
+  return dimension == lowering->variant->packed_dimension
              ? small_input(lowering, IR_INPUT_TASK_WIDTH, 0)
-             : small_input(lowering, IR_INPUT_LOCAL_SIZE, dimension);
+             : small_input(lowering, IR_INPUT_GLOBAL_SIZE, dimension);
 }
 
 static struct ir_value *position_in_box(struct lowering *lowering, unsigned dimension) {
@@ -62,19 +69,30 @@ static struct ir_value *position_in_box(struct lowering *lowering, unsigned dime
 
 static struct ir_value *local_id(struct lowering *lowering, unsigned dimension) {
   struct ir_value *position = position_in_box(lowering, dimension);
-  if (dimension == 0 && lowering->variant->packing == PACKING_SIDE_BY_SIDE)
-    position = modulo(lowering->function, position, small_input(lowering, IR_INPUT_LOCAL_SIZE, 0));
+  if (is_side_by_side(lowering, dimension) && lowering->variant->varies[dimension])
+    position =
+        modulo(lowering->function, position, small_input(lowering, IR_INPUT_LOCAL_SIZE, dimension));
   return widen(lowering, position);
 }
 
 static struct ir_value *group_in_task(struct lowering *lowering, unsigned dimension) {
   struct ir_function *function = lowering->function;
-  if (dimension || !lowering->variant->packing)
+  const unsigned packed = lowering->variant->packed_dimension;
+  if (dimension > packed || !lowering->variant->packing)
     return ir_constant(function, IR_32, 0);
-  if (lowering->variant->packing == PACKING_IN_TURN)
-    return ir_binary(function, IR_UDIV, lane_number(lowering), group_size(lowering));
-  return ir_binary(function, IR_UDIV, position_in_box(lowering, 0),
-                   small_input(lowering, IR_INPUT_LOCAL_SIZE, 0));
+  if (lowering->variant->packing == PACKING_SIDE_BY_SIDE && !lowering->variant->varies[dimension])
+    return ir_constant(function, IR_32, 0);
+  if (lowering->variant->packing == PACKING_SIDE_BY_SIDE)
+    return ir_binary(function, IR_UDIV, position_in_box(lowering, dimension),
+                     small_input(lowering, IR_INPUT_LOCAL_SIZE, dimension));
+  struct ir_value *group =
+      ir_binary(function, IR_UDIV, lane_number(lowering), group_size(lowering));
+  for (unsigned before = 0; before < dimension; before++)
+    group =
+        ir_binary(function, IR_UDIV, group, small_input(lowering, IR_INPUT_GROUP_COUNT, before));
+  return dimension == packed
+             ? group
+             : modulo(function, group, small_input(lowering, IR_INPUT_GROUP_COUNT, dimension));
 }
 
 static struct ir_value *group_id(struct lowering *lowering, unsigned dimension) {

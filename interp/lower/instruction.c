@@ -1,11 +1,9 @@
 // Finds each instruction's family, and holds what all families use to get at values.
-#include "interp/builtins/builtins.h"
 #include "interp/lower/tables.h"
-#include "interp/pipes/pipes.h"
 
 enum { CONSTANT_DEPTH_LIMIT = 2 * SPIRV_NESTING_LIMIT, IDS_IN_PAGE = 256 };
 
-static bool lower_no_meaning(struct lowering *lowering) {
+bool lower_no_meaning(struct lowering *lowering) {
   const struct spirv_instruction instruction = lowering->instruction;
   switch (instruction.opcode) {
   case SpvOpNop:
@@ -13,7 +11,6 @@ static bool lower_no_meaning(struct lowering *lowering) {
   case SpvOpSelectionMerge:
   case SpvOpLoopControlINTEL:
   case SpvOpLifetimeStop:
-  case SpvOpRestoreMemoryINTEL:
   case SpvOpAliasDomainDeclINTEL:
   case SpvOpAliasScopeDeclINTEL:
   case SpvOpAliasScopeListDeclINTEL: return true;
@@ -25,21 +22,15 @@ static bool lower_no_meaning(struct lowering *lowering) {
   }
 }
 
-static lower_family *const FAMILIES[] = {
-    lower_float_controls,  lower_memory,     lower_arithmetic, lower_variables, lower_constants,
-    lower_pointers,        lower_composites, lower_calls,      lower_copies,    lower_pipes,
-    lower_synchronization, lower_no_meaning, lower_builtins,
-};
-
 void lower_instruction(struct lowering *lowering) {
-  for (size_t index = 0; index < COUNT_OF(FAMILIES); index++)
-    if (FAMILIES[index](lowering))
+  for (lower_family *const *family = lowering->families; *family; family++)
+    if ((*family)(lowering))
       return;
   lower_refuse(lowering, "the interpreter does not support this instruction");
 }
 
 spirv_id lower_enclosing_function(const struct lowering *lowering, unsigned outward) {
-  const struct frame *frame = lowering->frame;
+  const struct inline_frame *frame = lowering->frame;
   for (; frame && outward; outward--)
     frame = frame->caller;
   return frame ? frame->function->id : 0;
@@ -154,7 +145,8 @@ struct ir_value *lower_component(struct lowering *lowering, size_t index, size_t
 struct ir_value *lower_integer(struct lowering *lowering, size_t index, unsigned bits,
                                bool is_signed) {
   struct ir_value *value = lower_scalar(lowering, index);
-  const struct leaf leaf = lower_leaves(lowering, lower_operand_type(lowering, index)).items[0];
+  const struct type_leaf leaf =
+      lower_leaves(lowering, lower_operand_type(lowering, index)).items[0];
   if (leaf.kind == LEAF_POINTER)
     lower_refuse(lowering, "%%%u is not an integer", lower_operand_id(lowering, index));
   if (leaf.kind == LEAF_BOOL)
@@ -164,6 +156,7 @@ struct ir_value *lower_integer(struct lowering *lowering, size_t index, unsigned
 
 void lower_define(struct lowering *lowering, struct scalars result) {
   lower_require_type(lowering, result, lowering->instruction.type);
+  lower_accept_decorations(lowering, lowering->instruction.result);
   struct id_facts *facts = lower_facts(lowering, lowering->instruction.result);
   facts->value = result;
   facts->is_known = true;

@@ -9,8 +9,10 @@
 #pragma once
 
 #include "interp/ir/ir.h"
-#include "interp/variant.h"
-#include "spirv/module.h"
+#include "interp/ir/variant.h"
+#include "interp/machine/instrument.h"
+#include "interp/machine/program_state.h"
+#include "spirv/initializers.h"
 
 struct code;
 
@@ -19,19 +21,23 @@ struct scalars {
   uint32_t count;
 };
 
+struct lowering;
+
+// A family of instructions. It returns false if the current instruction is not one of its own.
+// The list of families is in interp/families.c.
+typedef bool lower_family(struct lowering *lowering);
+
 struct lowering {
   struct ir_function *function;
   const struct spirv_module *module;
   const struct variant *variant;
-  struct interp_program *program;
+  struct program_state *program;
+  lower_family *const *families;
+  struct instruments instruments;
   struct spirv_instruction instruction; // the one being lowered
-  struct frame *frame;                  // the call being inlined
+  struct inline_frame *frame;           // the call being inlined
   struct lowering_tables *tables;
 };
-
-// A family of instructions. It returns false if the current instruction is not one of its own.
-// The list of families is in instruction.c.
-typedef bool lower_family(struct lowering *lowering);
 
 _Noreturn void lower_refuse(struct lowering *lowering, const char *format, ...) PRINTF_LIKE(2);
 
@@ -64,6 +70,9 @@ struct ir_value *lower_wrap(struct lowering *lowering, struct ir_value *value, u
 struct ir_value *lower_from_half(struct lowering *lowering, struct ir_value *value, unsigned bits);
 struct ir_value *lower_to_half(struct lowering *lowering, struct ir_value *value, unsigned bits);
 
+// As spirv_component_count, but of a cooperative matrix only those that one work-item holds.
+uint32_t lower_component_count(const struct lowering *lowering, spirv_id type);
+
 // Memory.
 spirv_id lower_pointee(struct lowering *lowering, spirv_id pointer_type);
 enum memory_space lower_space(struct lowering *lowering, spirv_id pointer_type);
@@ -88,6 +97,18 @@ spirv_id lower_enclosing_function(const struct lowering *lowering, unsigned outw
 // An execution scope: the work-group or the sub-group.
 enum sync_scope lower_execution_scope(struct lowering *lowering, size_t index);
 
-// The whole kernel. It lists the pieces of arguments in the code.
-void lower_kernel(struct ir_function *function, struct interp_program *program, size_t kernel,
-                  const struct variant *variant, struct code *code);
+// An entry point, or else the initializers or finalizers, which run one after another.
+struct kernel_source {
+  const struct signature *signature;
+  const struct spirv_entry_point *entry_point; // or NULL
+  struct spirv_functions joined;
+};
+
+// The whole kernel. `start` has the members up to `instruments`. It lists the pieces of arguments
+// in the code.
+void lower_kernel(const struct lowering *start, const struct kernel_source *kernel,
+                  struct code *code);
+
+// Allocates and initialises the program-scope variables.
+bool lower_program_variables(struct program_state *program, const struct variant *variant,
+                             lower_family *const *families, struct error *error);

@@ -5,7 +5,7 @@
 enum { COMPONENT_LIMIT = 16, ALIGNMENT_LIMIT = 128 };
 
 static struct ir_access access_at(struct leaves leaves, size_t first, struct location end) {
-  const struct leaf leaf = leaves.items[first];
+  const struct type_leaf leaf = leaves.items[first];
   size_t count = 1;
   while (count < COMPONENT_LIMIT && first + count < leaves.count && leaf.kind != LEAF_POINTER &&
          leaves.items[first + count].kind == leaf.kind &&
@@ -22,6 +22,7 @@ static struct ir_access access_at(struct leaves leaves, size_t first, struct loc
       .is_volatile = end.is_volatile,
       .is_pointer = leaf.kind == LEAF_POINTER,
       .is_copy = end.is_copy,
+      .fills = end.fills,
   };
 }
 
@@ -57,7 +58,7 @@ static struct location typed_location(struct lowering *lowering, spirv_id type,
 }
 
 // The width of a leaf in a register, were it to fill its bytes.
-static unsigned stored_bits(struct leaf leaf) {
+static unsigned stored_bits(struct type_leaf leaf) {
   return leaf.kind == LEAF_POINTER ? 64 : leaf.size * 8U;
 }
 
@@ -70,10 +71,11 @@ struct scalars lower_load(struct lowering *lowering, spirv_id type, enum memory_
                     typed_location(lowering, type, space, pointer, alignment, is_volatile),
                     result.items);
   for (size_t index = 0; index < leaves.count; index++) {
-    const struct leaf leaf = leaves.items[index];
+    const struct type_leaf leaf = leaves.items[index];
     struct ir_value **value = &result.items[index];
     if (leaf.kind != LEAF_POINTER)
-      *value = ir_resize(function, *value, stored_bits(leaf), leaf.bits, false);
+      *value = ir_resize(function, ir_with(function, IR_LSHR, *value, leaf.shift),
+                         stored_bits(leaf), leaf.bits, false);
     if (leaf.kind == LEAF_BOOL)
       *value = ir_with(function, IR_NE, *value, 0);
   }
@@ -87,11 +89,17 @@ void lower_store(struct lowering *lowering, spirv_id type, enum memory_space spa
   const struct leaves leaves = lower_leaves(lowering, type);
   const struct scalars stored = lower_scalars(lowering, leaves.count);
   for (size_t index = 0; index < leaves.count; index++) {
-    const struct leaf leaf = leaves.items[index];
+    const struct type_leaf leaf = leaves.items[index];
     stored.items[index] = leaf.kind == LEAF_BOOL ? lower_wrap(lowering, value.items[index], 1)
                           : leaf.bits > stored_bits(leaf)
                               ? lower_wrap(lowering, value.items[index], stored_bits(leaf))
                               : value.items[index];
+    if (leaf.shift) { // both components store the whole byte
+      stored.items[index] =
+          ir_binary(lowering->function, IR_OR, stored.items[index - 1],
+                    ir_with(lowering->function, IR_SHL, value.items[index], leaf.shift));
+      stored.items[index - 1] = stored.items[index];
+    }
   }
   lower_store_leaves(lowering, leaves,
                      typed_location(lowering, type, space, pointer, alignment, is_volatile),
@@ -99,11 +107,11 @@ void lower_store(struct lowering *lowering, spirv_id type, enum memory_space spa
 }
 
 struct location lower_memory_operand(struct lowering *lowering, size_t pointer, size_t *index) {
-  const uint32_t with_operand =
-      SpvMemoryAccessAlignedMask | SpvMemoryAccessMakePointerAvailableMask |
-      SpvMemoryAccessMakePointerVisibleMask | SpvMemoryAccessAliasScopeINTELMaskMask |
-      SpvMemoryAccessNoAliasINTELMaskMask;
+  const uint32_t with_operand = SpvMemoryAccessAlignedMask |
+                                SpvMemoryAccessAliasScopeINTELMaskMask |
+                                SpvMemoryAccessNoAliasINTELMaskMask;
   const uint32_t mask = spirv_operand_or(lowering->instruction, *index, 0);
+  lower_accept_mask(lowering, SPIRV_KIND_MEMORY_ACCESS, mask);
   const struct location end = {
       lower_scalar(lowering, pointer), lower_space(lowering, lower_operand_type(lowering, pointer)),
       mask & SpvMemoryAccessAlignedMask ? spirv_operand_or(lowering->instruction, *index + 1, 0)
@@ -136,6 +144,7 @@ static bool store_one_component(struct lowering *lowering, struct location to) {
   const struct spirv_instruction insert = spirv_definition(module, lower_operand_id(lowering, 1));
   const struct ir_variable *variable = ir_pointer_variable(to.pointer);
   if (insert.opcode != SpvOpVectorInsertDynamic || to.is_volatile ||
+      lower_is_packed(lowering, insert.type) ||
       (variable ? variable->space : to.space) == SPACE_PRIVATE)
     return false;
   const struct ir_value *load = load_from_target(lowering, insert.operands[0]);
@@ -160,8 +169,10 @@ bool lower_memory(struct lowering *lowering) {
   if (opcode == SpvOpLoad)
     lower_define(lowering, lower_load(lowering, lowering->instruction.type, end.space, end.pointer,
                                       end.alignment, end.is_volatile));
-  else if (!store_one_component(lowering, end))
+  else if (!store_one_component(lowering, end)) {
     lower_store(lowering, lower_operand_type(lowering, 1), end.space, end.pointer,
                 lower_operand(lowering, 1), end.alignment, end.is_volatile);
+    components_narrow_store(lowering->function);
+  }
   return true;
 }

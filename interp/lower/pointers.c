@@ -1,9 +1,10 @@
-// Pointer arithmetic, comparisons and casts.
+// Pointer arithmetic, comparisons and casts. A vector of pointers goes one component at a time.
 #include "interp/lower/tables.h"
 #include "interp/passes/passes.h"
 
 static struct spirv_instruction pointer_definition(struct lowering *lowering, spirv_id type) {
-  const struct spirv_instruction definition = spirv_definition(lowering->module, type);
+  const struct spirv_instruction definition =
+      spirv_definition(lowering->module, spirv_scalar_type(lowering->module, type));
   if (definition.opcode != SpvOpTypePointer)
     lower_refuse(lowering, "type %%%u is not a pointer", type);
   return definition;
@@ -65,26 +66,39 @@ struct ir_value *lower_from_address(struct lowering *lowering, struct ir_value *
 }
 
 static struct ir_value *step_over(struct lowering *lowering, struct ir_value *pointer,
-                                  size_t operand, spirv_id element) {
-  struct ir_value *index = lower_integer(lowering, operand, lowering->module->address_bits, true);
+                                  size_t operand, size_t component, spirv_id element) {
+  const struct spirv_module *module = lowering->module;
+  const spirv_id type = lower_operand_type(lowering, operand);
+  struct ir_value *index =
+      spirv_opcode_of(module, type) == SpvOpTypeVector
+          ? ir_resize(lowering->function, lower_component(lowering, operand, component),
+                      spirv_scalar_bits(module, type), module->address_bits, true)
+          : lower_integer(lowering, operand, module->address_bits, true);
   if (ir_is_constant(index, 0))
     return pointer;
   return lower_element(lowering, pointer, index, lowering->module->address_bits,
                        lower_size_of(lowering, element));
 }
 
-static struct ir_value *access_chain(struct lowering *lowering, bool has_element) {
-  struct ir_value *pointer = lower_scalar(lowering, 0);
+static struct ir_value *access_chain(struct lowering *lowering, size_t component) {
+  const SpvOp opcode = lowering->instruction.opcode;
+  const bool has_element = opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain;
+  struct ir_value *pointer = lower_component(lowering, 0, component);
   spirv_id type = lower_pointee(lowering, lower_operand_type(lowering, 0));
   if (has_element)
-    pointer = step_over(lowering, pointer, 1, type);
+    pointer = step_over(lowering, pointer, 1, component, type);
   for (size_t operand = 1 + has_element; operand < lowering->instruction.operand_count; operand++) {
+    if (lower_is_packed(lowering, type))
+      lower_refuse(lowering, "a 4-bit component of a vector has no address");
     if (spirv_opcode_of(lowering->module, type) != SpvOpTypeStruct) {
       type = lower_member_type(lowering, type, 0);
-      pointer = step_over(lowering, pointer, operand, type);
+      pointer = step_over(lowering, pointer, operand, component, type);
       continue;
     }
-    const uint64_t index = lower_constant_operand(lowering, operand);
+    const struct ir_value *selector = lower_component(lowering, operand, component);
+    if (selector->op != IR_CONSTANT)
+      lower_refuse(lowering, "%%%u is not a constant", lower_operand_id(lowering, operand));
+    const uint64_t index = selector->constant;
     const spirv_id member = lower_member_type(lowering, type, index);
     pointer = ir_with(lowering->function, IR_OFFSET, pointer,
                       spirv_member_offset(lowering->module, type, (uint32_t)index));
@@ -103,33 +117,35 @@ static void run_space_of(const void *data, const struct worker *worker, void *re
   }
 }
 
-static struct ir_value *is_in_space(struct lowering *lowering, enum memory_space space) {
+static struct ir_value *is_in_space(struct lowering *lowering, size_t component,
+                                    enum memory_space space) {
   static const struct ir_map SPACE_OF = {"space of", run_space_of};
-  struct ir_value *pointer = lower_scalar(lowering, 0);
+  struct ir_value *pointer = lower_component(lowering, 0, component);
   lower_space(lowering, lower_operand_type(lowering, 0));
   return ir_with(lowering->function, IR_EQ,
                  ir_map(lowering->function, &SPACE_OF, IR_32, &pointer, 1), space);
 }
 
-static struct ir_value *checked_cast(struct lowering *lowering) {
-  struct ir_value *fits = is_in_space(lowering, lower_space(lowering, lowering->instruction.type));
-  return ir_ternary(lowering->function, IR_SELECT, fits, lower_scalar(lowering, 0),
+static struct ir_value *checked_cast(struct lowering *lowering, size_t component) {
+  struct ir_value *fits =
+      is_in_space(lowering, component, lower_space(lowering, lowering->instruction.type));
+  return ir_ternary(lowering->function, IR_SELECT, fits, lower_component(lowering, 0, component),
                     ir_constant(lowering->function, IR_64, 0));
 }
 
-static struct ir_value *memory_semantics(struct lowering *lowering) {
+static struct ir_value *memory_semantics(struct lowering *lowering, size_t component) {
   struct ir_function *function = lowering->function;
-  return ir_ternary(function, IR_SELECT, is_in_space(lowering, SPACE_LOCAL),
+  return ir_ternary(function, IR_SELECT, is_in_space(lowering, component, SPACE_LOCAL),
                     ir_constant(function, IR_32, SpvMemorySemanticsWorkgroupMemoryMask),
                     ir_constant(function, IR_32, SpvMemorySemanticsCrossWorkgroupMemoryMask));
 }
 
-static struct ir_value *difference(struct lowering *lowering) {
+static struct ir_value *difference(struct lowering *lowering, size_t component) {
   struct ir_function *function = lowering->function;
   const uint64_t size =
       lower_size_of(lowering, lower_pointee(lowering, lower_operand_type(lowering, 0)));
-  struct ir_value *bytes =
-      ir_binary(function, IR_SUB, lower_scalar(lowering, 0), lower_scalar(lowering, 1));
+  struct ir_value *bytes = ir_binary(function, IR_SUB, lower_component(lowering, 0, component),
+                                     lower_component(lowering, 1, component));
   return lower_wrap(lowering, ir_with(function, IR_SDIV, bytes, size),
                     spirv_scalar_bits(lowering->module, lowering->instruction.type));
 }
@@ -139,8 +155,10 @@ static void convert(struct lowering *lowering) {
                        result = lower_scalars(lowering, source.count);
   const struct leaves from = lower_leaves(lowering, lower_operand_type(lowering, 0));
   const struct leaves to = lower_leaves(lowering, lowering->instruction.type);
-  for (size_t index = 0; index < source.count && index < to.count; index++) {
-    const struct leaf in = from.items[index], out = to.items[index];
+  if (from.count != to.count)
+    lower_refuse(lowering, "it needs one integer of at most 64 bits for each pointer");
+  for (size_t index = 0; index < source.count; index++) {
+    const struct type_leaf in = from.items[index], out = to.items[index];
     struct ir_value *value = source.items[index];
     result.items[index] = in.kind == LEAF_POINTER ? lower_to_address(lowering, value, out.bits)
                           : out.kind == LEAF_POINTER
@@ -150,26 +168,32 @@ static void convert(struct lowering *lowering) {
   lower_define(lowering, result);
 }
 
+static struct ir_value *compare(struct lowering *lowering, size_t component) {
+  return ir_binary(
+      lowering->function, lowering->instruction.opcode == SpvOpPtrEqual ? IR_EQ : IR_NE,
+      lower_component(lowering, 0, component), lower_component(lowering, 1, component));
+}
+
 bool lower_pointers(struct lowering *lowering) {
-  const SpvOp opcode = lowering->instruction.opcode;
-  struct ir_value *result;
-  switch (opcode) {
+  struct ir_value *(*each)(struct lowering *, size_t component);
+  switch (lowering->instruction.opcode) {
   case SpvOpAccessChain:
-  case SpvOpInBoundsAccessChain: result = access_chain(lowering, false); break;
+  case SpvOpInBoundsAccessChain:
   case SpvOpPtrAccessChain:
-  case SpvOpInBoundsPtrAccessChain: result = access_chain(lowering, true); break;
-  case SpvOpGenericCastToPtrExplicit: result = checked_cast(lowering); break;
-  case SpvOpGenericPtrMemSemantics: result = memory_semantics(lowering); break;
-  case SpvOpPtrDiff: result = difference(lowering); break;
+  case SpvOpInBoundsPtrAccessChain: each = access_chain; break;
+  case SpvOpGenericCastToPtrExplicit: each = checked_cast; break;
+  case SpvOpGenericPtrMemSemantics: each = memory_semantics; break;
+  case SpvOpPtrDiff: each = difference; break;
   case SpvOpPtrEqual:
-  case SpvOpPtrNotEqual:
-    result = ir_binary(lowering->function, opcode == SpvOpPtrEqual ? IR_EQ : IR_NE,
-                       lower_scalar(lowering, 0), lower_scalar(lowering, 1));
-    break;
+  case SpvOpPtrNotEqual: each = compare; break;
   case SpvOpConvertPtrToU:
   case SpvOpConvertUToPtr: convert(lowering); return true;
   default: return false;
   }
-  lower_define_scalar(lowering, result);
+  const struct scalars result =
+      lower_scalars(lowering, spirv_component_count(lowering->module, lowering->instruction.type));
+  for (size_t component = 0; component < result.count; component++)
+    result.items[component] = each(lowering, component);
+  lower_define(lowering, result);
   return true;
 }

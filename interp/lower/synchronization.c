@@ -42,7 +42,7 @@ static void lower_atomic(struct lowering *lowering, const struct atomic_rule *ru
       leaves.items[0].bits != leaves.items[0].size * 8 ||
       (rule->kind >= IR_ATOMIC_FADD && leaves.items[0].bits < 16))
     lower_refuse(lowering, "the interpreter has no atomics of this type");
-  const struct leaf leaf = leaves.items[0];
+  const struct type_leaf leaf = leaves.items[0];
   const enum ir_type type = lower_leaf_type(leaf);
   const bool compares = rule->kind == IR_ATOMIC_COMPARE_EXCHANGE;
 
@@ -93,12 +93,26 @@ static void lower_fence(struct lowering *lowering, size_t first) {
   ir_add(lowering->function, IR_FENCE, IR_VOID, operands, COUNT_OF(operands));
 }
 
+// To atomics, an arrival is also a release fence.
+static void lower_split_barrier(struct lowering *lowering, enum barrier_half half) {
+  static const struct ir_collective HALVES[] = {
+      [BARRIER_ARRIVE] = {"barrier's arrival", .scope = SCOPE_WORK_GROUP, .half = BARRIER_ARRIVE},
+      [BARRIER_WAIT] = {"barrier's wait", .scope = SCOPE_WORK_GROUP, .is_barrier = true,
+                        .half = BARRIER_WAIT},
+  };
+  if (lower_execution_scope(lowering, 0) != SCOPE_WORK_GROUP)
+    lower_refuse(lowering, "OpenCL has split barriers only for work-groups");
+  if (half == BARRIER_ARRIVE)
+    lower_fence(lowering, 1);
+  struct ir_value *operands[] = {word(lowering, 1), word(lowering, 2)};
+  ir_meet(lowering->function, &HALVES[half], IR_VOID, operands, COUNT_OF(operands));
+}
+
 bool lower_synchronization(struct lowering *lowering) {
-  // Of a split barrier, arriving only releases. Waiting for all to wait is then a legal order.
   switch (lowering->instruction.opcode) {
-  case SpvOpControlBarrier:
-  case SpvOpControlBarrierWaitINTEL: lower_barrier(lowering); return true;
-  case SpvOpControlBarrierArriveINTEL: lower_fence(lowering, 1); return true;
+  case SpvOpControlBarrier: lower_barrier(lowering); return true;
+  case SpvOpControlBarrierArriveINTEL: lower_split_barrier(lowering, BARRIER_ARRIVE); return true;
+  case SpvOpControlBarrierWaitINTEL: lower_split_barrier(lowering, BARRIER_WAIT); return true;
   case SpvOpMemoryBarrier: lower_fence(lowering, 0); return true;
   default: break;
   }

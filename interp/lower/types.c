@@ -18,7 +18,7 @@ uint32_t lower_member_count(struct lowering *lowering, spirv_id type) {
   uint64_t length;
   switch (definition.opcode) {
   case SpvOpTypeStruct: return definition.operand_count;
-  case SpvOpTypeVector:
+  case SpvOpTypeVector: return lower_component_count(lowering, type);
   case SpvOpTypeMatrix: return definition.operands[1];
   case SpvOpTypeArray:
     if (!spirv_integer_constant(lowering->module, definition.operands[1], &length) ||
@@ -49,10 +49,35 @@ bool lower_is_function_pointer(const struct lowering *lowering, spirv_id type) {
          spirv_opcode_of(lowering->module, definition.operands[1]) == SpvOpTypeFunction;
 }
 
+bool lower_is_packed(const struct lowering *lowering, spirv_id type) {
+  return spirv_opcode_of(lowering->module, type) == SpvOpTypeVector &&
+         spirv_scalar_bits(lowering->module, type) == 4 &&
+         spirv_has_capability(lowering->module, SpvCapabilityInt4TypeINTEL);
+}
+
+static struct leaves packed_leaves(struct lowering *lowering, spirv_id type) {
+  const uint32_t count = lower_member_count(lowering, type);
+  struct type_leaf *leaves = ARENA_ARRAY(lowering->function->scratch, struct type_leaf, count);
+  for (uint32_t index = 0; index < count; index++)
+    leaves[index] = (struct type_leaf){index / 2, 1, 4, LEAF_NUMBER, index % 2 * 4};
+  return (struct leaves){leaves, count};
+}
+
+// An integer of more than 64 bits has a leaf for each 64, from the lowest.
+static struct leaves number_leaves(struct lowering *lowering, spirv_id type) {
+  const uint32_t bits = spirv_scalar_bits(lowering->module, type), count = (bits + 63) / 64;
+  const uint8_t size = count > 1 ? sizeof(uint64_t) : (uint8_t)lower_size_of(lowering, type);
+  struct type_leaf *leaves = ARENA_ARRAY(lowering->function->scratch, struct type_leaf, count);
+  for (uint32_t index = 0; index < count; index++)
+    leaves[index] = (struct type_leaf){(uint64_t)index * size, size,
+                                       index + 1 < count ? 64 : bits - 64 * index};
+  return (struct leaves){leaves, count};
+}
+
 static struct leaves composite_leaves(struct lowering *lowering, spirv_id type) {
   const bool is_struct = spirv_opcode_of(lowering->module, type) == SpvOpTypeStruct;
   const uint32_t count = lower_member_count(lowering, type);
-  VECTOR(struct leaf) all = {0};
+  VECTOR(struct type_leaf) all = {0};
   for (uint32_t index = 0; index < count; index++) {
     const spirv_id member = lower_member_type(lowering, type, index);
     const struct leaves leaves = lower_leaves(lowering, member);
@@ -74,25 +99,22 @@ static struct leaves composite_leaves(struct lowering *lowering, spirv_id type) 
 static struct leaves find_leaves(struct lowering *lowering, spirv_id type) {
   const struct spirv_instruction definition = spirv_definition(lowering->module, type);
   const uint8_t address_bits = (uint8_t)lowering->module->address_bits;
-  struct leaf *leaves = ARENA_ARRAY(lowering->function->scratch, struct leaf, 2);
-  leaves[0] = leaves[1] = (struct leaf){0, address_bits / 8, address_bits, LEAF_NUMBER};
+  struct type_leaf *leaves = ARENA_ARRAY(lowering->function->scratch, struct type_leaf, 2);
+  leaves[0] = leaves[1] = (struct type_leaf){0, address_bits / 8, address_bits, LEAF_NUMBER};
   switch (definition.opcode) {
   case SpvOpTypeVoid: return (struct leaves){0};
-  case SpvOpTypeStruct:
   case SpvOpTypeVector:
+    if (spirv_scalar_bits(lowering->module, type) > 64)
+      lower_refuse(lowering, "the interpreter has no vectors of integers of more than 64 bits");
+    return (lower_is_packed(lowering, type) ? packed_leaves : composite_leaves)(lowering, type);
+  case SpvOpTypeCooperativeMatrixKHR:
+    lower_refuse(lowering, "the interpreter has cooperative matrices only for a sub-group");
+  case SpvOpTypeStruct:
   case SpvOpTypeMatrix:
   case SpvOpTypeArray: return composite_leaves(lowering, type);
-  case SpvOpTypeBool: leaves[0] = (struct leaf){0, 1, 1, LEAF_BOOL}; break;
+  case SpvOpTypeBool: leaves[0] = (struct type_leaf){0, 1, 1, LEAF_BOOL}; break;
   case SpvOpTypeFloat:
-  case SpvOpTypeInt: {
-    const uint32_t bits = definition.operands[0];
-    if (!bits || bits > 64 ||
-        (definition.opcode == SpvOpTypeFloat && bits != 16 && bits != 32 && bits != 64))
-      lower_refuse(lowering, "the interpreter has no %s of %u bits",
-                   definition.opcode == SpvOpTypeInt ? "integers" : "floats", bits);
-    leaves[0] = (struct leaf){0, (uint8_t)lower_size_of(lowering, type), (uint8_t)bits};
-    break;
-  }
+  case SpvOpTypeInt: return number_leaves(lowering, type);
   case SpvOpTypePointer:
     leaves[0].kind = lower_is_function_pointer(lowering, type) ? LEAF_NUMBER : LEAF_POINTER;
     break;
@@ -122,7 +144,7 @@ struct leaves lower_leaves(struct lowering *lowering, spirv_id type) {
   return facts->leaves;
 }
 
-enum ir_type lower_leaf_type(struct leaf leaf) {
+enum ir_type lower_leaf_type(struct type_leaf leaf) {
   return leaf.kind == LEAF_POINTER ? IR_64 : ir_type_for(leaf.bits);
 }
 

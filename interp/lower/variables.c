@@ -1,10 +1,8 @@
 // Variables. A built-in one is a private variable that is filled in when the kernel starts.
+#include "interp/ir/local_variable.h"
 #include "interp/lower/tables.h"
-#include "interp/program.h"
 
 #include <ctype.h>
-
-enum { VARIABLE_LENGTH_ROOM = 64 * 1024 };
 
 // Clang calls a parameter's copy "x.addr", an inlined variable "x.i", and a local one "kernel.x".
 const char *lower_variable_name(struct arena *arena, const struct spirv_module *module,
@@ -19,20 +17,18 @@ const char *lower_variable_name(struct arena *arena, const struct spirv_module *
   return dot && dot != name && !isdigit((unsigned char)dot[1]) ? dot + 1 : name;
 }
 
-static struct ir_variable *describe(struct lowering *lowering, spirv_id id, enum memory_space space,
-                                    uint64_t size) {
+static struct ir_variable describe(struct lowering *lowering, spirv_id id, enum memory_space space,
+                                   uint64_t size) {
   struct arena *arena = lowering->function->arena;
   if (size > UINT32_MAX)
     lower_refuse(lowering, "it is larger than the limit of 4 GiB");
-  struct ir_variable *variable = ARENA_NEW(arena, struct ir_variable);
-  *variable =
-      (struct ir_variable){lower_variable_name(arena, lowering->module, id),
-                           space,
-                           size,
-                           lowering->function->place,
-                           0,
-                           &lowering->module->words[spirv_definition(lowering->module, id).offset]};
-  return variable;
+  return (struct ir_variable){
+      lower_variable_name(arena, lowering->module, id),
+      space,
+      size,
+      lowering->function->place,
+      0,
+      &lowering->module->words[spirv_definition(lowering->module, id).offset]};
 }
 
 static void forget(struct ir_function *function, struct ir_variable *variable) {
@@ -40,7 +36,8 @@ static void forget(struct ir_function *function, struct ir_variable *variable) {
 }
 
 struct ir_value *lower_new_variable(struct lowering *lowering, spirv_id id, uint64_t size) {
-  struct ir_variable *variable = describe(lowering, id, SPACE_PRIVATE, size);
+  struct ir_variable *variable = ARENA_NEW(lowering->function->arena, struct ir_variable);
+  *variable = describe(lowering, id, SPACE_PRIVATE, size);
   forget(lowering->function, variable);
   return ir_object(lowering->function, variable);
 }
@@ -82,6 +79,17 @@ static void lower_private(struct lowering *lowering, spirv_id type,
   function->cursor = cursor;
 }
 
+static void lower_local(struct lowering *lowering, spirv_id type) {
+  const struct spirv_instruction instruction = lowering->instruction;
+  struct local_variable *local = ARENA_NEW(lowering->function->arena, struct local_variable);
+  local->variable =
+      describe(lowering, instruction.result, SPACE_LOCAL, lower_size_of(lowering, type));
+  if (instruction.operand_count > 1 &&
+      spirv_opcode_of(lowering->module, instruction.operands[1]) != SpvOpUndef)
+    local->initial = lower_initial_bytes(lowering);
+  lower_define_scalar(lowering, ir_object(lowering->function, &local->variable));
+}
+
 static void lower_variable(struct lowering *lowering) {
   const struct spirv_instruction instruction = lowering->instruction;
   const spirv_id type = lower_pointee(lowering, instruction.type);
@@ -93,9 +101,7 @@ static void lower_variable(struct lowering *lowering) {
     lower_define_scalar(lowering,
                         ir_object(lowering->function, (struct ir_variable *)(uintptr_t)known));
   } else if (space == SPACE_LOCAL) {
-    lower_define_scalar(lowering,
-                        ir_object(lowering->function, describe(lowering, instruction.result, space,
-                                                               lower_size_of(lowering, type))));
+    lower_local(lowering, type);
   } else if (built_in ||
              (space == SPACE_PRIVATE && instruction.operands[0] != SpvStorageClassInput)) {
     lower_private(lowering, type, built_in);
@@ -108,26 +114,9 @@ static void lower_variable(struct lowering *lowering) {
   }
 }
 
-// The array takes the end of a variable of a fixed size, so that an overrun leaves the variable.
-static void lower_variable_length_array(struct lowering *lowering) {
-  struct ir_function *function = lowering->function;
-  const uint64_t size =
-      lower_size_of(lowering, lower_pointee(lowering, lowering->instruction.type));
-  struct ir_value *bytes = ir_with(function, IR_MUL, lower_integer(lowering, 0, 64, false), size);
-  struct ir_value *whole =
-      lower_new_variable(lowering, lowering->instruction.result, VARIABLE_LENGTH_ROOM);
-  struct ir_value *start =
-      ir_binary(function, IR_SUB, ir_constant(function, IR_64, VARIABLE_LENGTH_ROOM), bytes);
-  lower_define_scalar(lowering, ir_binary(function, IR_OFFSET, whole, start));
-}
-
 bool lower_variables(struct lowering *lowering) {
   switch (lowering->instruction.opcode) {
   case SpvOpVariable: lower_variable(lowering); break;
-  case SpvOpVariableLengthArrayINTEL: lower_variable_length_array(lowering); break;
-  case SpvOpSaveMemoryINTEL:
-    lower_define_scalar(lowering, ir_constant(lowering->function, IR_64, 0));
-    break;
   case SpvOpLifetimeStart: {
     const struct ir_value *pointer = lower_scalar(lowering, 0);
     const uint32_t size = lowering->instruction.operands[1];

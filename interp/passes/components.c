@@ -1,17 +1,11 @@
 // Clang writes `v[i].x = a` as a load of the whole vector and a store of it with one component
 // replaced. The kernel neither reads the others nor writes them, so only that one is stored.
+//
+// This is done as each OpStore is lowered. Later, a vector that the source itself loads into a
+// variable, changes and stores whole would look the same.
 #include "interp/passes/passes.h"
 
 enum { SEARCH_LIMIT = 256 };
-
-static uint32_t *count_uses(struct ir_function *function) {
-  uint32_t *uses = IR_VALUE_TABLE(function, uint32_t);
-  IR_FOR_EACH_BLOCK (block, function)
-    IR_FOR_EACH_VALUE (value, block)
-      for (size_t index = 0; index < value->operand_count; index++)
-        uses[ir_operand(value, index)->id]++;
-  return uses;
-}
 
 bool components_still_hold(const struct ir_value *load, const struct ir_value *latest) {
   if (load->op != IR_LOAD || load->access->is_volatile)
@@ -37,7 +31,10 @@ static bool is_padding(const struct ir_value *store, size_t component) {
          !value->variable;
 }
 
-static void narrow(struct ir_function *function, struct ir_value *store, uint32_t *uses) {
+void components_narrow_store(struct ir_function *function) {
+  struct ir_value *store = function->block->last;
+  if (!store || store->op != IR_STORE || store->access->is_volatile || store->access->is_copy)
+    return;
   struct ir_access access = *store->access;
   uint64_t unchanged = 0, padding = 0;
   for (size_t component = 0; component < access.count; component++) {
@@ -46,7 +43,6 @@ static void narrow(struct ir_function *function, struct ir_value *store, uint32_
   }
   if (!unchanged || (unchanged | padding) == ir_ones(access.count))
     return;
-  ir_insert_before(function, store);
   access.count = 1;
   for (size_t component = 0; component < store->access->count; component++) {
     struct ir_value *value = ir_operand(store, 1 + component);
@@ -55,17 +51,8 @@ static void narrow(struct ir_function *function, struct ir_value *store, uint32_
     if (!((unchanged | padding) >> component & 1))
       ir_store(function, access, ir_with(function, IR_OFFSET, ir_operand(store, 0), offset),
                &value);
-    else if (unchanged >> component & 1 && --uses[value->id] == 0)
-      ir_remove(value);
+    else if (unchanged >> component & 1)
+      ((struct ir_access *)value->access)->is_check = true; // so it goes, unless something uses it
   }
   ir_remove(store);
-}
-
-void components_narrow_stores(struct ir_function *function) {
-  uint32_t *uses = count_uses(function);
-  IR_FOR_EACH_BLOCK (block, function)
-    IR_FOR_EACH_VALUE (value, block)
-      if (value->op == IR_STORE && value->access->count > 1 && !value->access->is_volatile &&
-          !value->access->is_copy)
-        narrow(function, value, uses);
 }

@@ -1,5 +1,5 @@
 // In `for (i = id; i < n; i += size)`, i is id plus a uniform count. Saying so lets an address that
-// uses i keep one shape for the whole loop.
+// uses i keep one shape for the whole loop. Likewise a pointer that steps keeps one root.
 #include "interp/passes/passes.h"
 
 static struct ir_value *uniform_step(const struct ir_value *phi, const struct ir_value *next) {
@@ -18,7 +18,7 @@ static struct ir_value *uniform_step(const struct ir_value *phi, const struct ir
 static bool split(struct ir_function *function, const struct ir_loop *loop, struct ir_value *phi) {
   const size_t back = cfg_predecessor_index(loop->header, loop->last);
   const struct ir_value *next = ir_operand(phi, back);
-  struct ir_value *step = phi->is_varying ? uniform_step(phi, next) : NULL;
+  struct ir_value *step = phi->is_varying || next->op == IR_OFFSET ? uniform_step(phi, next) : NULL;
   if (!step)
     return false;
   ir_insert_before(function, loop->last->last);

@@ -69,6 +69,8 @@ static struct ir_value *only_incoming(const struct ir_value *phi) {
 static struct ir_value *simpler_value(struct ir_function *function, struct ir_value *value) {
   if (value->op == IR_PHI)
     return only_incoming(value);
+  if (value->op == IR_POISON)
+    return ir_is_constant(value->operands[1], 0) ? value->operands[0] : NULL;
   if (!ir_is_arithmetic(value->op))
     return NULL;
   struct ir_value *operands[3] = {0};

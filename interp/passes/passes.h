@@ -3,7 +3,7 @@
 #pragma once
 
 #include "interp/ir/cfg.h"
-#include "interp/variant.h"
+#include "interp/ir/variant.h"
 
 struct code;
 
@@ -27,8 +27,15 @@ void optimize_dead_code(struct ir_function *function);
 // Turns private variables that are only accessed at fixed offsets into SSA values.
 bool promote_variables(struct ir_function *function, const struct variant *variant);
 
-// Stores only the components of a vector that an assignment changes.
-void components_narrow_stores(struct ir_function *function);
+// Lets all work-items read the original of a private variable that is a copy and never changes.
+// Runs once nothing more can be promoted.
+bool share_unchanged_copies(struct ir_function *function);
+
+// Replaces a loop that retries a compare-exchange by one atomic, where there is one for the job.
+bool retries_remove(struct ir_function *function);
+
+// Makes the store that was just added write only the components that an assignment changes.
+void components_narrow_store(struct ir_function *function);
 
 // Whether `load` is a plain load, and nothing from there up to `latest` changes memory.
 bool components_still_hold(const struct ir_value *load, const struct ir_value *latest);
@@ -41,12 +48,10 @@ void pointers_translate(struct ir_function *function);
 struct ir_value *pointers_to_address(struct ir_function *function, struct ir_value *pointer);
 struct ir_value *pointers_from_address(struct ir_function *function, struct ir_value *address);
 bool pointers_is_translation(const struct ir_value *value);
+bool pointers_come_from_data(struct ir_function *function); // and not only from the arguments
 
 // Gives the local and private variables that are left their objects, and lists them in the code.
 void variables_number(struct ir_function *function, uint32_t first_object, struct code *code);
-
-// Reports each barrier, fence and atomic to launch.observe_sync, and accesses to observe_memory.
-void observe_synchronization(struct ir_function *function);
 
 // Drops UNDEFINED and FORGET, which only the checkers need.
 void optimize_undefined(struct ir_function *function);

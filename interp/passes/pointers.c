@@ -1,7 +1,7 @@
 // A pointer in a register names its object. What a kernel stores or turns into an integer is an
 // address, which differs from it with 32-bit addressing and in shared virtual memory.
+#include "interp/machine/batch.h"
 #include "interp/passes/passes.h"
-#include "interp/run/batch.h"
 
 static void run_to_address(const void *data, const struct worker *worker, void *result,
                            const void *const *operands, size_t count) {
@@ -30,6 +30,19 @@ struct ir_value *pointers_from_address(struct ir_function *function, struct ir_v
 
 bool pointers_is_translation(const struct ir_value *value) {
   return value->op == IR_MAP && (value->map == &TO_ADDRESS || value->map == &FROM_ADDRESS);
+}
+
+static bool is_address_at_hand(const struct ir_value *address) {
+  return address->op == IR_INPUT || (address->op == IR_MAP && address->map == &TO_ADDRESS);
+}
+
+bool pointers_come_from_data(struct ir_function *function) {
+  IR_FOR_EACH_BLOCK (block, function)
+    IR_FOR_EACH_VALUE (value, block)
+      if (value->op == IR_MAP && value->map == &FROM_ADDRESS &&
+          !is_address_at_hand(ir_operand(value, 0)))
+        return true;
+  return false;
 }
 
 static void translate(struct ir_function *function, struct ir_value *value) {

@@ -12,7 +12,7 @@ struct cut {
   bool holds_pointer, holds_number;
 };
 
-struct candidate {
+struct promotion_candidate {
   struct ir_variable *variable;
   VECTOR(struct cut) cuts;
   bool must_stay;
@@ -22,21 +22,22 @@ struct promotion {
   struct ir_function *function;
   const struct variant *variant;
   struct map by_variable;
-  VECTOR(struct candidate *) candidates;
+  VECTOR(struct promotion_candidate *) candidates;
 };
 
-static struct candidate *candidate_of(struct promotion *promotion, struct ir_variable *variable) {
+static struct promotion_candidate *candidate_of(struct promotion *promotion,
+                                                struct ir_variable *variable) {
   if (!variable || variable->space != SPACE_PRIVATE)
     return NULL;
   struct arena *scratch = promotion->function->scratch;
   uint64_t *slot = map_slot(scratch, &promotion->by_variable, (uintptr_t)variable);
   if (!*slot) {
-    struct candidate *candidate = ARENA_NEW(scratch, struct candidate);
+    struct promotion_candidate *candidate = ARENA_NEW(scratch, struct promotion_candidate);
     candidate->variable = variable;
     VECTOR_PUSH(scratch, &promotion->candidates, candidate);
     *slot = (uintptr_t)candidate;
   }
-  return (struct candidate *)(uintptr_t)*slot;
+  return (struct promotion_candidate *)(uintptr_t)*slot;
 }
 
 static bool is_fixed(const struct ir_value *pointer) {
@@ -53,7 +54,7 @@ static bool is_access(const struct ir_value *value) {
   return value->op == IR_LOAD || value->op == IR_STORE;
 }
 
-static void note_access(struct promotion *promotion, struct candidate *candidate,
+static void note_access(struct promotion *promotion, struct promotion_candidate *candidate,
                         const struct ir_value *value) {
   const struct ir_access *access = value->access;
   const uint64_t offset = fixed_offset(ir_operand(value, 0)), size = candidate->variable->size;
@@ -72,11 +73,13 @@ static void note_access(struct promotion *promotion, struct candidate *candidate
 }
 
 static void note_uses(struct promotion *promotion, const struct ir_value *value) {
+  if (value->op == IR_CALL && value->call->is_mark)
+    return;
   for (size_t index = 0; index < value->operand_count; index++) {
     struct ir_value *operand = ir_operand(value, index);
     if (operand->op != IR_OBJECT && operand->op != IR_OFFSET)
       continue;
-    struct candidate *candidate = candidate_of(promotion, ir_pointer_variable(operand));
+    struct promotion_candidate *candidate = candidate_of(promotion, ir_pointer_variable(operand));
     if (!candidate || (index == 0 && value->op == IR_OFFSET))
       continue;
     if (index == 0 && is_access(value) && is_fixed(operand))
@@ -91,7 +94,7 @@ static int compare_cuts(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static void merge_cuts(struct candidate *candidate) {
+static void merge_cuts(struct promotion_candidate *candidate) {
   struct cut *cuts = candidate->cuts.items;
   size_t count = 0;
   if (cuts)
@@ -105,7 +108,7 @@ static void merge_cuts(struct candidate *candidate) {
   candidate->cuts.count = count;
 }
 
-static struct cut *cut_at(const struct candidate *candidate, uint64_t offset) {
+static struct cut *cut_at(const struct promotion_candidate *candidate, uint64_t offset) {
   const struct cut key = {.offset = offset};
   return bsearch(&key, candidate->cuts.items, candidate->cuts.count, sizeof key, compare_cuts);
 }
@@ -114,9 +117,9 @@ static unsigned piece_bits(const struct cut *cut) {
   return (unsigned)(cut[1].offset - cut->offset) * 8;
 }
 
-static struct candidate *accessed_candidate(struct promotion *promotion,
-                                            const struct ir_value *value) {
-  struct candidate *candidate = NULL;
+static struct promotion_candidate *accessed_candidate(struct promotion *promotion,
+                                                      const struct ir_value *value) {
+  struct promotion_candidate *candidate = NULL;
   if (value->op == IR_FORGET)
     candidate = candidate_of(promotion, value->variable);
   else if (is_access(value))
@@ -126,7 +129,8 @@ static struct candidate *accessed_candidate(struct promotion *promotion,
 
 // Where memory holds addresses, a piece holds either a whole pointer or never any part of one.
 static void require_whole_pointers(struct promotion *promotion, const struct ir_value *value) {
-  struct candidate *candidate = is_access(value) ? accessed_candidate(promotion, value) : NULL;
+  struct promotion_candidate *candidate =
+      is_access(value) ? accessed_candidate(promotion, value) : NULL;
   if (!candidate)
     return;
   const struct ir_access *access = value->access;
@@ -140,7 +144,7 @@ static void require_whole_pointers(struct promotion *promotion, const struct ir_
       candidate->must_stay = true;
 }
 
-static void give_slots(struct promotion *promotion, struct candidate *candidate) {
+static void give_slots(struct promotion *promotion, struct promotion_candidate *candidate) {
   for (size_t index = 0; index + 1 < candidate->cuts.count; index++) {
     struct cut *cut = &candidate->cuts.items[index];
     const bool is_pointer = cut->holds_pointer && promotion->variant->translates_pointers;
@@ -173,19 +177,20 @@ static void write_pieces(struct ir_function *function, const struct cut *first, 
   }
 }
 
-static void forget_pieces(struct ir_function *function, const struct candidate *candidate) {
+static void forget_pieces(struct ir_function *function,
+                          const struct promotion_candidate *candidate) {
   VECTOR_FOR_EACH (cut, &candidate->cuts) {
     if (cut->slot == NO_SLOT)
       continue;
     struct ir_value *undefined =
         ir_add(function, IR_UNDEFINED, function->slots.items[cut->slot].type, NULL, 0);
     undefined->variable = candidate->variable;
-    undefined->constant = piece_bits(cut);
+    undefined->constant = cut->offset * IR_UNDEFINED_OFFSET_UNIT + piece_bits(cut);
     ir_set(function, cut->slot, undefined);
   }
 }
 
-static void rewrite(struct ir_function *function, const struct candidate *candidate,
+static void rewrite(struct ir_function *function, const struct promotion_candidate *candidate,
                     struct ir_value *value) {
   ir_insert_before(function, value);
   if (value->op == IR_FORGET) {
@@ -200,6 +205,8 @@ static void rewrite(struct ir_function *function, const struct candidate *candid
                read_pieces(function, cut_at(candidate, offset + value->constant * size), size));
     return;
   }
+  if (candidate->variable->fill && !value->access->fills)
+    candidate->variable->fill->may_change = true;
   for (size_t component = 0; component < value->access->count; component++)
     write_pieces(function, cut_at(candidate, offset + component * size), size,
                  ir_operand(value, component + 1));
@@ -224,7 +231,7 @@ bool promote_variables(struct ir_function *function, const struct variant *varia
   bool changed = false;
   IR_FOR_EACH_BLOCK (block, function)
     IR_FOR_EACH_VALUE (value, block) {
-      const struct candidate *candidate = accessed_candidate(&promotion, value);
+      const struct promotion_candidate *candidate = accessed_candidate(&promotion, value);
       if (candidate)
         rewrite(function, candidate, value);
       changed |= candidate != NULL;

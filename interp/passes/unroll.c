@@ -32,6 +32,8 @@ static size_t simple_loop_size(const struct ir_function *function, const struct 
 // Evaluates an expression whose only unknown is one phi of the header, found on the first call.
 static bool evaluate(const struct peeling *peeling, struct ir_value *value, struct ir_value **phi,
                      uint64_t *phi_bits, uint64_t *bits, int depth) {
+  while (value->op == IR_POISON)
+    value = ir_operand(value, 0);
   if (!*phi && value->op == IR_PHI && value->block == peeling->loop->header &&
       ir_operand(value, peeling->entry)->op == IR_CONSTANT) {
     *phi = value;

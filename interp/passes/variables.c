@@ -1,7 +1,7 @@
 // The copies that inlining makes of a variable are never alive together, so they share an object.
-#include "interp/code/code.h"
+#include "interp/ir/local_variable.h"
+#include "interp/machine/code.h"
 #include "interp/passes/passes.h"
-#include "interp/program.h"
 
 #include <inttypes.h>
 
@@ -15,7 +15,8 @@ void variables_number(struct ir_function *function, uint32_t first_object, struc
       for (size_t index = 0; index < value->operand_count; index++) {
         const struct ir_value *operand = ir_operand(value, index);
         struct ir_variable *variable = operand->op == IR_OBJECT ? operand->variable : NULL;
-        if (!variable || (variable->space != SPACE_LOCAL && variable->space != SPACE_PRIVATE))
+        if (!variable ||
+            (variable->space != SPACE_LOCAL && variable->space != SPACE_PRIVATE && !variable->fill))
           continue;
         uint64_t *number = map_slot(function->scratch, &numbers, (uintptr_t)variable->identity);
         if (!*number) {
@@ -28,7 +29,7 @@ void variables_number(struct ir_function *function, uint32_t first_object, struc
   VECTOR_FOR_EACH (variable, &variables) {
     if ((*variable)->space == SPACE_LOCAL)
       code->local_bytes += (*variable)->size;
-    else
+    else if ((*variable)->space == SPACE_PRIVATE)
       code->private_bytes += variable_room(*variable);
   }
   if (code->private_bytes > PRIVATE_LIMIT)

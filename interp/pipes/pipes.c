@@ -1,6 +1,7 @@
 #include "interp/pipes/pipes.h"
 
-#include "runtime/pipe.h"
+#include "interp/lower/tables.h"
+#include "runtime/execution/steps.h"
 
 #include <stdlib.h>
 
@@ -20,7 +21,7 @@ enum {
 };
 
 // One work-item's operands.
-struct request {
+struct pipe_call {
   struct batch *batch;
   uint32_t lane;
   enum pipe_end end;
@@ -30,22 +31,22 @@ struct request {
   struct pipe_user user;
 };
 
-enum form { PER_ITEM, PER_GROUP, BLOCKING };
+enum pipe_form { PER_ITEM, PER_GROUP, BLOCKING };
 
 struct pipe_instruction {
   SpvOp opcode;
   const char *name;
   enum pipe_end end;
-  enum form form;
+  enum pipe_form form;
   unsigned operands;
-  uint32_t (*serve)(const struct request *request);
+  uint32_t (*serve)(const struct pipe_call *request);
 };
 
-static void note_change(const struct request *request) {
+static void note_change(const struct pipe_call *request) {
   worker_note_change(request->batch->worker);
 }
 
-static enum pipe_result move_through(const struct request *request, bool is_reserved,
+static enum pipe_result move_through(const struct pipe_call *request, bool is_reserved,
                                      void *packet) {
   const struct place *place = request->user.place;
   const size_t size = request->packet_size;
@@ -64,7 +65,7 @@ static enum pipe_result move_through(const struct request *request, bool is_rese
   return result;
 }
 
-static enum pipe_result move_packet(const struct request *request, bool is_reserved) {
+static enum pipe_result move_packet(const struct pipe_call *request, bool is_reserved) {
   uint8_t small[SMALL_PACKET];
   const size_t size = pipe_packet_size(request->pipe);
   void *packet = size <= sizeof small ? small : malloc(size);
@@ -78,38 +79,38 @@ static enum pipe_result move_packet(const struct request *request, bool is_reser
   return result;
 }
 
-static uint32_t transfer(const struct request *request) {
+static uint32_t transfer(const struct pipe_call *request) {
   return move_packet(request, false) == PIPE_MOVED ? 0 : TRANSFER_FAILED;
 }
 
-static uint32_t transfer_reserved(const struct request *request) {
+static uint32_t transfer_reserved(const struct pipe_call *request) {
   return move_packet(request, true) == PIPE_MOVED ? 0 : TRANSFER_FAILED;
 }
 
 // Gives whether the wait is over.
-static uint32_t try_transfer(const struct request *request) {
+static uint32_t try_transfer(const struct pipe_call *request) {
   return TRUTH(move_packet(request, false) != PIPE_NOT_READY);
 }
 
-static uint32_t reserve(const struct request *request) {
+static uint32_t reserve(const struct pipe_call *request) {
   const uint32_t id = pipe_reserve(request->pipe, request->end, request->number, &request->user);
   if (pipe_reservation_is_valid(id))
     note_change(request);
   return id;
 }
 
-static uint32_t commit(const struct request *request) {
+static uint32_t commit(const struct pipe_call *request) {
   pipe_commit(request->pipe, request->end, request->reservation, &request->user);
   if (pipe_reservation_is_valid(request->reservation))
     note_change(request);
   return 0;
 }
 
-static uint32_t count_packets(const struct request *request) {
+static uint32_t count_packets(const struct pipe_call *request) {
   return (uint32_t)pipe_count(request->pipe);
 }
 
-static uint32_t count_room(const struct request *request) {
+static uint32_t count_room(const struct pipe_call *request) {
   return (uint32_t)pipe_capacity(request->pipe);
 }
 
@@ -134,18 +135,48 @@ static const struct pipe_instruction instructions[] = {
     {SpvOpGetMaxPipePackets, "get_pipe_max_packets", PIPE_READ, PER_ITEM, QUERIES, count_room},
 };
 
-static struct pipe *find_pipe(const struct worker *worker, uint64_t handle) {
+static struct pipe *find_pipe(struct worker *worker, uint64_t handle) {
   if (handle / PIPE_IN_STORAGE == 1)
-    return pipe_storage_find(interp_pipe_storage(worker->run->program), handle % PIPE_IN_STORAGE);
+    return pipe_storage_find(worker->run->program->pipes, handle % PIPE_IN_STORAGE);
   const struct argument *argument = worker_argument(worker, handle, PARAMETER_PIPE);
-  return argument ? argument->pipe : NULL;
+  return argument ? argument->pipe : pipe_storage_find_at(worker, handle);
+}
+
+// A reserved packet is its work-item's own, and the capacity never changes.
+static bool is_step(const struct pipe_instruction *instruction) {
+  return instruction->operands != MOVES_RESERVED && instruction->serve != count_room;
+}
+
+// What the operation gives if an execution has decided that it leaves the pipe alone.
+static uint32_t answer(const struct pipe_instruction *instruction,
+                       const struct execution_step *step) {
+  if (instruction->serve == count_packets)
+    return step->answer;
+  return instruction->form == BLOCKING ? 0 : UINT32_MAX;
+}
+
+static uint32_t perform(const struct pipe_instruction *instruction,
+                        const struct pipe_call *request) {
+  struct worker *worker = request->batch->worker;
+  struct execution *execution = worker->run->launch->execution;
+  struct actor *actor = execution && is_step(instruction)
+                            ? execution_actor(execution, request->batch->first_item + request->lane)
+                            : NULL;
+  const struct execution_step *step = actor ? actor_step(actor) : NULL;
+  INSTRUMENTS_CALL(worker->run->instruments, before_pipe, worker, request->pipe);
+  const uint32_t result =
+      step && step->has_answer ? answer(instruction, step) : instruction->serve(request);
+  INSTRUMENTS_CALL(worker->run->instruments, after_pipe, worker, request->pipe);
+  if (step)
+    actor_end_step(actor);
+  return result;
 }
 
 // All ones is at once a failed transfer, no reservation, and the end of a wait.
 static uint32_t serve(const struct pipe_instruction *instruction, const struct operand *operands,
                       struct batch *batch, uint32_t lane, const struct place *place) {
   const struct run *run = batch->worker->run;
-  const struct request request = {
+  const struct pipe_call request = {
       .batch = batch,
       .lane = lane,
       .end = instruction->end,
@@ -157,7 +188,7 @@ static uint32_t serve(const struct pipe_instruction *instruction, const struct o
       .user = {run->launch, run->signature, place, batch_work_item(batch, lane)},
   };
   if (request.pipe)
-    return instruction->serve(&request);
+    return perform(instruction, &request);
   batch_report(batch, lane, place, FINDING_PIPE_MISUSE, NULL, "%s on a value that is not a pipe",
                instruction->name);
   return UINT32_MAX;
@@ -192,6 +223,37 @@ static void run_for_group(const struct meeting *meeting) {
     operand_set(member->batch, meeting->result, member->lane, result);
 }
 
+const struct pipe_instruction *pipe_step_of(const struct ir_value *value) {
+  const struct pipe_instruction *instruction = NULL;
+  if (value->op == IR_CALL && value->call->run == run_for_items)
+    instruction = value->call->data;
+  else if (value->op == IR_MEET && value->collective->run == run_for_group)
+    instruction = value->collective->data;
+  return instruction && is_step(instruction) ? instruction : NULL;
+}
+
+bool pipe_request_step(struct actor *actor, const struct call *call) {
+  const struct pipe_instruction *instruction = call->data;
+  const struct batch *batch = call->batch;
+  const struct run *run = batch->worker->run;
+  struct pipe_request request = {
+      .pipe = find_pipe(batch->worker, operand_get(batch, call->operands[PIPE], batch->first_lane)),
+      .end = instruction->end,
+      .is_query = instruction->operands == QUERIES,
+      .name = instruction->name,
+      .place = call->place,
+  };
+  if (!request.pipe)
+    return false;
+  request.object = pipe_name_for(request.pipe, &(struct pipe_user){run->launch, run->signature});
+  if (instruction->operands == MOVES)
+    request.needs = 1;
+  else if (instruction->operands == RESERVES)
+    request.needs = (uint32_t)operand_get(batch, call->operands[NUMBER], batch->first_lane);
+  actor_request_pipe(actor, &request);
+  return true;
+}
+
 static void lower_operands(struct lowering *lowering, const struct pipe_instruction *instruction,
                            struct ir_value **operands) {
   size_t index = instruction->form == PER_GROUP; // after the scope
@@ -210,6 +272,10 @@ static void define_result(struct lowering *lowering, struct ir_value *result) {
                                           bits ? bits : lowering->module->address_bits, true));
 }
 
+static void lower_pause(struct lowering *lowering) {
+  INSTRUMENTS_CALL(lowering->instruments, lowering_pipe, lowering);
+}
+
 static struct ir_value *lower_for_group(struct lowering *lowering,
                                         const struct pipe_instruction *instruction,
                                         struct ir_value *const *operands) {
@@ -218,6 +284,7 @@ static struct ir_value *lower_for_group(struct lowering *lowering,
                                        .run = run_for_group,
                                        .data = instruction,
                                        .scope = lower_execution_scope(lowering, 0)};
+  lower_pause(lowering);
   return ir_meet(lowering->function, collective, IR_32, operands, OPERAND_COUNT);
 }
 
@@ -227,6 +294,7 @@ static struct ir_value *lower_for_items(struct lowering *lowering,
   struct ir_call *call = ARENA_NEW(lowering->function->arena, struct ir_call);
   *call = (struct ir_call){
       .name = instruction->name, .run = run_for_items, .data = instruction, .polls = true};
+  lower_pause(lowering);
   return ir_call(lowering->function, call, IR_32, operands, OPERAND_COUNT);
 }
 
@@ -260,12 +328,19 @@ static struct ir_value *lower_is_valid(struct lowering *lowering) {
   return ir_with(function, IR_EQ, top_bits, 1); // as pipe_reservation_is_valid
 }
 
+static struct ir_value *lower_storage(struct lowering *lowering) {
+  struct ir_value *storage = lower_scalar(lowering, 0);
+  if (spirv_opcode_of(lowering->module, lower_operand_type(lowering, 0)) == SpvOpTypePipeStorage)
+    return storage;
+  return lower_to_address(lowering, storage, lowering->module->address_bits);
+}
+
 bool lower_pipes(struct lowering *lowering) {
   const struct spirv_instruction current = lowering->instruction;
   switch (current.opcode) {
   case SpvOpIsValidReserveId: lower_define_scalar(lowering, lower_is_valid(lowering)); return true;
   case SpvOpCreatePipeFromPipeStorage:
-    lower_define_scalar(lowering, lower_scalar(lowering, 0));
+    lower_define_scalar(lowering, lower_storage(lowering));
     return true;
   case SpvOpConstantPipeStorage:
     lower_define_scalar(lowering,

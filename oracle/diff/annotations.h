@@ -1,7 +1,7 @@
 // Buffer locations and loop controls change no result, so they are compared as written.
 #pragma once
 
-#include "oracle/diff/leg.h"
+#include "oracle/diff/executor.h"
 
-// Gives a verdict if a leg that can run has lost one.
-bool annotations_differ(const struct legs *legs, struct diff_result *result);
+// Gives a verdict if a leg that can run has lost or moved one, or a translation has made one up.
+bool annotations_differ(const struct executor *executor, struct diff_result *result);

@@ -1,8 +1,15 @@
+// Compares two runs byte by byte and line by line, passing over what the language leaves open.
 #include "oracle/diff/compare.h"
 
+#include "runtime/library/image.h"
+
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
+
+enum { SPREAD_FACTOR = 8 };
 
 static bool is_output(const struct job_object *object) {
   return object->data && object->kind != PARAMETER_VALUE;
@@ -76,13 +83,70 @@ static bool varies(const struct variants *variants, size_t index, size_t offset)
   return false;
 }
 
+// A float may lie several times as far off as the reruns have moved it, since they are only a
+// sample. Any other number that they have moved at all is open.
+static bool fast_math_allows(const struct variants *variants, const struct difference *pair,
+                             size_t offset) {
+  const struct job_object *base = object_in(variants->base, pair->object);
+  const enum scalar_type type = pair->expected->element.scalar;
+  const size_t size = type ? scalar_size(type) : sizeof(float), start = offset - offset % size;
+  if (!base || base->size != pair->found->size || base->size != pair->expected->size)
+    return false;
+  for (size_t way = 0; way < FAST_MATH_WAYS; way++) {
+    const struct job_object *relaxed = object_in(variants->relaxed[way], pair->object);
+    if (!relaxed || relaxed->size != base->size || same_unit(base, relaxed, offset, size))
+      continue;
+    if (!scalar_is_float(type) || start + size > base->size)
+      return true;
+    const double exact = scalar_to_double(type, base->data + start);
+    const double spread = fabs(scalar_to_double(type, relaxed->data + start) - exact);
+    const double distance = fabs(scalar_to_double(type, pair->found->data + start) - exact);
+    if (!isfinite(spread) || distance <= SPREAD_FACTOR * spread)
+      return true;
+  }
+  return false;
+}
+
+// Floats in this order count up one by one, and both zeros are at 0.
+static int64_t rank_of(enum scalar_type type, const uint8_t *number) {
+  const uint64_t bits = scalar_load(type, number),
+                 sign = (uint64_t)1 << (8 * scalar_size(type) - 1);
+  if (!scalar_is_float(type))
+    return (int64_t)bits;
+  return bits & sign ? -(int64_t)(bits & ~sign) : (int64_t)bits;
+}
+
+static unsigned steps_allowed(const struct variants *variants, const struct job_object *object) {
+  const enum scalar_type type = object->element.scalar;
+  const struct image_format format = {object->image.order, object->image.type};
+  const bool is_rounded_pixel = variants->rounds_pixels_freely && object->kind == PARAMETER_IMAGE &&
+                                type != SCALAR_F32 && image_format_kind(format) == TEXEL_REAL;
+  return scalar_is_float(type) && variants->ulps ? variants->ulps : is_rounded_pixel;
+}
+
+static bool is_near(const struct variants *variants, const struct difference *pair, size_t offset) {
+  const enum scalar_type type = pair->expected->element.scalar;
+  const size_t start = offset - offset % scalar_size(type), end = start + scalar_size(type);
+  const unsigned steps = steps_allowed(variants, pair->expected);
+  if (!steps || end > pair->expected->size || end > pair->found->size)
+    return false;
+  const uint8_t *a = pair->expected->data + start, *b = pair->found->data + start;
+  if (isnan(scalar_to_double(type, a)) || isnan(scalar_to_double(type, b)))
+    return false;
+  const int64_t first = rank_of(type, a), second = rank_of(type, b);
+  return (first < second ? (uint64_t)second - first : (uint64_t)first - second) <= steps;
+}
+
 static bool byte_differs(const struct variants *variants, const struct difference *pair,
                          size_t offset) {
   if (pair->expected->data[offset] == pair->found->data[offset] ||
       is_padding(pair->expected, offset))
     return false;
   return !variants ||
-         !(is_in_nan(variants, pair, offset) || varies(variants, pair->object, offset));
+         !(is_in_nan(variants, pair, offset) || varies(variants, pair->object, offset) ||
+           fast_math_allows(variants, pair, offset) || is_near(variants, pair, offset) ||
+           (variants->tolerance &&
+            tolerance_allows(variants->tolerance, pair->object, pair->found, offset)));
 }
 
 static bool object_differs(const struct variants *variants, struct difference *difference) {
@@ -100,7 +164,8 @@ static bool object_differs(const struct variants *variants, struct difference *d
 
 // printf shows the sign of a NaN.
 static const char *skip_nan_sign(const char *text) {
-  return text + (*text == '-' && strncasecmp(text + 1, "nan", strlen("nan")) == 0);
+  const bool is_negative_nan = strncasecmp(text, "-nan", strlen("-nan")) == 0;
+  return is_negative_nan ? text + 1 : text;
 }
 
 static bool same_line(const char *a, const char *b) {
@@ -114,13 +179,13 @@ static bool same_line(const char *a, const char *b) {
 
 static const char *next_line(const char *text) {
   const char *end = strchrnul(text, '\n');
-  return end + (*end != '\0');
+  return *end ? end + 1 : end;
 }
 
 // The lines that the variants print, taken together.
 struct variant_lines {
-  const char *base, *others[MAX_FILLS + 1];
-  size_t count;
+  const char *base, *others[MAX_FILLS + 1 + FAST_MATH_WAYS];
+  size_t count, first_relaxed;
 };
 
 static struct variant_lines first_lines(const struct variants *variants) {
@@ -131,18 +196,71 @@ static struct variant_lines first_lines(const struct variants *variants) {
     if (other)
       lines.others[lines.count++] = text_string(&other->printed);
   }
+  lines.first_relaxed = lines.count;
+  for (size_t way = 0; variants && way < FAST_MATH_WAYS; way++)
+    if (variants->relaxed[way])
+      lines.others[lines.count++] = text_string(&variants->relaxed[way]->printed);
   return lines;
 }
 
-// Moves on to the next lines too.
-static bool line_varies(struct variant_lines *lines) {
-  bool differs = false;
-  for (size_t i = 0; i < lines->count; i++) {
-    differs |= !same_line(lines->base, lines->others[i]);
-    lines->others[i] = next_line(lines->others[i]);
+// The word of that number in a line, or NULL if there are fewer.
+static const char *word_at(const char *line, size_t number) {
+  for (; number; number--) {
+    line += strcspn(line, " \n");
+    if (*line != ' ')
+      return NULL;
+    line++;
   }
+  return line;
+}
+
+// False unless all of the word is a number.
+static bool read_word(const char *word, double *number) {
+  char *end = NULL;
+  const size_t length = word ? strcspn(word, " \n") : 0;
+  if (length)
+    *number = strtod(word, &end);
+  return length && end == word + length;
+}
+
+// As for memory, but only a number that is printed with many digits shows how far it has moved.
+static bool word_is_too_far(const struct variant_lines *lines, const char *found, size_t number) {
+  enum { LEAST_DIGITS = 12 };
+  double exact = 0, got = 0, spread = 0;
+  size_t digits = 0;
+  if (!read_word(word_at(lines->base, number), &exact) || !read_word(word_at(found, number), &got))
+    return false;
+  for (size_t i = lines->first_relaxed; i < lines->count; i++) {
+    const char *word = word_at(lines->others[i], number);
+    double moved = 0;
+    if (!read_word(word, &moved) || !isfinite(moved - exact))
+      return false;
+    if (word[strcspn(word, ". \n")] == '.')
+      digits = MAX(digits, strcspn(word, " \n"));
+    spread = fmax(spread, fabs(moved - exact));
+  }
+  return digits >= LEAST_DIGITS && spread > 0 && fabs(got - exact) > SPREAD_FACTOR * spread;
+}
+
+static bool choices_explain(const struct variant_lines *lines, const char *found) {
+  bool varies_by_fast_math = false;
+  for (size_t i = 0; i < lines->count; i++) {
+    if (same_line(lines->base, lines->others[i]))
+      continue;
+    if (i < lines->first_relaxed)
+      return true;
+    varies_by_fast_math = true;
+  }
+  for (size_t number = 0; varies_by_fast_math && word_at(lines->base, number); number++)
+    if (word_is_too_far(lines, found, number))
+      return false;
+  return varies_by_fast_math;
+}
+
+static void move_to_next_lines(struct variant_lines *lines) {
+  for (size_t i = 0; i < lines->count; i++)
+    lines->others[i] = next_line(lines->others[i]);
   lines->base = next_line(lines->base);
-  return differs;
 }
 
 static bool text_differs(const char *expected, const char *found, const struct variants *variants,
@@ -150,10 +268,28 @@ static bool text_differs(const char *expected, const char *found, const struct v
   struct variant_lines lines = first_lines(variants);
   for (const char *a = expected, *b = found; *a || *b; a = next_line(a), b = next_line(b)) {
     *offset = a - expected;
-    if (!line_varies(&lines) && !same_line(a, b))
+    if (!same_line(a, b) && !choices_explain(&lines, b))
       return true;
+    move_to_next_lines(&lines);
   }
   return false;
+}
+
+// Where the language itself leaves a line open, its integers may be anything.
+static bool moved_text_differs(const char *expected, const struct text *found,
+                               const struct variants *variants, size_t *offset) {
+  const struct variant_lines lines = first_lines(variants);
+  for (size_t i = 0; i < lines.count; i++)
+    if (strcmp(lines.base, lines.others[i]) != 0)
+      return false;
+  size_t line = 0;
+  if (tolerance_allows_text(variants->tolerance, found, &line))
+    return false;
+  const char *start = expected;
+  for (; line; line--)
+    start = next_line(start);
+  *offset = start - expected;
+  return true;
 }
 
 bool observations_differ(const struct observation *expected, const struct observation *found,
@@ -164,6 +300,9 @@ bool observations_differ(const struct observation *expected, const struct observ
       return true;
   }
   *difference = (struct difference){0};
+  if (variants && variants->tolerance && variants->tolerance->text_has_moved)
+    return moved_text_differs(text_string(&expected->printed), &found->printed, variants,
+                              &difference->offset);
   return text_differs(text_string(&expected->printed), text_string(&found->printed), variants,
                       &difference->offset);
 }

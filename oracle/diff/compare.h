@@ -2,19 +2,24 @@
 // here.
 #pragma once
 
-#include "oracle/diff/observation.h"
+#include "oracle/diff/tolerance.h"
 
-enum { MAX_FILLS = 2 };
+enum { MAX_FILLS = 2, FAST_MATH_WAYS = 8 };
 
 // Runs of the original that differ from `base` only in what the language leaves open. What changes
 // between them is not compared. Each is NULL if there is none.
 struct variants {
   const struct observation *base;
-  const struct observation *marked;            // with marks in place of NaNs
-  const struct observation *filled[MAX_FILLS]; // with other undefined values
-  const struct observation *moved;             // with other addresses
+  const struct observation *marked;                  // with marks in place of NaNs
+  const struct observation *filled[MAX_FILLS];       // with other undefined values
+  const struct observation *moved;                   // with other addresses
+  const struct observation *relaxed[FAST_MATH_WAYS]; // with other results that fast math allows
   size_t address_bytes;
   bool only_in_structs; // only their padding may change with the fill
+
+  unsigned ulps;                     // how far any float may be off
+  const struct tolerance *tolerance; // or NULL
+  bool rounds_pixels_freely;         // a float may go to either neighbour in an image
 };
 
 struct difference {

@@ -1,8 +1,8 @@
 // Checks a kernel that comes with no launch, on inputs derived from its signature and its code.
 #pragma once
 
-#include "oracle/diff/bench.h"
+#include "oracle/diff/executor.h"
 
-// The same request always tries the same launches, but stops early on a slow kernel.
-void derive_and_judge(struct bench *bench, const struct diff_request *request,
+// The same request always tries the same launches, on any machine.
+void derive_and_check(struct executor *executor, const struct diff_request *request,
                       struct diff_result *result);

@@ -2,20 +2,22 @@
 #include "oracle/diff.h"
 
 #include "oracle/diff/child.h"
+#include "oracle/diff/harnessed.h"
 #include "oracle/diff/result.h"
 #include "oracle/diff/translate.h"
 #include "oracle/isolate.h"
+#include "runtime/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_TIMEOUT = 60, GIVEN_LAUNCH_TIMEOUT = 3600 }; // seconds
 
-static size_t board_size(size_t kernel_count) {
-  return sizeof(struct board) + kernel_count * sizeof(struct diff_result);
+static size_t shared_state_size(size_t kernel_count) {
+  return sizeof(struct shared_state) + kernel_count * sizeof(struct diff_result);
 }
 
-static bool bind_job(struct session *session, struct error *error) {
+static bool bind_job(struct diff_session *session, struct error *error) {
   const struct diff_request *request = session->request;
   const struct leg *first = session->legs.items;
   if (!request->job || !request->job->launches.count)
@@ -26,27 +28,32 @@ static bool bind_job(struct session *session, struct error *error) {
   return job_bind(session->job, first->signatures, first->signature_count, error);
 }
 
-static bool is_chosen(const struct session *session, const char *name) {
+// Initializers and finalizers run with every kernel, so they are not tried by themselves.
+static bool is_chosen(const struct diff_session *session, const struct signature *signature) {
+  const char *name = signature->name;
+  if (session->chosen)
+    return bytes_map_get(session->chosen, name, strlen(name));
   if (session_runs_whole_job(session))
     return strcmp(name, session->job->launches.items[0].kernel) == 0;
-  return !session->request->kernel || strcmp(name, session->request->kernel) == 0;
+  return session->request->kernel ? demangle_is_name_of(session->request->kernel, name)
+                                  : signature->role == ROLE_KERNEL;
 }
 
 // With no translation of LLVM IR there is nothing to run, but it is still checked for being valid.
-static bool make_board(struct session *session, struct error *error) {
+static bool make_shared_state(struct diff_session *session, struct error *error) {
   const struct leg *first = session->legs.items;
   const bool can_run = session->legs.count > 1;
   if (can_run && !bind_job(session, error))
     return false;
-  session->board = isolate_share(board_size(first->signature_count));
-  session->names = ARENA_ARRAY(session->legs.arena, const char *, first->signature_count + 1);
-  if (!session->board || !session->names)
+  session->shared = isolate_share(shared_state_size(first->signature_count));
+  session->names = ARENA_TRY_ARRAY(session->legs.arena, const char *, first->signature_count + 1);
+  if (!session->shared || !session->names)
     return error_out_of_memory(error);
   for (size_t i = 0; can_run && i < first->signature_count; i++) {
     const char *name = first->signatures[i].name;
-    if (!is_chosen(session, name))
+    if (!is_chosen(session, &first->signatures[i]))
       continue;
-    struct diff_result *result = &session->board->kernels[session->kernel_count];
+    struct diff_result *result = &session->shared->kernels[session->kernel_count];
     session->names[session->kernel_count++] = name;
     RESULT_SET(result, kernel, "%s", name);
     if (session->job && session->job->launches.count > 1)
@@ -56,37 +63,40 @@ static bool make_board(struct session *session, struct error *error) {
 }
 
 static void show_progress(void *context) {
-  const struct session *session = context;
+  const struct diff_session *session = context;
   const struct diff_request *request = session->request;
-  const struct board *board = session->board;
+  const struct shared_state *shared = session->shared;
   const struct diff_progress progress = {
-      board->next, session->kernel_count, session->legs.items[board->progress.leg].name,
-      board->is_loading, atomic_load(&board->progress.groups_done)};
+      shared->next, session->kernel_count, session->legs.items[shared->progress.leg].name,
+      shared->is_loading, atomic_load(&shared->progress.groups_done)};
   if (request->progress)
     request->progress(request->context, &progress);
 }
 
-static void record_failure(struct session *session, struct isolate_result ending) {
-  struct board *board = session->board;
-  const struct leg *leg = &session->legs.items[board->progress.leg];
-  if (board->is_loading && leg->is_native && !board->one_at_a_time) {
-    board->one_at_a_time = true;
+static void record_failure(struct diff_session *session, struct isolate_result ending) {
+  struct shared_state *shared = session->shared;
+  const struct leg *leg = &session->legs.items[shared->progress.leg];
+  if (shared->is_loading && leg->is_native && !shared->one_at_a_time) {
+    shared->one_at_a_time = true;
     return;
   }
-  const bool has_kernel = !board->is_loading && board->next < session->kernel_count;
-  result_give(has_kernel ? &board->kernels[board->next++] : &board->module, DIFF_ENGINE_FAILED, leg,
-              "engine", "the %s %s on %s%s%s", leg->is_native ? "native engine" : "interpreter",
+  const bool has_kernel = !shared->is_loading && shared->next < session->kernel_count;
+  struct diff_result *result = has_kernel ? &shared->kernels[shared->next] : &shared->module;
+  result_give(result, DIFF_ENGINE_FAILED, leg, "engine", "the %s %s on %s%s%s",
+              leg->is_native ? "native engine" : "interpreter",
               ending.ending == PROCESS_TIMED_OUT ? "ran out of time" : "crashed", leg->name,
               ending.ending == PROCESS_SIGNALLED ? ": " : "",
               ending.ending == PROCESS_SIGNALLED ? strsignal(ending.code) : "");
-  if (!has_kernel)
-    session->kernel_count = board->next;
+  if (has_kernel)
+    shared->next++;
+  else
+    session->kernel_count = shared->next;
 }
 
 // A new child goes on from the kernel after the one that ended the last.
-static bool supervise(struct session *session, double timeout_seconds, struct error *error) {
-  struct board *board = session->board;
-  const struct isolate_request request = {child_work, session, &board->progress.heartbeat,
+static bool supervise(struct diff_session *session, double timeout_seconds, struct error *error) {
+  struct shared_state *shared = session->shared;
+  const struct isolate_request request = {child_work, session, &shared->progress.heartbeat,
                                           timeout_seconds, show_progress};
   struct isolate_result ending;
   do {
@@ -94,13 +104,15 @@ static bool supervise(struct session *session, double timeout_seconds, struct er
       return false;
     if (ending.ending != PROCESS_EXITED || ending.code)
       record_failure(session, ending);
-  } while (board->next < session->kernel_count && !board->is_bad_input);
-  if (board->is_bad_input)
-    *error = board->error;
-  return !board->is_bad_input;
+    if (shared->is_abandoned)
+      session->kernel_count = shared->next;
+  } while (shared->next < session->kernel_count && !shared->is_bad_input);
+  if (shared->is_bad_input)
+    *error = shared->error;
+  return !shared->is_bad_input;
 }
 
-static bool refuse_kernel_name(const struct session *session, struct error *error) {
+static bool refuse_kernel_name(const struct diff_session *session, struct error *error) {
   enum { LISTED_KERNELS = 12 };
   const struct leg *first = session->legs.items;
   struct text names = {0};
@@ -113,19 +125,22 @@ static bool refuse_kernel_name(const struct session *session, struct error *erro
   return false;
 }
 
-static bool make_report(const struct session *session, struct diff_report *report,
+static bool make_report(const struct diff_session *session, struct diff_report *report,
                         struct error *error) {
   const struct diff_request *request = session->request;
-  const struct board *board = session->board;
-  if (!session->kernel_count && board->module.verdict == DIFF_AGREE && request->kernel)
+  const struct shared_state *shared = session->shared;
+  const size_t count = session->kernel_count + session->functions.count;
+  if (!count && shared->module.verdict == DIFF_AGREE && request->kernel)
     return refuse_kernel_name(session, error);
-  report->results = calloc(session->kernel_count + 1, sizeof *report->results);
+  report->results = calloc(count + 1, sizeof *report->results);
   if (!report->results)
     return error_out_of_memory(error);
-  if (board->module.verdict != DIFF_AGREE)
-    report->results[report->count++] = board->module;
+  if (shared->module.verdict != DIFF_AGREE)
+    report->results[report->count++] = shared->module;
   for (size_t i = 0; i < session->kernel_count; i++)
-    report->results[report->count++] = board->kernels[i];
+    report->results[report->count++] = shared->kernels[i];
+  VECTOR_FOR_EACH (function, &session->functions)
+    report->results[report->count++] = *function;
   if (!report->count)
     result_give(&report->results[report->count++], DIFF_NOTHING_OBSERVABLE, NULL, "",
                 "there are no kernels");
@@ -135,25 +150,52 @@ static bool make_report(const struct session *session, struct diff_report *repor
   return true;
 }
 
+static double timeout_of(const struct diff_request *request) {
+  return request->timeout_seconds > 0 ? request->timeout_seconds : DEFAULT_TIMEOUT;
+}
+
+static bool run_session(struct diff_session *session, struct error *error) {
+  const struct diff_request *request = session->request;
+  struct diff_result failure = {0};
+  if (!legs_translate(&session->legs, request, &failure, error) ||
+      !make_shared_state(session, error))
+    return false;
+  const bool is_open_ended = session_runs_whole_job(session) && !request->timeout_seconds;
+  session->shared->module = failure;
+  return supervise(session, is_open_ended ? GIVEN_LAUNCH_TIMEOUT : timeout_of(request), error);
+}
+
+static void free_session(struct diff_session *session) {
+  isolate_unshare(session->shared,
+                  shared_state_size(session->legs.items[LEG_FIRST].signature_count));
+  job_destroy(session->job);
+  legs_free(&session->legs);
+}
+
+static bool check_with_harness(struct diff_session *first, struct error *error) {
+  struct harnessed harnessed = {0};
+  bool done = harnessed_prepare(&harnessed, first, error);
+  if (done && harnessed.has_chosen) {
+    struct diff_session second = {&harnessed.request, .chosen = &harnessed.chosen};
+    struct error obstacle;
+    done = run_session(&second, &obstacle)
+               ? harnessed_merge(&harnessed, first, &second, NULL, error)
+               : harnessed_merge(&harnessed, first, NULL, obstacle.message, error);
+    free_session(&second);
+  }
+  harnessed_free(&harnessed);
+  return done;
+}
+
 bool diff_run(const struct diff_request *given, struct diff_report *report, struct error *error) {
   struct diff_request request = *given;
-  const double timeout = request.timeout_seconds > 0 ? request.timeout_seconds : DEFAULT_TIMEOUT;
   if (!request.frontend.timeout_seconds)
-    request.frontend.timeout_seconds = timeout;
-  struct session session = {&request};
-  struct diff_result failure = {0};
+    request.frontend.timeout_seconds = timeout_of(&request);
+  struct diff_session session = {&request};
   *report = (struct diff_report){0};
-  bool done =
-      legs_translate(&session.legs, &request, &failure, error) && make_board(&session, error);
-  if (done) {
-    const bool is_open_ended = session_runs_whole_job(&session) && !request.timeout_seconds;
-    session.board->module = failure;
-    done = supervise(&session, is_open_ended ? GIVEN_LAUNCH_TIMEOUT : timeout, error) &&
-           make_report(&session, report, error);
-  }
-  isolate_unshare(session.board, board_size(session.legs.items[LEG_FIRST].signature_count));
-  job_destroy(session.job);
-  legs_free(&session.legs);
+  const bool done = run_session(&session, error) && check_with_harness(&session, error) &&
+                    make_report(&session, report, error);
+  free_session(&session);
   return done;
 }
 

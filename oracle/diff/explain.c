@@ -1,14 +1,16 @@
+// Turns a difference, a weakening or an unclean run into a verdict with a message and a place.
 #include "oracle/diff/explain.h"
 
 #include "oracle/diff/result.h"
+#include "oracle/driver/host_program.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { SHOWN_TEXT = 80 };
 
-static const char *reference_name(const struct bench *bench) {
-  return bench->legs->items[LEG_FIRST].name;
+static const char *reference_name(const struct executor *executor) {
+  return executor->legs->items[LEG_FIRST].name;
 }
 
 // The position of an object among the arguments of the last launch that has it.
@@ -21,7 +23,7 @@ static size_t position_of(const struct job *job, size_t object) {
 }
 
 // Runs a native leg once more, to see who writes the byte.
-static bool find_writer(struct bench *bench, const struct job *job, struct leg *leg,
+static bool find_writer(struct executor *executor, const struct job *job, struct leg *leg,
                         const struct difference *difference, struct diff_result *result) {
   if (!leg->is_native || !leg->kernels || job->launches.count != 1)
     return false;
@@ -30,7 +32,7 @@ static bool find_writer(struct bench *bench, const struct job *job, struct leg *
   probe->watching = true;
   probe->watched_argument = position_of(job, difference->object);
   probe->watched_offset = difference->offset;
-  bench_run(bench, leg, job, (struct manner){0}, &observation);
+  executor_run(executor, leg, job, (struct run_mode){0}, &observation);
   observation_free(&observation);
   probe->watching = false;
   if (!probe->writer)
@@ -50,7 +52,7 @@ static void format_line_at(struct text *text, const struct text *printed, size_t
   text_format(text, "\"%.*s\"", length < SHOWN_TEXT ? (int)length : SHOWN_TEXT, start);
 }
 
-static void explain_text(const struct bench *bench, const struct leg *leg,
+static void explain_text(const struct executor *executor, const struct leg *leg,
                          const struct observation *expected, const struct observation *found,
                          size_t offset, struct diff_result *result) {
   struct text a = {0}, b = {0};
@@ -60,7 +62,7 @@ static void explain_text(const struct bench *bench, const struct leg *leg,
   format_line_at(&a, &expected->printed, line);
   format_line_at(&b, &found->printed, line);
   result_give(result, DIFF_DIFFER, leg, "printf", "line %zu of the output: %s prints %s, and %s %s",
-              line + 1, reference_name(bench), text_string(&a), leg->name, text_string(&b));
+              line + 1, reference_name(executor), text_string(&a), leg->name, text_string(&b));
   text_free(&a);
   text_free(&b);
 }
@@ -73,8 +75,9 @@ static size_t element_of(const struct difference *difference) {
 }
 
 // Gives the verdict. `subject` names the object.
-static void explain_object(const struct bench *bench, const struct leg *leg, const char *subject,
-                           const struct difference *difference, struct diff_result *result) {
+static void explain_object(const struct executor *executor, const struct leg *leg,
+                           const char *subject, const struct difference *difference,
+                           struct diff_result *result) {
   const struct job_object *expected = difference->expected, *found = difference->found;
   const enum scalar_type type = job_object_scalar(expected);
   const size_t offset = difference->offset - difference->offset % scalar_size(type);
@@ -93,43 +96,77 @@ static void explain_object(const struct bench *bench, const struct leg *leg, con
     text_format(&b, ":%" PRIx64, scalar_load(type, found->data + offset));
   }
   result_give(result, DIFF_DIFFER, leg, expected->kind == PARAMETER_PIPE ? "pipe" : "memory",
-              "%s%s: %s has %s, and %s has %s", subject, text_string(&part), reference_name(bench),
-              text_string(&a), leg->name, text_string(&b));
+              "%s%s: %s has %s, and %s has %s", subject, text_string(&part),
+              reference_name(executor), text_string(&a), leg->name, text_string(&b));
   result->element = (int64_t)element_of(difference);
+  RESULT_SET(result, expected, "%s", text_string(&a));
+  RESULT_SET(result, found, "%s", text_string(&b));
   text_free(&part);
   text_free(&a);
   text_free(&b);
 }
 
-static void explain_argument(struct bench *bench, const struct job *job, const struct leg *leg,
-                             const struct difference *difference, struct diff_result *result) {
+static void explain_argument(struct executor *executor, const struct job *job,
+                             const struct leg *leg, const struct difference *difference,
+                             struct diff_result *result) {
   const struct job_object *object = difference->expected;
   const size_t position = position_of(job, difference->object);
   struct text subject = {0};
   text_format(&subject, "argument %zu", position);
   if (object->name && strcmp(object->name, text_string(&subject)) != 0)
     text_format(&subject, " (%s)", object->name);
-  explain_object(bench, leg, text_string(&subject), difference, result);
+  explain_object(executor, leg, text_string(&subject), difference, result);
   text_free(&subject);
   RESULT_SET(result, argument, "%s", object->name ? object->name : "");
   result->position = (int64_t)position;
-  FOR_EACH_LEG(witness, bench->legs)
-  if (object->kind == PARAMETER_PIPE || find_writer(bench, job, witness, difference, result))
-    break;
+  if (object->kind == PARAMETER_PIPE)
+    return;
+  FOR_EACH_LEG(watched, executor->legs) {
+    if (find_writer(executor, job, watched, difference, result))
+      break;
+  }
 }
 
-void explain_difference(struct bench *bench, const struct job *job, const struct leg *leg,
+void explain_with_host_program(const struct executor *executor, const struct job *job,
+                               const struct difference *difference, struct diff_result *result) {
+  struct host_program program = {executor->host_build_options ? executor->host_build_options : "",
+                                 job, executor->legs->items[LEG_FIRST].kernels};
+  struct error error;
+  if (!executor->host_program || (job && !driver_can_take(job, &error)))
+    return;
+  if (difference) {
+    program.expected = difference->expected;
+    program.object = difference->object;
+    program.offset = difference->offset;
+  }
+  if (!host_program_write(&program, executor->host_program, &error))
+    result_give(result, DIFF_ENGINE_FAILED, NULL, "host-program", "%s", error.message);
+}
+
+void explain_open_value(const struct leg *leg, struct diff_result *result) {
+  static const char causes[] =
+      "frozen poison, an address, or a NaN, an infinity or an extreme number";
+  result_give(result, DIFF_UNDEFINED, leg, "open-value", "the result may depend on %s", causes);
+  result->depends_on_open_value = true;
+  result_note(result, "launches whose results differ but may depend on %s", causes);
+}
+
+void explain_difference(struct executor *executor, const struct job *job, const struct leg *leg,
                         const struct observation *expected, const struct observation *found,
                         const struct difference *difference, struct diff_result *result) {
   if (!difference->expected) {
-    explain_text(bench, leg, expected, found, difference->offset, result);
+    explain_text(executor, leg, expected, found, difference->offset, result);
+  } else if (difference->expected->is_shared && difference->expected->name) {
+    explain_object(executor, leg, difference->expected->name, difference, result);
+    RESULT_SET(result, argument, "%s", difference->expected->name);
   } else if (difference->object < job->objects.count) {
-    explain_argument(bench, job, leg, difference, result);
+    explain_argument(executor, job, leg, difference, result);
   } else {
     char subject[DIFF_NAME_SIZE];
     snprintf(subject, sizeof subject, "the variable %s", difference->expected->name);
-    explain_object(bench, leg, subject, difference, result);
+    explain_object(executor, leg, subject, difference, result);
   }
+  explain_with_host_program(executor, job, difference, result);
 }
 
 static const char *sync_kind_name(enum sync_kind kind) {
@@ -155,20 +192,22 @@ static void sync_event_format(struct text *text, const struct sync_event *event)
               memories[event->memory % COUNT_OF(memories)]);
 }
 
-void explain_weakening(const struct bench *bench, const struct leg *leg,
+void explain_weakening(const struct executor *executor, const struct leg *leg,
                        const struct sync_trace *original, const struct weakening *weakening,
                        struct diff_result *result) {
-  const struct crossing *crossing = &weakening->crossing;
+  const struct reordering *reordering = &weakening->reordering;
   struct text text = {0};
-  text_format(&text, "in work-item %" PRIu64 ", %s ", weakening->work_item, reference_name(bench));
-  if (crossing->event) {
-    const struct touch *touch = &crossing->touch;
-    text_format(&text, "%s byte %" PRIu64 " of %s %s ", touch->writes ? "writes" : "reads",
-                touch->word * TOUCH_WORD_BYTES + __builtin_ctz(touch->bytes),
-                sync_trace_object_name(original, touch), crossing->is_later ? "before" : "after");
-    sync_event_format(&text, crossing->event);
+  text_format(&text, "in work-item %" PRIu64 ", %s ", weakening->work_item,
+              reference_name(executor));
+  if (reordering->event) {
+    const struct word_access *access = &reordering->access;
+    text_format(&text, "%s byte %" PRIu64 " of %s %s ", access->writes ? "writes" : "reads",
+                access->word * TRACE_WORD_BYTES + __builtin_ctz(access->bytes),
+                sync_trace_object_name(original, access),
+                reordering->is_later ? "before" : "after");
+    sync_event_format(&text, reordering->event);
     text_format(&text, ", and %s does so %s it", leg->name,
-                crossing->is_later ? "after" : "before");
+                reordering->is_later ? "after" : "before");
   } else {
     text_append_string(&text, "has ");
     sync_event_format(&text, weakening->original);
@@ -206,9 +245,17 @@ static bool spirv_may_be_undefined(const struct spirv_module *module, enum nativ
   return false;
 }
 
-void explain_trouble(const struct bench *bench, const struct leg *leg,
-                     const struct observation *observation, bool is_fault,
-                     struct diff_result *result) {
+static enum diff_verdict verdict_on_original(enum finding_kind kind) {
+  switch (kind) {
+  case FINDING_DATA_RACE: return DIFF_RACE;
+  case FINDING_NON_TERMINATION: return DIFF_STEP_LIMIT;
+  default: return DIFF_UNDEFINED;
+  }
+}
+
+void explain_unclean_run(const struct executor *executor, const struct leg *leg,
+                         const struct observation *observation, bool is_fault,
+                         struct diff_result *result) {
   if (observation->outcome == LAUNCH_FAILED) {
     result_give(result, DIFF_UNSUPPORTED, leg, "engine", "%s", observation->error.message);
     return;
@@ -217,22 +264,25 @@ void explain_trouble(const struct bench *bench, const struct leg *leg,
   const char *undefined = observation->probe.undefined;
   const struct finding *finding = undefined ? NULL : observation_finding(observation);
   const enum finding_kind kind = finding ? finding->kind : FINDING_KIND_COUNT;
-  const enum diff_verdict verdict = is_fault                          ? DIFF_DIFFER
-                                    : kind == FINDING_DATA_RACE       ? DIFF_RACE
-                                    : kind == FINDING_NON_TERMINATION ? DIFF_STEP_LIMIT
-                                                                      : DIFF_UNDEFINED;
+  const enum diff_verdict verdict = is_fault ? DIFF_DIFFER : verdict_on_original(kind);
   const char *aspect = finding ? finding_kind_name(kind) : "arithmetic";
-  const char *what = finding ? finding->sites[0].message : undefined ? undefined : "it was stopped";
+  const char *what = "it was stopped";
+  if (finding)
+    what = finding->sites[0].message;
+  else if (undefined)
+    what = undefined;
   if (is_fault)
     result_give(result, verdict, leg, aspect, "%s runs clean, and %s does not: %s: %s",
-                reference_name(bench), leg->name, aspect, what);
+                reference_name(executor), leg->name, aspect, what);
   else
     result_give(result, verdict, NULL, aspect, "%s: %s", aspect, what);
-  const struct leg *spirv = &bench->legs->items[LEG_SECOND];
+  const struct leg *spirv = &executor->legs->items[LEG_SECOND];
   if (undefined && result->blame == BLAME_REVERSE && spirv->blame == BLAME_FORWARD &&
-      spirv_may_be_undefined(spirv->module, observation->probe.undefined_kind))
+      spirv_may_be_undefined(spirv->executable.module, observation->probe.undefined_kind))
     result->blame = BLAME_FORWARD;
   result_set_place(result, finding ? &finding->sites[0].place : observation->probe.undefined_place);
+  result->finding_kind = kind;
+  result->finding_offset = finding ? finding->offset : 0;
   if (finding && finding->object)
     RESULT_SET(result, argument, "%s", finding->object);
 }

@@ -1,14 +1,22 @@
+// Makes the values of a derived launch, each argument in the style that the plan gives it.
 #include "oracle/diff/inputs.h"
 
-#include "base/random.h"
-#include "runtime/image.h"
+#include "oracle/diff/numbers.h"
+#include "runtime/library/image.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LEAST_ELEMENTS = 8, UNKNOWN_ELEMENT_BYTES = 16, PIXEL_BYTES = 16 };
+enum { GROWTH = 4 };
+enum { BUFFER_LIMIT = 16 << 20, LOCAL_LIMIT = 256 << 10, LARGEST_ACCESS = 1 << 14 }; // bytes
+
+// A target is a buffer that a pointer in an argument leads to. These addresses suit 32 bits too.
+enum { ADDRESS_START = 0x20000000, ADDRESS_END = 0x30000000, ADDRESS_GAP = 1 << 18 };
+enum { TARGET_NAME_SIZE = 256 };
+#define TARGET_NAME_LINK " behind " // "buffer 2 behind closure"
 
 // The host API's numbers.
 enum {
@@ -18,115 +26,137 @@ enum {
   TYPE_FLOAT = 0x10DE
 };
 
-struct maker {
-  const struct native_facts *facts;
-  const struct input_plan *plan;
-  struct random random;
-  enum value_style style;
-  bool is_value; // and no buffer
+struct input_generator {
+  const struct derived_kernel *kernel;
+  struct number_source numbers;
+  struct job *job;
+  struct error *error;
+
+  size_t position;       // of the argument in hand
+  size_t target_count;   // of that argument
+  uint64_t next_address; // for a target
 };
-
-static uint64_t below(struct maker *maker, uint64_t bound) {
-  return random_below(&maker->random, bound);
-}
-
-static int64_t with_any_sign(struct maker *maker, int64_t magnitude) {
-  return below(maker, 2) ? -magnitude : magnitude;
-}
-
-static uint64_t edge_integer(struct maker *maker, unsigned bits) {
-  if (maker->is_value && !below(maker, 3)) // a value gets far fewer tries than a buffer
-    return 0;
-  const uint64_t sign = (uint64_t)1 << (bits - 1), power = (uint64_t)1 << below(maker, bits);
-  const uint64_t edges[] = {0,        1,        -1,   2,     sign,      sign - 1,
-                            sign + 1, bits - 1, bits, power, power - 1, -power};
-  return edges[below(maker, COUNT_OF(edges))];
-}
-
-static uint64_t make_integer(struct maker *maker, unsigned bits, size_t index) {
-  const size_t constants = maker->facts ? maker->facts->integer_count : 0;
-  switch (maker->style) {
-  case STYLE_IOTA: return maker->is_value ? maker->plan->range.local[0] : index;
-  case STYLE_SIZE: return maker->plan->range.global[0];
-  case STYLE_PAST_SIZE: return maker->plan->range.global[0] + 1 + below(maker, 7);
-  case STYLE_ONE: return maker->is_value;
-  case STYLE_SIGNED: return with_any_sign(maker, 1 + (int64_t)below(maker, 9));
-  case STYLE_MEDIUM: return with_any_sign(maker, 1 + (int64_t)below(maker, 4096));
-  case STYLE_CONSTANTS:
-    if (!constants)
-      return below(maker, 3);
-    return (uint64_t)maker->facts->integers[below(maker, constants)] +
-           (below(maker, 2) ? 0 : with_any_sign(maker, 1));
-  case STYLE_EDGES: return edge_integer(maker, bits);
-  case STYLE_BITS: return random_next(&maker->random);
-  default: return 2 + below(maker, 6);
-  }
-}
-
-static double edge_real(struct maker *maker) {
-  // Among them the ties and limits of half, float and the integers.
-  static const double edges[] = {0,      0.5,       1,       1.5,       2.5,          INFINITY,
-                                 NAN,    0x1p-24,   0x1p-25, 0x1.002p0, 0x1.006p0,    65504,
-                                 65520,  0x1p-149,  FLT_MIN, FLT_MAX,   0x1.000001p0, 0x1p31,
-                                 0x1p32, 0x1p-1074, DBL_MAX, 255.5};
-  if (!below(maker, 6)) // it is what tells predicates apart
-    return NAN;
-  return edges[below(maker, COUNT_OF(edges))] * (double)with_any_sign(maker, 1);
-}
-
-// Most have a fraction that no narrower type can hold, so that rounding shows.
-static double make_real(struct maker *maker, size_t index) {
-  const size_t constants = maker->facts ? maker->facts->real_count : 0;
-  if (maker->style == STYLE_EDGES)
-    return edge_real(maker);
-  if (maker->style == STYLE_CONSTANTS && constants && below(maker, 4))
-    return maker->facts->reals[below(maker, constants)];
-  const double whole = (double)(int64_t)make_integer(maker, 32, index);
-  if (maker->style == STYLE_IOTA || maker->style == STYLE_ONE || !below(maker, 4))
-    return whole;
-  return whole - copysign(ldexp((double)(random_next(&maker->random) >> 11), -53), whole);
-}
-
-// Just off a tie between two halves. Rounded to a float first, it would become that tie.
-static double near_tie(struct maker *maker) {
-  const double tie = ldexp((double)(2049 + 2 * below(maker, 1024)), -11);
-  return nextafter(tie, below(maker, 2) ? 0 : INFINITY) * (double)with_any_sign(maker, 1);
-}
-
-static bool wants_near_tie(struct maker *maker, enum scalar_type type) {
-  return type == SCALAR_F64 && (maker->style == STYLE_SIGNED || maker->style == STYLE_EDGES) &&
-         !below(maker, 4);
-}
-
-// A long buffer repeats itself, so that the command that replays it stays short.
-static void fill(struct maker *maker, struct job_object *object, size_t position) {
-  static const size_t periods[] = {37, 31, 29, 23, 19};
-  const bool has_words = !object->element.scalar && object->size % sizeof(uint32_t) == 0;
-  // A struct is filled with words. If it may hold sizes, one mild style keeps those small.
-  const bool is_wide = maker->style == STYLE_IOTA && object->size % sizeof(uint64_t) == 0;
-  const enum scalar_type type = !has_words ? job_object_scalar(object)
-                                : is_wide  ? SCALAR_I64
-                                           : SCALAR_I32;
-  const size_t size = scalar_size(type), period = periods[position % COUNT_OF(periods)];
-  const size_t count = has_words ? object->size / size : job_object_scalar_count(object);
-  for (size_t i = 0; i < count; i++) {
-    uint8_t *at = has_words ? object->data + i * size : job_object_scalar_at(object, i);
-    if (i >= period && maker->style != STYLE_IOTA)
-      memcpy(at, has_words ? at - period * size : job_object_scalar_at(object, i - period), size);
-    else if (wants_near_tie(maker, type))
-      scalar_store_float(type, near_tie(maker), at);
-    else if (scalar_is_float(type) && maker->style != STYLE_BITS)
-      scalar_store_float(type, make_real(maker, i), at);
-    else
-      scalar_store(type, make_integer(maker, 8 * size, i), at);
-  }
-}
 
 static size_t work_items(const struct range *range) {
   size_t count = 1;
   for (unsigned d = 0; d < range->dimensions; d++)
     count *= range->global[d] + range->offset[d];
   return count;
+}
+
+static size_t buffer_bytes(size_t element_bytes, const struct input_plan *plan, size_t scale) {
+  return MAX(work_items(&plan->range), LEAST_ELEMENTS) * scale *
+         (element_bytes ? element_bytes : UNKNOWN_ELEMENT_BYTES);
+}
+
+// A long buffer repeats itself, so that the command that replays it stays short.
+static size_t period_of(const struct input_generator *generator) {
+  static const size_t periods[] = {37, 31, 29, 23, 19};
+  return generator->numbers.style == STYLE_IOTA ? SIZE_MAX
+                                                : periods[generator->position % COUNT_OF(periods)];
+}
+
+static void fill_numbers(struct input_generator *generator, const struct job_object *object) {
+  const bool has_words = !object->element.scalar && object->size % sizeof(uint32_t) == 0;
+  // What has no known type is filled with words. It may hold sizes, so one style keeps those small.
+  const bool is_wide =
+      generator->numbers.style == STYLE_IOTA && object->size % sizeof(uint64_t) == 0;
+  const enum scalar_type type = !has_words ? job_object_scalar(object)
+                                : is_wide  ? SCALAR_I64
+                                           : SCALAR_I32;
+  const size_t size = scalar_size(type), period = period_of(generator);
+  const size_t count = has_words ? object->size / size : job_object_scalar_count(object);
+  for (size_t i = 0; i < count; i++) {
+    uint8_t *at = has_words ? object->data + i * size : job_object_scalar_at(object, i);
+    if (i >= period)
+      memcpy(at, has_words ? at - period * size : job_object_scalar_at(object, i - period), size);
+    else
+      numbers_store(&generator->numbers, type, i, at);
+  }
+}
+
+// Each member of a struct is a value of its own. Those as wide as an address are likely offsets and
+// ranges, and one harsh offset spoils the launch, so they often stay as they were found to fit.
+static void fill_member(struct input_generator *generator, const struct job_object *object,
+                        size_t stride, const struct field *field) {
+  struct number_source *numbers = &generator->numbers;
+  const enum value_style style = numbers->style;
+  const struct argument_plan *plan = &numbers->plan->arguments[generator->position];
+  const bool is_size = !scalar_is_float(field->scalar) &&
+                       8 * scalar_size(field->scalar) == generator->kernel->signature->address_bits;
+  if (style >= STYLE_SIGNED && !scalar_is_float(field->scalar) &&
+      numbers_below(numbers, 4) < (is_size ? 3 : 1))
+    numbers->style = numbers->is_value ? plan->mild_style : STYLE_SMALL;
+  const size_t period = period_of(generator);
+  for (size_t i = 0; i < object->size / stride; i++) {
+    uint8_t *at = object->data + i * stride + field->offset;
+    if (i >= period)
+      memcpy(at, at - period * stride, scalar_size(field->scalar));
+    else if (field->kind == FIELD_BOOL)
+      *at = (uint8_t)numbers_below(numbers, 2);
+    else
+      numbers_store(numbers, field->scalar, i, at);
+  }
+  numbers->style = style;
+}
+
+static bool fill(struct input_generator *generator, struct job_object object,
+                 const struct layout *layout);
+
+// Gives a pointer a buffer to lead to. In an array of pointers each leads to a part of its own.
+static bool fill_pointer(struct input_generator *generator, const struct job_object *object,
+                         size_t stride, const struct field *field) {
+  const struct input_plan *plan = generator->numbers.plan;
+  const struct argument_plan *argument = &plan->arguments[generator->position];
+  const struct layout *layout = field->target;
+  const size_t count = object->size / stride;
+  const size_t step = !layout ? 0 : layout->size ? layout->size : UNKNOWN_ELEMENT_BYTES;
+  const size_t part = layout && layout->fields.count ? step : step * LEAST_ELEMENTS;
+  const size_t size = (count - 1) * part + buffer_bytes(step, plan, argument->target_scale);
+  const bool has_target = layout && size <= ADDRESS_END - generator->next_address;
+  const uint64_t address = generator->next_address;
+  for (size_t i = 0; i < count; i++)
+    scalar_store(field->scalar, has_target ? address + i * part : 0,
+                 object->data + i * stride + field->offset);
+  if (!has_target)
+    return true;
+  generator->next_address = MIN(address + roundup(size, ADDRESS_GAP) + ADDRESS_GAP, ADDRESS_END);
+
+  char unnamed[INPUTS_NAME_SIZE], name[TARGET_NAME_SIZE];
+  const struct parameter *parameter =
+      &generator->kernel->signature->parameters[generator->position];
+  snprintf(name, sizeof name, "buffer %zu" TARGET_NAME_LINK "%s", ++generator->target_count,
+           inputs_name(parameter, generator->position, unnamed));
+  const struct job_object target = {.kind = PARAMETER_BUFFER,
+                                    .name = name,
+                                    .element = layout->element,
+                                    .size = size,
+                                    .access = ACCESS_READ_WRITE,
+                                    .address = address,
+                                    .is_shared = true};
+  const struct job_object *added = job_add_object(generator->job, &target, generator->error);
+  const struct number_source holder = generator->numbers;
+  generator->numbers.style = argument->target_style;
+  generator->numbers.is_value = false;
+  const bool is_filled = added && fill(generator, *added, layout);
+  generator->numbers.style = holder.style;
+  generator->numbers.is_value = holder.is_value;
+  return is_filled;
+}
+
+// It takes a copy of the object, since adding another moves it. Its data stays where it is.
+static bool fill(struct input_generator *generator, struct job_object object,
+                 const struct layout *layout) {
+  fill_numbers(generator, &object);
+  VECTOR_FOR_EACH (field, &layout->fields) {
+    if (field->kind != FIELD_POINTER)
+      fill_member(generator, &object, layout->size, field);
+  }
+  VECTOR_FOR_EACH (field, &layout->fields) {
+    if (field->kind == FIELD_POINTER && !fill_pointer(generator, &object, layout->size, field))
+      return false;
+  }
+  return true;
 }
 
 static struct job_image image_for(const struct parameter *parameter, const struct input_plan *plan,
@@ -142,58 +172,62 @@ static struct job_image image_for(const struct parameter *parameter, const struc
   return image;
 }
 
-size_t inputs_bytes(const struct parameter *parameter, const struct input_plan *plan,
-                    size_t scale) {
+static size_t argument_bytes(const struct parameter *parameter, const struct input_plan *plan,
+                             size_t scale) {
   if (parameter->kind == PARAMETER_IMAGE) {
     const struct job_image image = image_for(parameter, plan, scale);
     return image.extent[0] * image.extent[1] * image.extent[2] * PIXEL_BYTES;
   }
-  const size_t items = work_items(&plan->range);
-  return (items < LEAST_ELEMENTS ? LEAST_ELEMENTS : items) * scale *
-         (parameter->size ? parameter->size : UNKNOWN_ELEMENT_BYTES);
+  return buffer_bytes(parameter->size, plan, scale);
 }
 
-static bool uses_builtin(const struct maker *maker, const char *name) {
-  for (size_t i = 0; maker->facts && i < maker->facts->operation_count; i++)
-    if (strcmp(maker->facts->operations[i].name, name) == 0)
+bool inputs_calls(const struct native_facts *facts, const char *part) {
+  for (size_t i = 0; facts && i < facts->operation_count; i++)
+    if (strstr(facts->operations[i].name, part))
       return true;
   return false;
 }
 
 // Only the functions that a kernel calls tell what its images hold.
-static void choose_format(const struct maker *maker, const struct parameter *parameter,
-                          struct job_object *object) {
+static void choose_format(const struct input_generator *generator,
+                          const struct parameter *parameter, struct job_object *object) {
   const bool writes = parameter->access == ACCESS_WRITE;
   object->element = (struct element_type){SCALAR_F32, 1};
-  if (uses_builtin(maker, writes ? "write_imagei" : "read_imagei")) {
+  if (inputs_calls(generator->kernel->facts, writes ? "write_imagei" : "read_imagei")) {
     object->image.type = TYPE_SIGNED_32;
     object->element.scalar = SCALAR_I32;
-  } else if (uses_builtin(maker, writes ? "write_imageui" : "read_imageui")) {
+  } else if (inputs_calls(generator->kernel->facts, writes ? "write_imageui" : "read_imageui")) {
     object->image.type = TYPE_UNSIGNED_32;
     object->element.scalar = SCALAR_U32;
   }
 }
 
-static uint32_t make_sampler(struct maker *maker) {
+static uint32_t make_sampler(struct input_generator *generator) {
   static const uint32_t samplers[] = {
       SAMPLER_NEAREST | SAMPLER_CLAMP_TO_EDGE, SAMPLER_NEAREST | SAMPLER_CLAMP,
       SAMPLER_LINEAR | SAMPLER_CLAMP_TO_EDGE, SAMPLER_LINEAR | SAMPLER_NORMALIZED | SAMPLER_REPEAT};
-  return samplers[maker->style < STYLE_SIGNED ? 0 : below(maker, COUNT_OF(samplers))];
+  return samplers[generator->numbers.style < STYLE_SIGNED
+                      ? 0
+                      : numbers_below(&generator->numbers, COUNT_OF(samplers))];
 }
 
-static void size_pipe(struct maker *maker, const struct parameter *parameter,
+static void size_pipe(struct input_generator *generator, const struct parameter *parameter,
                       struct job_object *object) {
   const size_t seen =
-      maker->facts ? maker->facts->packet_sizes[parameter->access == ACCESS_WRITE] : 0;
+      generator->kernel->facts
+          ? generator->kernel->facts->packet_sizes[parameter->access == ACCESS_WRITE]
+          : 0;
   const size_t packet_size = parameter->size ? parameter->size : seen ? seen : sizeof(uint32_t);
   if (!object->element.scalar)
     object->element = (struct element_type){SCALAR_U8, packet_size};
   object->capacity = object->size / (parameter->size ? parameter->size : UNKNOWN_ELEMENT_BYTES);
   const enum pipe_level ready = parameter->access == ACCESS_READ ? PIPE_FULL : PIPE_EMPTY;
-  const enum pipe_level level = maker->plan->pipes == PIPE_READY ? ready : maker->plan->pipes;
-  const size_t count = level == PIPE_EMPTY  ? 0
-                       : level == PIPE_FULL ? object->capacity
-                                            : 1 + below(maker, object->capacity - 1);
+  const enum pipe_level level =
+      generator->numbers.plan->pipes == PIPE_READY ? ready : generator->numbers.plan->pipes;
+  const size_t count = level == PIPE_EMPTY ? 0
+                       : level == PIPE_FULL
+                           ? object->capacity
+                           : 1 + numbers_below(&generator->numbers, object->capacity - 1);
   object->size = count * element_size(object->element);
 }
 
@@ -203,42 +237,78 @@ const char *inputs_name(const struct parameter *parameter, size_t position,
   return *parameter->name ? parameter->name : unnamed;
 }
 
-static bool add_argument(struct maker *maker, struct job *job, const struct parameter *parameter,
-                         size_t position, struct error *error) {
-  const struct argument_plan *plan = &maker->plan->arguments[position];
+static bool add_argument(struct input_generator *generator) {
+  const size_t position = generator->position;
+  const struct parameter *parameter = &generator->kernel->signature->parameters[position];
+  const struct input_plan *plan = generator->numbers.plan;
+  const struct argument_plan *argument = &plan->arguments[position];
+  const bool is_value = parameter->kind == PARAMETER_VALUE;
   char unnamed[INPUTS_NAME_SIZE];
-  maker->style = plan->style;
-  maker->is_value = parameter->kind == PARAMETER_VALUE;
+  generator->numbers.style = argument->style;
+  generator->numbers.is_value = is_value;
+  generator->target_count = 0;
   struct job_object object = {
       .kind = parameter->kind,
       .name = inputs_name(parameter, position, unnamed),
       .element = parameter->element.scalar ? parameter->element : (struct element_type){0, 1},
-      .size = maker->is_value ? parameter->size : inputs_bytes(parameter, maker->plan, plan->scale),
+      .size = is_value ? parameter->size : argument_bytes(parameter, plan, argument->scale),
       .access = ACCESS_READ_WRITE,
   };
   if (object.kind == PARAMETER_PIPE) {
-    size_pipe(maker, parameter, &object);
+    size_pipe(generator, parameter, &object);
   } else if (object.kind == PARAMETER_SAMPLER) {
-    object.sampler = make_sampler(maker);
+    object.sampler = make_sampler(generator);
   } else if (object.kind == PARAMETER_IMAGE) {
-    object.image = image_for(parameter, maker->plan, plan->scale);
-    choose_format(maker, parameter, &object);
+    object.image = image_for(parameter, plan, argument->scale);
+    choose_format(generator, parameter, &object);
   }
-  struct job_object *added = job_add_argument(job, &object, error);
-  if (added && added->data)
-    fill(maker, added, position);
-  return added != NULL;
+  const struct job_object *added = job_add_argument(generator->job, &object, generator->error);
+  return added && (!added->data || fill(generator, *added, &generator->kernel->layouts[position]));
 }
 
-struct job *inputs_make(const struct signature *signature, const struct native_facts *facts,
-                        const struct input_plan *plan, struct error *error) {
-  struct maker maker = {facts, plan, {plan->seed}};
+struct job *inputs_make(const struct derived_kernel *kernel, const struct input_plan *plan,
+                        struct error *error) {
   struct job *job = job_create(NULL, error);
-  bool made = job && job_add_launch(job, signature->name, plan->range, error);
-  for (size_t i = 0; made && i < signature->parameter_count; i++)
-    made = add_argument(&maker, job, &signature->parameters[i], i, error);
+  struct input_generator generator = {
+      kernel, {kernel->facts, plan, {plan->seed}}, job, error, .next_address = ADDRESS_START};
+  bool made = job && job_add_launch(job, kernel->signature->name, plan->range, error);
+  for (; made && generator.position < kernel->signature->parameter_count; generator.position++)
+    made = add_argument(&generator);
   if (made)
     return job;
   job_destroy(job);
   return NULL;
+}
+
+static bool grow_argument(const struct parameter *parameter, const struct input_plan *plan,
+                          size_t *scale, uint64_t offset) {
+  const size_t limit = parameter->kind == PARAMETER_LOCAL ? LOCAL_LIMIT : BUFFER_LIMIT;
+  // An access that is far off has the offset 0. So has one that is larger than the buffer.
+  if (offset == 0 && argument_bytes(parameter, plan, *scale) > LARGEST_ACCESS)
+    return false;
+  for (size_t grown = *scale * GROWTH; argument_bytes(parameter, plan, grown) <= limit;
+       grown *= GROWTH) {
+    if (argument_bytes(parameter, plan, grown) > offset) {
+      *scale = grown;
+      return true;
+    }
+  }
+  return false;
+}
+
+bool inputs_grow(const struct signature *signature, struct input_plan *plan, const char *object,
+                 int64_t offset) {
+  static const struct parameter target = {.kind = PARAMETER_BUFFER}; // of an unknown type
+  const char *link = strstr(object, TARGET_NAME_LINK);
+  const char *holder = link ? link + strlen(TARGET_NAME_LINK) : "";
+  for (size_t i = 0; offset >= 0 && i < signature->parameter_count; i++) {
+    const struct parameter *parameter = &signature->parameters[i];
+    char unnamed[INPUTS_NAME_SIZE];
+    const char *name = inputs_name(parameter, i, unnamed);
+    if (parameter->kind != PARAMETER_VALUE && strcmp(object, name) == 0)
+      return grow_argument(parameter, plan, &plan->arguments[i].scale, offset);
+    if (strcmp(holder, name) == 0)
+      return grow_argument(&target, plan, &plan->arguments[i].target_scale, offset);
+  }
+  return false;
 }

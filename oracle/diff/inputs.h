@@ -1,8 +1,9 @@
 // Makes a job from a kernel's signature.
 #pragma once
 
+#include "oracle/diff/layout.h"
 #include "oracle/native.h"
-#include "runtime/job/job.h"
+#include "runner/job/job.h"
 
 enum value_style {
   STYLE_SMALL,     // 2 to 7: safe as a count, an index, a shift or a divisor
@@ -23,21 +24,43 @@ enum pipe_level { PIPE_READY, PIPE_EMPTY, PIPE_PART_FULL, PIPE_FULL, PIPE_LEVEL_
 
 struct argument_plan {
   enum value_style style;
-  size_t scale; // elements for each work-item
+  size_t scale;                // elements for each work-item
+  enum value_style mild_style; // that the launch was first well defined with
+
+  // The same for the buffers that pointers in the argument lead to.
+  enum value_style target_style;
+  size_t target_scale;
 };
+
+// Floats take more turns than integers: one for each class of number, and then some with a single
+// NaN among ordinary numbers.
+enum { INPUTS_LIMIT_TURNS = 4, INPUTS_CLASS_TURNS = 10, INPUTS_FLOAT_TURNS = 26 };
 
 struct input_plan {
   struct range range;
   struct argument_plan *arguments;
   enum pipe_level pipes;
   uint64_t seed;
+  unsigned limit_turn; // from 1: which limit the values of STYLE_EDGES take. 0 leaves it to chance.
 };
 
-// `facts` may be NULL. The caller destroys it.
-struct job *inputs_make(const struct signature *signature, const struct native_facts *facts,
-                        const struct input_plan *plan, struct error *error);
+struct derived_kernel {
+  const struct signature *signature;
+  const struct layout *layouts;     // one for each parameter
+  const struct native_facts *facts; // or NULL
+};
 
-size_t inputs_bytes(const struct parameter *parameter, const struct input_plan *plan, size_t scale);
+// Whether the kernel calls a builtin whose name has `part` in it. `facts` may be NULL.
+bool inputs_calls(const struct native_facts *facts, const char *part);
+
+// The caller destroys it.
+struct job *inputs_make(const struct derived_kernel *kernel, const struct input_plan *plan,
+                        struct error *error);
+
+// Makes room in the plan for an access at `offset` of the job's `object`. False if none can be
+// made.
+bool inputs_grow(const struct signature *signature, struct input_plan *plan, const char *object,
+                 int64_t offset);
 
 // What a job calls the argument: the parameter's name, or else "argument N", written in `unnamed`.
 enum { INPUTS_NAME_SIZE = 32 };

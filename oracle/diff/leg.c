@@ -1,38 +1,34 @@
 #include "oracle/diff/leg.h"
 
-#include "interp/interp.h"
+#include "runtime/scheduler/lifetime.h"
 
 #include <string.h>
 
-struct listing {
+struct leg_listing {
   struct arena *arena;
   struct leg *leg;
 };
 
 static void list_variables(void *context) {
-  struct arena *arena = ((struct listing *)context)->arena;
-  struct leg *leg = ((struct listing *)context)->leg;
-  SPIRV_FOR_EACH (instruction, leg->module, leg->module->globals) {
+  struct arena *arena = ((struct leg_listing *)context)->arena;
+  struct leg *leg = ((struct leg_listing *)context)->leg;
+  SPIRV_FOR_EACH (instruction, leg->executable.module, leg->executable.module->globals) {
     size_t size = 0;
-    uint8_t *bytes = interp_variable(leg->interp_program, instruction.result, &size);
+    uint8_t *bytes = executable_variable(&leg->executable, instruction.result, &size);
     if (!bytes)
       continue;
     VECTOR_PUSH(arena, &leg->variables,
                 (struct leg_variable){bytes, arena_copy(arena, bytes, size), size});
-    const char *name = spirv_linkage(leg->module, instruction.result, NULL);
+    const char *name = spirv_linkage(leg->executable.module, instruction.result, NULL);
     if (name)
       *bytes_map_slot(arena, &leg->export_numbers, name, strlen(name)) = leg->variables.count;
   }
 }
 
 static bool load_interpreted(struct arena *arena, struct leg *leg, struct error *error) {
-  leg->interp_program = interp_program_create(leg->module, leg->source.name, error);
-  if (leg->interp_program &&
-      !arena_guard(arena, list_variables, &(struct listing){arena, leg}, error)) {
-    interp_program_destroy(leg->interp_program);
-    leg->interp_program = NULL;
-  }
-  return leg->interp_program != NULL;
+  leg->is_started = executable_start(&leg->executable, error) &&
+                    arena_guard(arena, list_variables, &(struct leg_listing){arena, leg}, error);
+  return leg->is_started;
 }
 
 bool leg_load(struct arena *arena, struct leg *leg, struct native_options options,
@@ -48,7 +44,7 @@ bool leg_load(struct arena *arena, struct leg *leg, struct native_options option
 }
 
 bool leg_is_loaded(const struct leg *leg) {
-  return leg->native_program || leg->interp_program;
+  return leg->native_program || leg->is_started;
 }
 
 const struct signature *leg_signature(const struct leg *leg, const char *name, bool is_lone) {
@@ -60,7 +56,7 @@ const struct signature *leg_signature(const struct leg *leg, const char *name, b
 
 struct kernel *leg_kernel(struct leg *leg, const struct signature *signature, struct error *error) {
   return leg->is_native ? leg->native->kernel(leg->native_program, signature, error)
-                        : interp_kernel(leg->interp_program, signature - leg->signatures, error);
+                        : executable_kernel(&leg->executable, signature - leg->signatures, error);
 }
 
 const struct native_facts *leg_facts(const struct leg *leg, size_t launch) {
@@ -76,6 +72,8 @@ void leg_reset(struct leg *leg, size_t launch_count) {
     leg->native->reset(leg->kernels[i]);
   VECTOR_FOR_EACH (variable, &leg->variables)
     memcpy(variable->bytes, variable->initial, variable->size);
+  for (size_t i = 0; i < launch_count; i++)
+    lifetime_restart(leg->kernels[i]->lifetime);
 }
 
 const uint8_t *leg_export_bytes(const struct leg *leg, struct native_export wanted) {

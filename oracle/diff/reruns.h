@@ -2,8 +2,8 @@
 // those explains a mismatch. Each kind of rerun is made only when it is first needed.
 #pragma once
 
-#include "oracle/diff/bench.h"
 #include "oracle/diff/compare.h"
+#include "oracle/diff/executor.h"
 
 enum { UNFUSED_WAYS = 3 }; // llvm.fmuladd, mad, or both
 
@@ -13,14 +13,16 @@ enum { TRANSLATION_FILL = 0x5a };
 
 // Set the first three members, and free it afterwards.
 struct reruns {
-  struct bench *bench;
+  struct executor *executor;
   const struct job *job;
   const struct observation *seen; // of each leg
 
   size_t stages_done;
-  struct observation marked, filled[MAX_FILLS], moved, unfused[UNFUSED_WAYS];
+  struct observation marked, filled[MAX_FILLS], moved, unfused[UNFUSED_WAYS],
+      relaxed[FAST_MATH_WAYS];
   struct variants variants;
   bool has_fault; // one of them did not run clean
+  bool excused_by_fast_math;
 };
 
 // Whether `found` differs from the first leg's run in a way that no choice explains.

@@ -1,5 +1,7 @@
 #include "oracle/diff/result.h"
 
+#include <string.h>
+
 const char *diff_verdict_name(enum diff_verdict verdict) {
   static const char *const names[DIFF_VERDICT_COUNT] = {
       [DIFF_AGREE] = "agree",
@@ -12,6 +14,8 @@ const char *diff_verdict_name(enum diff_verdict verdict) {
       [DIFF_REFUSED] = "refused",
       [DIFF_TRANSLATOR_HANG] = "translator-hang",
       [DIFF_TRANSLATOR_CRASH] = "translator-crash",
+      [DIFF_HANG] = "hang",
+      [DIFF_CRASH] = "crash",
       [DIFF_INVALID_MODULE] = "invalid-module",
       [DIFF_DIFFER] = "differ",
   };
@@ -19,7 +23,8 @@ const char *diff_verdict_name(enum diff_verdict verdict) {
 }
 
 const char *diff_blame_name(enum diff_blame blame) {
-  return blame == BLAME_FORWARD ? "forward" : blame == BLAME_REVERSE ? "reverse" : "none";
+  static const char *const names[] = {"none", "forward", "reverse", "optimizer", "driver"};
+  return names[blame];
 }
 
 void result_give(struct diff_result *result, enum diff_verdict verdict, const struct leg *leg,
@@ -27,12 +32,38 @@ void result_give(struct diff_result *result, enum diff_verdict verdict, const st
   result->verdict = verdict;
   result->blame = leg && diff_verdict_is_fault(verdict) ? leg->blame : BLAME_NONE;
   result->position = result->element = -1;
+  result->finding_kind = FINDING_KIND_COUNT;
+  result->finding_offset = 0;
+  result->depends_on_open_value = false;
   *result->argument = *result->place = *result->clue = *result->launch = '\0';
+  *result->expected = *result->found = '\0';
   RESULT_SET(result, leg, "%s", leg ? leg->label : "");
   RESULT_SET(result, aspect, "%s", aspect);
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(result->message, sizeof result->message, format, arguments);
+  va_end(arguments);
+}
+
+static void add_line(char lines[DIFF_TEXT_SIZE], const char *format, va_list arguments) {
+  char line[DIFF_NAME_SIZE];
+  vsnprintf(line, sizeof line, format, arguments);
+  const size_t length = strlen(lines), room = DIFF_TEXT_SIZE - length;
+  if (!strstr(lines, line) && strlen(line) + 1 < room)
+    snprintf(lines + length, room, "%s%s", length ? "\n" : "", line);
+}
+
+void result_note(struct diff_result *result, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  add_line(result->unchecked, format, arguments);
+  va_end(arguments);
+}
+
+void result_assume(struct diff_result *result, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  add_line(result->assumed, format, arguments);
   va_end(arguments);
 }
 

@@ -7,7 +7,7 @@
 #include "base/vector.h"
 #include "runtime/launch.h"
 
-enum { TOUCH_WORD_BYTES = 4 };
+enum { TRACE_WORD_BYTES = 4 };
 
 // A sequence is its last event and the sequence before that. Number 0 is the empty one.
 struct sequence {
@@ -16,7 +16,7 @@ struct sequence {
 };
 
 // The part of a plain access that falls in one word of an object.
-struct touch {
+struct word_access {
   uint64_t word;
   uint32_t object;   // a hash of its name
   uint32_t position; // how many events came before it
@@ -24,8 +24,8 @@ struct touch {
   bool is_local, writes;
 };
 
-struct touches {
-  VECTOR(struct touch) list;
+struct word_accesses {
+  VECTOR(struct word_access) list;
   bool is_cut; // there were more than a trace keeps
 };
 
@@ -36,12 +36,16 @@ struct sync_trace {
   VECTOR(uint64_t) work_items; // those that have events
   struct map event_numbers, sequence_numbers, sequence_of_work_item;
 
-  struct map touches_of_work_item, object_names, ignored_objects;
-  size_t touch_count;
-  bool failed; // memory ran out
+  struct map accesses_of_work_item, object_names, ignored_objects;
+  bool reports_atomics_twice; // the native engine reports one as plain accesses first
+  struct map atomic_objects;  // those that it has reported in this way
+  uint32_t latest_object;     // accessed since the last event, or 0
+  size_t access_count;
+  bool lacks_accesses; // it has reached a limit
+  bool failed;         // memory ran out
 };
 
-struct sync_trace *sync_trace_create(void);
+struct sync_trace *sync_trace_create(bool reports_atomics_twice);
 void sync_trace_destroy(struct sync_trace *trace); // accepts NULL
 
 // For launch.observe_sync and observe_memory, with a trace as the observer.
@@ -51,8 +55,13 @@ void sync_trace_add_access(void *context, uint64_t work_item, const struct memor
 void sync_trace_ignore(struct sync_trace *trace, const char *object); // its plain accesses
 
 // NULL unless the trace has all the plain accesses of the work-item, and at least one.
-struct touches *sync_trace_touches(const struct sync_trace *trace, uint64_t work_item);
-const char *sync_trace_object_name(const struct sync_trace *trace, const struct touch *touch);
+struct word_accesses *sync_trace_accesses(const struct sync_trace *trace, uint64_t work_item);
+const char *sync_trace_object_name(const struct sync_trace *trace,
+                                   const struct word_access *access);
+
+// The name of an object that `trace` has accesses of and `other` has none of, or NULL.
+const char *sync_trace_unmatched_object(const struct sync_trace *trace,
+                                        const struct sync_trace *other);
 
 bool sync_trace_has_atomics(const struct sync_trace *trace);
 

@@ -11,7 +11,7 @@ struct generator {
   struct program *program;
   struct random random;
   unsigned features;
-  const struct rule *rules;
+  const struct fuzz_rule *rules;
   size_t rule_count;
   int budget; // statements still to make
 };
@@ -42,12 +42,6 @@ static bool is_llvm(const struct generator *generator) {
   return generator->program->dialect.language == FUZZ_LLVM;
 }
 
-// 8, 16, 32 or 64 bits, in a vector of a length that OpenCL has.
-static bool value_type_is_standard(struct value_type type) {
-  return type.bits >= 8 && type.bits <= 64 && !(type.bits & (type.bits - 1)) &&
-         (type.length == 3 || !(type.length & (type.length - 1)));
-}
-
 static uint8_t vector_length(struct generator *generator) {
   static const uint8_t usual[] = {2, 2, 2, 3, 3, 4, 4, 4, 8, 16}, odd[] = {5, 6, 7};
   return has(generator, FEATURE_ODD_TYPES) && one_in(generator, 4) ? PICK(generator, odd)
@@ -64,9 +58,14 @@ static struct value_type integer_type(struct generator *generator, uint8_t lengt
   return type;
 }
 
+static bool has_floats_of(const struct generator *generator, unsigned bits) {
+  return bits == 32 || has(generator, bits == 16 ? FEATURE_HALF : FEATURE_DOUBLE);
+}
+
 static struct value_type float_type(struct generator *generator, uint8_t length) {
   static const uint8_t widths[] = {16, 32, 32, 32, 64, 64};
-  return (struct value_type){PICK(generator, widths), length, .is_float = true};
+  const uint8_t bits = PICK(generator, widths);
+  return (struct value_type){has_floats_of(generator, bits) ? bits : 32, length, .is_float = true};
 }
 
 static struct value_type truth_type(const struct generator *generator, uint8_t length) {
@@ -118,7 +117,8 @@ static struct value_type operand_type(struct generator *generator, char letter,
   case 'W': return other.bits > type.bits ? other : (struct value_type){0};
   case 'X': return same_bits(generator, type);
   case 'C':
-    type.is_float = type.bits > 8 && has(generator, FEATURE_FLOATS) && one_in(generator, 3);
+    type.is_float = type.bits > 8 && has(generator, FEATURE_FLOATS) && one_in(generator, 3) &&
+                    has_floats_of(generator, type.bits);
     type.is_signed = !type.is_float && one_in(generator, 2);
     return type;
   case 'B': return truth_type(generator, type.length);
@@ -128,7 +128,7 @@ static struct value_type operand_type(struct generator *generator, char letter,
   }
 }
 
-static bool gives(const struct rule *rule, struct value_type type) {
+static bool gives(const struct fuzz_rule *rule, struct value_type type) {
   const unsigned flags = rule->flags, widths = flags & (RULE_32_BITS | RULE_64_BITS);
   const unsigned kind = type.is_float    ? RULE_FLOAT
                         : type.bits == 1 ? RULE_TRUTH
@@ -160,7 +160,7 @@ static struct node *expression(struct generator *generator, struct value_type ty
                                struct context context);
 
 // NULL if the rule does not apply.
-static struct node *operation(struct generator *generator, const struct rule *rule,
+static struct node *operation(struct generator *generator, const struct fuzz_rule *rule,
                               struct value_type type, unsigned depth, struct context context) {
   if (!has(generator, rule->feature) || !gives(rule, type) ||
       (context.divergent && (rule->flags & RULE_UNIFORM)))
@@ -186,7 +186,7 @@ static struct node *condition(struct generator *generator, unsigned depth, struc
   const struct value_type truth = truth_type(generator, 1);
   struct node *node = one_in(generator, 4) ? expression(generator, truth, depth, context) : NULL;
   while (!node) {
-    const struct rule *rule = &generator->rules[below(generator, generator->rule_count)];
+    const struct fuzz_rule *rule = &generator->rules[below(generator, generator->rule_count)];
     node = rule->flags & RULE_COMPARES ? operation(generator, rule, truth, depth, context) : NULL;
   }
   return node;
@@ -228,7 +228,7 @@ static struct node *expression(struct generator *generator, struct value_type ty
     return node;
   }
   for (unsigned attempt = 0; attempt < TRIES; attempt++) {
-    const struct rule *rule = &generator->rules[below(generator, generator->rule_count)];
+    const struct fuzz_rule *rule = &generator->rules[below(generator, generator->rule_count)];
     struct node *node =
         rule->flags & RULE_NO_RESULT ? NULL : operation(generator, rule, type, depth, context);
     if (node)
@@ -259,7 +259,7 @@ static bool make_assignment(struct generator *generator, struct node *node,
 
 // The rule comes first here, so that those for rare types have their turn.
 static bool make_output(struct generator *generator, struct node *node, struct context context) {
-  const struct rule *rule = &generator->rules[below(generator, generator->rule_count)];
+  const struct fuzz_rule *rule = &generator->rules[below(generator, generator->rule_count)];
   for (unsigned attempt = 0; attempt < TRIES && has(generator, rule->feature); attempt++) {
     struct node *value = operation(generator, rule, any_type(generator), 2, context);
     if (value) {
@@ -313,6 +313,7 @@ static bool make_loop(struct generator *generator, struct node *node, struct con
     node->operands[0] = expression(generator, word, 1, context);
     context.divergent = true;
   }
+  node->variant = has(generator, FEATURE_LOOP_HINTS) && !one_in(generator, 4);
   context.in_loop = true;
   context.may_leave_loop = context.divergent;
   return make_bodies(generator, node, 1, context);
@@ -386,7 +387,7 @@ static void choose_types(struct generator *generator) {
     // In memory, the elements of other vectors are packed bit by bit.
     struct value_type type = PICK(generator, program->variables);
     type.length = value_type_is_standard(type) ? type.length : 1;
-    program->fields[i] = (struct field){type, 1 + (unsigned)below(generator, 5)};
+    program->fields[i] = (struct program_field){type, 1 + (unsigned)below(generator, 5)};
   }
   program->packed = one_in(generator, 4);
   program->blocks_reversed = has(generator, FEATURE_GOTOS) && one_in(generator, 4);
@@ -414,11 +415,16 @@ static void output_results(struct generator *generator, struct node **end) {
 struct program *program_generate(struct arena *arena, struct dialect dialect, unsigned features,
                                  uint64_t seed) {
   struct program *program = ARENA_NEW(arena, struct program);
-  *program = (struct program){arena, dialect};
+  *program = (struct program){arena, dialect, .has_random_output = true};
   struct generator generator = {program, {seed}, .budget = STATEMENTS};
-  generator.features = features & ((unsigned)random_next(&generator.random) | FEATURE_PIPES);
+  generator.features = features & ((unsigned)random_next(&generator.random) | FEATURE_PIPES |
+                                   FEATURE_HALF | FEATURE_DOUBLE);
   if (is_llvm(&generator) || !dialect.has_pipes)
     generator.features &= ~(unsigned)FEATURE_PIPES;
+  if (one_in(&generator, 2)) // diff cannot say where a program that freezes poison went wrong
+    generator.features &= ~(unsigned)FEATURE_POISON;
+  if (dialect.optimized_after) // the optimiser uses hints up
+    generator.features &= ~(unsigned)FEATURE_LOOP_HINTS;
   if (!is_llvm(&generator))
     generator.features &= ~(unsigned)FEATURE_ODD_TYPES;
   generator.rules = is_llvm(&generator) ? rules_llvm : rules_opencl;

@@ -57,17 +57,17 @@ enum node_kind {
 struct node {
   enum node_kind kind;
   struct value_type type;
-  const struct rule *rule; // of an operation, and
-  const char *name;        // which of the rule's names it is
+  const struct fuzz_rule *rule; // of an operation, and
+  const char *name;             // which of the rule's names it is
   unsigned index;
-  bool variant;  // for an operation: it is a function of its own
+  bool variant;  // for an operation: it is a function of its own; for a loop: it has a hint
   uint64_t dice; // decides all that the other members leave open
   struct node *operands[NODE_OPERANDS];
   struct node *bodies[NODE_BODIES];
   struct node *next; // the statement after this one
 };
 
-struct field {
+struct program_field {
   struct value_type type;
   unsigned length;
 };
@@ -77,6 +77,7 @@ struct dialect {
   enum fuzz_language language;
   bool optimized, has_pipes; // for OpenCL C
   bool typed_pointers;       // for LLVM IR
+  bool optimized_after;      // the round trip goes through opt -O2
 };
 
 struct program {
@@ -84,8 +85,9 @@ struct program {
   struct dialect dialect;
   uint64_t number;
   struct value_type variables[PROGRAM_VARIABLES];
-  struct field fields[PROGRAM_FIELDS]; // of the two private records
+  struct program_field fields[PROGRAM_FIELDS]; // of the two private records
   bool packed, blocks_reversed;
+  bool has_random_output; // `out` starts as random bits, which shows a lost store, or else as zeros
   struct node *body;
 };
 
@@ -101,6 +103,14 @@ bool node_has_result(const struct node *node); // of an expression
 
 // What an operation or a statement is called in a cause, or NULL for what any kernel has.
 const char *node_label(const struct node *node);
+
+// What a label may end with, to name only an operation on types that tools often get wrong: "@bool"
+// for i1, "@odd" for widths and lengths that OpenCL lacks, and otherwise "".
+const char *node_label_suffix(const struct node *node);
+
+bool label_exists(const char *label); // with or without a suffix
+bool value_type_is_standard(
+    struct value_type type); // 8, 16, 32 or 64 bits, in a length of OpenCL's
 
 // Calls `visit` on each node of a list and all below, parents first.
 void node_walk(struct node *list, void (*visit)(struct node *node, void *context), void *context);

@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct reducer {
+struct program_reducer {
   struct program *program;
   enum trial_outcome (*test)(void *context);
   void *context;
   bool changed, stopped;
 };
 
-static bool still_shows(struct reducer *reducer) {
+static bool still_shows(struct program_reducer *reducer) {
   const enum trial_outcome outcome =
       reducer->stopped ? TRIAL_STOP : reducer->test(reducer->context);
   reducer->stopped = outcome == TRIAL_STOP;
@@ -20,7 +20,8 @@ static bool still_shows(struct reducer *reducer) {
   return outcome == TRIAL_KEPT;
 }
 
-static bool try_link(struct reducer *reducer, struct node **link, struct node *replacement) {
+static bool try_link(struct program_reducer *reducer, struct node **link,
+                     struct node *replacement) {
   struct node *before = *link;
   *link = replacement;
   if (still_shows(reducer))
@@ -29,12 +30,12 @@ static bool try_link(struct reducer *reducer, struct node **link, struct node *r
   return false;
 }
 
-static bool try_node(struct reducer *reducer, struct node **link, struct node replacement) {
+static bool try_node(struct program_reducer *reducer, struct node **link, struct node replacement) {
   return try_link(reducer, link,
                   arena_copy(reducer->program->arena, &replacement, sizeof replacement));
 }
 
-static void try_clearing(struct reducer *reducer, bool *flag) {
+static void try_clearing(struct program_reducer *reducer, bool *flag) {
   if (*flag) {
     *flag = false;
     *flag = !still_shows(reducer);
@@ -42,7 +43,7 @@ static void try_clearing(struct reducer *reducer, bool *flag) {
 }
 
 // Drops runs of statements, from long to short.
-static void drop_statements(struct reducer *reducer, struct node **list) {
+static void drop_statements(struct program_reducer *reducer, struct node **list) {
   size_t count = 0;
   for (const struct node *node = *list; node; node = node->next)
     count++;
@@ -57,7 +58,7 @@ static void drop_statements(struct reducer *reducer, struct node **list) {
   }
 }
 
-static bool try_unwrapping(struct reducer *reducer, struct node **link) {
+static bool try_unwrapping(struct program_reducer *reducer, struct node **link) {
   const struct node *statement = *link;
   for (size_t i = 0; i < NODE_BODIES; i++) {
     struct node *last = statement->bodies[i];
@@ -74,7 +75,7 @@ static bool try_unwrapping(struct reducer *reducer, struct node **link) {
 }
 
 // Puts in a statement's place the output of one of its operands, or of one of an output's.
-static bool try_showing_part(struct reducer *reducer, struct node **link) {
+static bool try_showing_part(struct program_reducer *reducer, struct node **link) {
   const struct node *statement = *link;
   const bool shows = statement->kind == NODE_OUTPUT || statement->kind == NODE_EFFECT;
   struct node *const *parts = shows ? statement->operands[0]->operands : statement->operands;
@@ -86,7 +87,7 @@ static bool try_showing_part(struct reducer *reducer, struct node **link) {
   return false;
 }
 
-static void reduce_statements(struct reducer *reducer, struct node **list) {
+static void reduce_statements(struct program_reducer *reducer, struct node **list) {
   drop_statements(reducer, list);
   for (struct node **link = list; *link; link = &(*link)->next) {
     while (try_unwrapping(reducer, link) || try_showing_part(reducer, link))
@@ -96,7 +97,7 @@ static void reduce_statements(struct reducer *reducer, struct node **list) {
   }
 }
 
-static bool try_operand(struct reducer *reducer, struct node **link) {
+static bool try_operand(struct program_reducer *reducer, struct node **link) {
   const struct node *node = *link;
   for (size_t i = 0; i < NODE_OPERANDS; i++)
     if (node->operands[i] && value_types_equal(node->operands[i]->type, node->type) &&
@@ -106,7 +107,7 @@ static bool try_operand(struct reducer *reducer, struct node **link) {
 }
 
 // A constant takes no line at all, but an input is more likely to keep a wrong result.
-static bool try_leaf(struct reducer *reducer, struct node **link, size_t position) {
+static bool try_leaf(struct program_reducer *reducer, struct node **link, size_t position) {
   const struct node *node = *link;
   const unsigned offset = (unsigned)position;
   if (node->kind == NODE_CONSTANT)
@@ -123,7 +124,7 @@ static bool try_leaf(struct reducer *reducer, struct node **link, size_t positio
   return false;
 }
 
-static void reduce_operands(struct reducer *reducer, struct node *parent) {
+static void reduce_operands(struct program_reducer *reducer, struct node *parent) {
   for (size_t i = 0; i < NODE_OPERANDS; i++) {
     struct node **link = &parent->operands[i];
     const bool optional =
@@ -139,24 +140,28 @@ static void reduce_operands(struct reducer *reducer, struct node *parent) {
   }
 }
 
-static void reduce_expressions(struct reducer *reducer, struct node *list) {
+static void reduce_expressions(struct program_reducer *reducer, struct node *list) {
   for (struct node *statement = list; statement; statement = statement->next) {
     reduce_operands(reducer, statement);
+    if (statement->kind == NODE_LOOP)
+      try_clearing(reducer, &statement->variant);
     for (size_t i = 0; i < NODE_BODIES; i++)
       reduce_expressions(reducer, statement->bodies[i]);
   }
 }
 
-void program_reduce(struct program *program, enum trial_outcome (*test)(void *context),
+bool program_reduce(struct program *program, enum trial_outcome (*test)(void *context),
                     void *context) {
-  struct reducer reducer = {program, test, context, .changed = true};
+  struct program_reducer reducer = {program, test, context, .changed = true};
   while (reducer.changed && !reducer.stopped) {
     reducer.changed = false;
     reduce_statements(&reducer, &program->body);
     reduce_expressions(&reducer, program->body);
     try_clearing(&reducer, &program->blocks_reversed);
     try_clearing(&reducer, &program->packed);
+    try_clearing(&reducer, &program->has_random_output);
   }
+  return !reducer.stopped;
 }
 
 struct label_list {
@@ -166,15 +171,18 @@ struct label_list {
 
 static bool has_label(const struct words *labels, const char *label) {
   VECTOR_FOR_EACH (known, labels)
-    if (label && strcmp(*known, label) == 0)
+    if (strcmp(*known, label) == 0)
       return true;
   return false;
 }
 
 static void collect_label(struct node *node, void *context) {
   struct label_list *list = context;
-  if (node_label(node) && !has_label(&list->labels, node_label(node)))
-    words_add(list->arena, &list->labels, node_label(node));
+  if (!node_label(node))
+    return;
+  const char *label = arena_format(list->arena, "%s%s", node_label(node), node_label_suffix(node));
+  if (!has_label(&list->labels, label))
+    words_add(list->arena, &list->labels, label);
 }
 
 static int compare_labels(const void *left, const void *right) {
@@ -192,10 +200,26 @@ const char *program_labels(const struct program *program) {
   return joined;
 }
 
-static void remove_if_labelled(struct node *node, void *labels) {
+struct label_search {
+  const char *label;
+  bool is_found;
+};
+
+// A label without a suffix stands for all types.
+static bool is_labelled(const struct node *node, const char *label) {
+  return node_label(node) && text_skip(&label, node_label(node)) &&
+         (!*label || strcmp(label, node_label_suffix(node)) == 0);
+}
+
+static void find_label(struct node *node, void *context) {
+  struct label_search *search = context;
+  search->is_found |= is_labelled(node, search->label);
+}
+
+static void remove_if_labelled(struct node *node, void *context) {
+  const struct label_search *search = context;
   const bool is_statement = node->kind >= NODE_ASSIGN;
-  const struct node *named = node->kind == NODE_EFFECT ? node->operands[0] : node;
-  if (!has_label(labels, node_label(named)))
+  if (!is_labelled(node->kind == NODE_EFFECT ? node->operands[0] : node, search->label))
     return;
   // With no body and no operand, a loop does nothing.
   *node = is_statement ? (struct node){NODE_LOOP, .next = node->next}
@@ -203,13 +227,15 @@ static void remove_if_labelled(struct node *node, void *labels) {
 }
 
 bool program_remove_labelled(struct program *program, const char *labels) {
-  struct label_list present = {program->arena};
   struct words wanted = {0};
-  node_walk(program->body, collect_label, &present);
   words_split(program->arena, &wanted, labels);
-  VECTOR_FOR_EACH (label, &wanted)
-    if (!has_label(&present.labels, *label))
+  VECTOR_FOR_EACH (label, &wanted) {
+    struct label_search search = {*label};
+    node_walk(program->body, find_label, &search);
+    if (!search.is_found)
       return false;
-  node_walk(program->body, remove_if_labelled, &wanted);
+  }
+  VECTOR_FOR_EACH (label, &wanted)
+    node_walk(program->body, remove_if_labelled, &(struct label_search){*label});
   return wanted.count;
 }

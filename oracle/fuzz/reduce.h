@@ -5,8 +5,9 @@
 
 enum trial_outcome { TRIAL_LOST, TRIAL_KEPT, TRIAL_STOP };
 
-// `test` is called after each change, which is undone unless it was kept.
-void program_reduce(struct program *program, enum trial_outcome (*test)(void *context),
+// `test` is called after each change, which is undone unless it was kept. False if it stopped
+// the reduction.
+bool program_reduce(struct program *program, enum trial_outcome (*test)(void *context),
                     void *context);
 
 // Takes out the operations and statements that have one of the labels, which are separated by

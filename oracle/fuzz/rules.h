@@ -18,7 +18,8 @@
 //   ${7} ${bits} a constant of $T               ${:7} one of $A         ${:limit} one that fits $T
 //   $[i32,1] a pointer to i32 in address space 1                        $'x' the argument x
 //
-// A function that LLVM IR calls is declared from the call, by leaving its arguments out.
+// A function that LLVM IR calls, unless it is among the definitions, is declared from the call, by
+// leaving its arguments out.
 #pragma once
 
 #include "oracle/fuzz/program.h"
@@ -48,7 +49,7 @@ enum rule_flag {
   RULE_LONG = RULE_UNSIGNED | RULE_SCALAR | RULE_64_BITS | RULE_IN_KERNEL,
 };
 
-struct rule {
+struct fuzz_rule {
   const char *names; // separated by spaces; NULL ends a table
   unsigned flags;    // enum rule_flag
   unsigned feature;  // enum fuzz_feature, or 0
@@ -56,4 +57,12 @@ struct rule {
   const char *text;
 };
 
-extern const struct rule rules_opencl[], rules_llvm[];
+extern const struct fuzz_rule rules_opencl[], rules_llvm[];
+
+// A variable or a function that a module has if it mentions `name`. Its text is like a rule's, and
+// may mention only the definitions before it. An empty one ends a table.
+struct definition {
+  const char *name, *text;
+};
+
+extern const struct definition definitions_opencl[], definitions_llvm[];

@@ -9,9 +9,47 @@
 #define BARRIER "call spir_func void @_Z7barrierj(i32 $'$(1|3)')\n"
 #define SCOPE "$(|syncscope(\"device\") |syncscope(\"workgroup\") )"
 #define ORDER "$(monotonic|acquire|release|acq_rel|seq_cst)"
+// The result is `value`, whatever $a is frozen to.
+#define IGNORING_FROZEN(value) "$b = freeze $T $a\n$c = xor $T $b, " value "\n$r = xor $T $c, $b"
 
 // clang-format off
-const struct rule rules_llvm[] = {
+const struct definition definitions_llvm[] = {
+    {"@shared", "@shared = internal addrspace(3) global [$g x i64] undef"},
+    {"@table",
+     "@table = internal addrspace(2) constant [4 x {i8, i64}] [{i8, i64} {i8 1, i64 -5}, "
+     "{i8, i64} zeroinitializer, {i8, i64} {i8 -1, i64 81985529216486895}, {i8, i64} {i8 9, i64 7}]"},
+    {"@entries",
+     "@entries = internal addrspace(2) constant [2 x $[i64,2]] ["
+     "$[i64,2] getelementptr ([4 x {i8, i64}], $[[4 x {i8, i64}],2] @table, i32 0, i32 2, i32 1), "
+     "$[i64,2] getelementptr ([4 x {i8, i64}], $[[4 x {i8, i64}],2] @table, i32 0, i32 0, i32 1)]"},
+    {"@state",
+     "@state = addrspace(1) global [2 x [$g x i32]] [[$g x i32] zeroinitializer, [$g x i32] "
+     "[i32 3, i32 1, i32 4, i32 1, i32 5, i32 9, i32 2, i32 6, i32 5, i32 3, i32 5, i32 -8]]"},
+    {"@primes", "@primes = internal constant [4 x i32] [i32 2, i32 3, i32 5, i32 7]"},
+    {"@prime_at",
+     "define spir_func $[i32,0] @prime_at(i32 %i) noinline {\n"
+     "  %p = getelementptr [4 x i32], $[[4 x i32],0] @primes, i32 0, i32 %i\n  ret $[i32,0] %p\n}"},
+    {"@twice", "define spir_func i32 @twice(i32 %x) {\n  %y = shl i32 %x, 1\n  ret i32 %y\n}"},
+    {"@inverse",
+     "define internal spir_func i32 @inverse(i32 %x) {\n  %y = xor i32 %x, -1\n  ret i32 %y\n}"},
+    // It has the name of the builtin that llvm.ctlz becomes.
+    {"@_Z3clzi", "define spir_func i32 @_Z3clzi(i32 %x) {\n  %y = add i32 %x, 77\n  ret i32 %y\n}"},
+    {"@wait",
+     "define spir_func void @wait() convergent noinline {\n"
+     "  call spir_func void @_Z7barrierj(i32 $'1')\n  ret void\n}"},
+    // An optimiser would like to join the two tests, and give each side its own barrier.
+    {"@broadcast",
+     "define spir_func i64 @broadcast(i64 %x, i64 %item) convergent noinline {\n"
+     "  %p = getelementptr [$g x i64], $[[$g x i64],3] @shared, i32 0, i32 0\n"
+     "  %first = icmp eq i64 %item, 0\n  br i1 %first, label %give, label %meet\n"
+     "give:\n  store i64 %x, $[i64,3] %p\n  br label %meet\n"
+     "meet:\n  call spir_func void @wait()\n  br i1 %first, label %done, label %take\n"
+     "take:\n  %y = load volatile i64, $[i64,3] %p\n  br label %done\n"
+     "done:\n  %r = phi i64 [%x, %meet], [%y, %take]\n  call spir_func void @wait()\n  ret i64 %r\n}"},
+    {0},
+};
+
+const struct fuzz_rule rules_llvm[] = {
     {"add sub mul", RULE_INTEGER, 0, "TT", "$r = $o $T $0, $1"},
     {"add sub mul", RULE_TRUTH, FEATURE_ODD_TYPES, "TT", "$r = $o $T $0, $1"},
     {"and or xor", RULE_BITS, 0, "TT", "$r = $o $T $0, $1"},
@@ -64,6 +102,20 @@ const struct rule rules_llvm[] = {
      "$r = extractvalue {$T, i16} $b, 0"},
 
     {"freeze", RULE_ANY, FEATURE_INTRINSICS, "T", "$r = freeze $T $0"},
+    {"freeze-overflow", RULE_INTEGER, FEATURE_POISON, "TT",
+     "$d = $(add|sub|mul) $(nsw|nuw) $T $0, $1\n$a = $(xor|or|mul) $T $d, $1\n" IGNORING_FROZEN("$0")},
+    {"freeze-shift", RULE_INTEGER, FEATURE_POISON, "TT",
+     "$a = $(shl|lshr|ashr|shl nuw|lshr exact) $T $0, $1\n" IGNORING_FROZEN("$0")},
+    {"freeze-conversion", RULE_INTEGER, FEATURE_POISON | FEATURE_FLOATS, "FT",
+     "$a = $(fptosi|fptoui) $A $0 to $T\n" IGNORING_FROZEN("$1")},
+    {"freeze-lane", RULE_INTEGER | RULE_VECTOR, FEATURE_POISON, "TEi",
+     "$a = insertelement $T $($0|poison), $E $1, i32 $2\n" IGNORING_FROZEN("$0")},
+    {"freeze-choice", RULE_INTEGER, FEATURE_POISON, "TB",
+     "$a = select $B $1, $T $0, $T $(poison|undef)\n" IGNORING_FROZEN("$0")},
+    {"speculated-overflow", RULE_INTEGER, FEATURE_POISON, "TT",
+     "$a = sub nuw $T $0, $1\n$b = icmp uge $T $0, $1\n$r = select $B $b, $T $a, $T $1"},
+    {"speculated-lane", RULE_ANY | RULE_SCALAR, FEATURE_POISON | FEATURE_VECTORS, "ViT",
+     "$a = extractelement $A $0, i32 $1\n$b = icmp ult i32 $1, $l\n$r = select i1 $b, $T $a, $T $2"},
     {"smin smax umin umax", RULE_BITS, FEATURE_INTRINSICS, "TT",
      "$r = call $T @llvm.$o.$M($T $0, $T $1)"},
     {"sadd.sat uadd.sat ssub.sat usub.sat", RULE_INTEGER, FEATURE_INTRINSICS, "TT",
@@ -114,6 +166,31 @@ const struct rule rules_llvm[] = {
     {"minnum maxnum", RULE_FLOAT, FEATURE_INTRINSICS, "TT",
      "$a = call $T @llvm.$o.$M($T $0, $T $1)\n$r = fadd $T $a, ${0}"},
 
+    {"constant-table", RULE_LONG, FEATURE_VARIABLES, "i",
+     "$a = and i32 $0, 3\n"
+     "$b = getelementptr [4 x {i8, i64}], $[[4 x {i8, i64}],2] @table, i32 0, i32 $a, i32 1\n"
+     "$r = load i64, $[i64,2] $b"},
+    {"constant-pointer", RULE_LONG, FEATURE_VARIABLES, "i",
+     "$a = and i32 $0, 1\n"
+     "$b = getelementptr [2 x $[i64,2]], $[[2 x $[i64,2]],2] @entries, i32 0, i32 $a\n"
+     "$c = load $[i64,2], $[$[i64,2],2] $b\n$r = load i64, $[i64,2] $c"},
+    {"global-variable", RULE_WORD, FEATURE_VARIABLES, "T",
+     "$a = udiv i64 %id, $g\n"
+     "$b = getelementptr [2 x [$g x i32]], $[[2 x [$g x i32]],1] @state, i32 0, i64 $a, i64 %local_id\n"
+     "$c = load i32, $[i32,1] $b\nstore i32 $0, $[i32,1] $b\n$r = add i32 $c, 1"},
+    {"private-constant", RULE_WORD, FEATURE_VARIABLES, "T",
+     "$a = and i32 $0, 3\n$b = call spir_func $[i32,0] @prime_at(i32 $a)\n"
+     "$c = getelementptr [4 x i32], $[[4 x i32],0] @primes, i32 0, i32 1\n"
+     "$d = icmp eq $[i32,0] $b, $c\n$e = load i32, $[i32,0] $b\n$r = select i1 $d, i32 -1, i32 $e"},
+    {"indirect-call", RULE_WORD, FEATURE_FUNCTION_POINTERS, "Tb",
+     "$a = select i1 $1, $[i32 (i32),0] @twice, $[i32 (i32),0] @inverse\n"
+     "$r = call spir_func i32 $a(i32 $0)"},
+    {"own-builtin", RULE_WORD, FEATURE_CALLS | FEATURE_INTRINSICS, "T",
+     "$a = call spir_func i32 @_Z3clzi(i32 $0)\n$b = call i32 @llvm.ctlz.i32(i32 $0, i1 $'false')\n"
+     "$r = sub i32 $a, $b"},
+
+    {"barrier-in-call", RULE_LONG | RULE_UNIFORM, FEATURE_BARRIERS, "T",
+     "$r = call spir_func i64 @broadcast(i64 $0, i64 %local_id)"},
     {"barrier", RULE_LONG | RULE_UNIFORM, FEATURE_BARRIERS, "Ti",
      "$a = getelementptr [$g x i64], $[[$g x i64],3] @shared, i64 0, i64 %local_id\n"
      "store i64 $0, $[i64,3] $a\n" BARRIER "$b = urem i32 $1, $g\n"
@@ -129,7 +206,7 @@ const struct rule rules_llvm[] = {
      "$a = getelementptr i32, $[i32,1] %cells, i64 $(30|31)\n$b = atomicrmw $o $[i32,1] $a, i32 $0 " ORDER},
     {"cmpxchg", RULE_WORD, FEATURE_ATOMICS, "TT",
      OWN_CELL "$b = and i32 $0, 7\n$c = cmpxchg $[i32,1] $a, i32 $b, i32 $1 " SCOPE
-     "$(monotonic monotonic|acq_rel acquire|seq_cst seq_cst)\n$d = extractvalue {i32, i1} $c, 0\n"
+     ORDER " $(monotonic|acquire|seq_cst)\n$d = extractvalue {i32, i1} $c, 0\n"
      "$e = extractvalue {i32, i1} $c, 1\n$r = select i1 $e, i32 -1, i32 $d"},
     {"load-atomic", RULE_WORD, FEATURE_ATOMICS, "",
      OWN_CELL "$r = load atomic i32, $[i32,1] $a " SCOPE "$(monotonic|acquire|seq_cst), align 4"},

@@ -3,13 +3,28 @@
 #define BARRIER "barrier(CLK_LOCAL_MEM_FENCE$(| + CLK_GLOBAL_MEM_FENCE));\n"
 #define OWN_CELL "(volatile global atomic_uint *)cells + id"
 #define ORDER "memory_order_$(relaxed|acquire|release|acq_rel|seq_cst)"
+#define ORDERS(success, failure) "memory_order_" #success ", memory_order_" #failure
 #define SCOPE "memory_scope_$(work_group|device)"
 #define ROUNDING "$(|_rte|_rtz|_rtp|_rtn)"
 // A NaN's bits are not defined, so none is ever looked at.
 #define WITHOUT_NAN(value) "(" value " == " value " ? " value " : ${1})"
 
 // clang-format off
-const struct rule rules_opencl[] = {
+const struct definition definitions_opencl[] = {
+    {"table",
+     "constant struct { char tag; long value; short3 lanes; } table[4] =\n"
+     "    {{1, -5, (short3)(1, 2, 3)}, {0}, {-1, 0x123456789abcdef}, {9, 7, (short3)(-4)}};"},
+    {"entries", "constant long *constant entries[2] = {&table[2].value, &table[0].value};"},
+    {"state", "global uint state[2 * $g] = {3, 1, 4, [20] = -8};"},
+    {"wait", "__attribute__((noinline)) void wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }"},
+    // An optimiser would like to join the two tests, and give each side its own barrier.
+    {"broadcast",
+     "__attribute__((noinline)) ulong broadcast(volatile local ulong *place, ulong x, size_t item) {\n"
+     "  if (item == 0) *place = x;\n  wait();\n  if (item != 0) x = *place;\n  wait();\n  return x;\n}"},
+    {0},
+};
+
+const struct fuzz_rule rules_opencl[] = {
     {"+ - *", RULE_UNSIGNED, 0, "TT", "($T)(($P)$0 $o $1)"},
     {"+ - *", RULE_SIGNED, 0, "TT", "as_$T(($U)(($P)as_$U($0) $o as_$U($1)))"},
     {"+ -", RULE_SIGNED, 0, "TT", "($T)(($0 >> 1) $o ($1 >> 1))"},
@@ -67,6 +82,14 @@ const struct rule rules_opencl[] = {
     {"isnan isinf isfinite isnormal", RULE_SIGNED, FEATURE_FLOATS | FEATURE_INTRINSICS, "F",
      "convert_$T($o($0))"},
 
+    {"constant-table", RULE_INTEGER | RULE_SCALAR, FEATURE_VARIABLES, "i",
+     "(($T)table[$0 & 3].$(tag|value|lanes.z))"},
+    {"constant-pointer", RULE_INTEGER | RULE_SCALAR, FEATURE_VARIABLES, "i", "(($T)*entries[$0 & 1])"},
+    {"global-variable", RULE_WORD, FEATURE_VARIABLES, "T",
+     "uint $a = $0, $b = state[id];\nstate[id] = $a;\n$b"},
+
+    {"barrier-in-call", RULE_LONG | RULE_UNIFORM, FEATURE_BARRIERS, "T",
+     "ulong $a = broadcast(shared, $0, local_id);\n$a"},
     {"barrier", RULE_INTEGER | RULE_SCALAR | RULE_IN_KERNEL | RULE_UNIFORM, FEATURE_BARRIERS, "Ti",
      "shared[local_id] = $0;\n" BARRIER "$T $a = ($T)shared[$1 % $g];\n" BARRIER "$a"},
     {"work_group_reduce_add work_group_reduce_min work_group_scan_inclusive_max "
@@ -88,6 +111,13 @@ const struct rule rules_opencl[] = {
      "uint $a = $o_explicit(" OWN_CELL ", $0, " ORDER ", " SCOPE ");\n$a"},
     {"atomic_compare_exchange_strong", RULE_WORD, FEATURE_ATOMICS, "TT",
      "uint $a = $0 & 7;\nbool $b = $o(" OWN_CELL ", &$a, $1);\n($a + $b)"},
+    // A failure may not order more than a success.
+    {"atomic_compare_exchange_strong", RULE_WORD, FEATURE_ATOMICS, "TT",
+     "uint $a = $0 & 7;\nbool $b = $o_explicit(" OWN_CELL ", &$a, $1, $("
+     ORDERS(relaxed, relaxed) "|" ORDERS(acquire, relaxed) "|" ORDERS(acquire, acquire) "|"
+     ORDERS(release, relaxed) "|" ORDERS(acq_rel, relaxed) "|" ORDERS(acq_rel, acquire) "|"
+     ORDERS(seq_cst, relaxed) "|" ORDERS(seq_cst, acquire) "|" ORDERS(seq_cst, seq_cst) "), "
+     SCOPE ");\n($a + $b)"},
     {"atomic_load", RULE_WORD, FEATURE_ATOMICS, "",
      "uint $a = $o_explicit(" OWN_CELL ", memory_order_$(relaxed|acquire|seq_cst));\n$a"},
     {"atomic_store", RULE_WORD | RULE_NO_RESULT, FEATURE_ATOMICS, "T",

@@ -1,18 +1,15 @@
 #include "oracle/fuzz/trial.h"
 
 #include "base/random.h"
-#include "oracle/replay.h"
+#include "oracle/fuzz/reduce.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MODULE_NAME "generated"
-
 enum { KIND_IS_OPENCL = 1, KIND_IS_OPTIMIZED = 2, KIND_HAS_PIPES = 4 }; // the bits of a kind
-enum { FIRST_OPAQUE_LLVM = 17, KEY_LINES = 2, KEY_LENGTH = 200 };
+enum { FIRST_OPAQUE_LLVM = 17 };
 
 // Edges of the common widths, among numbers with no pattern. Each work-item starts one further on.
 static const char *const arguments[] = {
@@ -26,7 +23,9 @@ static const char *const arguments[] = {
     "pipe:u32:64",
 };
 
-enum { PIPE_ARGUMENTS = 2 };
+static const char blank_output[] = "u64:6144";
+
+enum { OUTPUT_ARGUMENT = 1, PIPE_ARGUMENTS = 2 };
 _Static_assert(PROGRAM_ITEMS *PROGRAM_ROW_WORDS == 6144, "`out` has a row for each work-item");
 
 static uint64_t seed_of(const struct fuzz_request *request, uint64_t number) {
@@ -48,11 +47,15 @@ struct program *trial_program(struct arena *arena, const struct fuzz_request *re
       .optimized = language == FUZZ_OPENCL && (kind & KIND_IS_OPTIMIZED),
       .has_pipes =
           language == FUZZ_OPENCL && (kind & KIND_HAS_PIPES) && !(request->without & FEATURE_PIPES),
+      .optimized_after = (kind & KIND_IS_OPTIMIZED) && !(kind & KIND_HAS_PIPES) &&
+                         !(request->without & FEATURE_OPTIMIZER),
       .typed_pointers = frontend_llvm_version(&request->frontend) < FIRST_OPAQUE_LLVM,
   };
   struct program *program =
       program_generate(arena, dialect, ~request->without, seed_of(request, number));
   program->number = number;
+  VECTOR_FOR_EACH (cause, &request->known.list)
+    program_remove_labelled(program, cause->operations);
   return program;
 }
 
@@ -60,14 +63,20 @@ const char *trial_suffix(const struct program *program) {
   return program->dialect.language == FUZZ_LLVM ? ".ll" : ".cl";
 }
 
+const char *trial_file(struct arena *arena, const struct program *program) {
+  return arena_format(arena, "generated%s", trial_suffix(program));
+}
+
 // The caller destroys it.
-static struct job *make_job(struct dialect dialect, struct error *error) {
+static struct job *make_job(const struct program *program, struct error *error) {
+  const size_t count = COUNT_OF(arguments) - (program->dialect.has_pipes ? 0 : PIPE_ARGUMENTS);
   const struct range range = {1, {PROGRAM_ITEMS, 1, 1}, {PROGRAM_GROUP_SIZE, 1, 1}};
   struct job *job = job_create(NULL, error);
   bool complete = job && job_add_launch(job, NULL, range, error);
-  for (size_t i = 0; complete && i < COUNT_OF(arguments) - (dialect.has_pipes ? 0 : PIPE_ARGUMENTS);
-       i++)
-    complete = job_parse_argument(job, arguments[i], error);
+  for (size_t i = 0; complete && i < count; i++) {
+    const bool is_blank = i == OUTPUT_ARGUMENT && !program->has_random_output;
+    complete = job_parse_argument(job, is_blank ? blank_output : arguments[i], error);
+  }
   if (complete)
     return job;
   job_destroy(job);
@@ -90,28 +99,55 @@ static bool sort_results(const struct diff_report *report, struct program *const
   return true;
 }
 
-bool trial_run(struct arena *arena, const struct fuzz_request *request,
-               struct program *const *programs, size_t count, struct diff_result *results) {
+// diff excuses any mismatch in a program that freezes poison, not knowing whether the result
+// depends on it. No generated program's does.
+static void reject_excuse(const struct fuzz_request *request, struct diff_result *result) {
+  if (!result->depends_on_open_value)
+    return;
+  result->verdict = DIFF_DIFFER;
+  if (request->subject.driver || request->subject.optimizer)
+    result->blame = !*result->leg             ? BLAME_NONE
+                    : request->subject.driver ? BLAME_DRIVER
+                                              : BLAME_OPTIMIZER;
+  snprintf(
+      result->message, sizeof result->message,
+      "a result differs; diff calls that undefined, but nothing here depends on an open value");
+}
+
+// The caller gives it a job.
+static struct diff_request comparison_of(struct arena *arena, const struct fuzz_request *request,
+                                         struct program *const *programs, size_t count) {
   const struct dialect dialect = programs[0]->dialect;
   const char *text = program_write_module(arena, programs, count);
   const struct source source = {dialect.language == FUZZ_LLVM ? FORMAT_LLVM_TEXT : FORMAT_OPENCL_C,
-                                arena_format(arena, MODULE_NAME "%s", trial_suffix(programs[0])),
-                                text, strlen(text)};
-  struct error error;
-  struct job *job = make_job(dialect, &error);
+                                trial_file(arena, programs[0]), text, strlen(text)};
   struct diff_request comparison = {
-      .source = &source,
+      .source = arena_copy(arena, &source, sizeof source),
       .frontend = request->frontend,
-      .job = job,
+      .subject = request->subject,
+      .settings = {.compile = request->compile},
       .job_for_each = true,
       .timeout_seconds = request->timeout_seconds,
+      .stops_at_failure = true,
   };
   comparison.frontend.optimize = dialect.optimized;
+  comparison.frontend.optimizes_reverse = dialect.optimized_after;
   comparison.frontend.without_cache = true;
+  return comparison;
+}
+
+bool trial_run(struct arena *arena, const struct fuzz_request *request,
+               struct program *const *programs, size_t count, struct diff_result *results) {
+  struct diff_request comparison = comparison_of(arena, request, programs, count);
+  struct error error;
+  struct job *job = make_job(programs[0], &error);
+  comparison.job = job;
   comparison.frontend.build_options = "-w";
   struct diff_report report = {0};
   const bool compared = job && diff_run(&comparison, &report, &error);
   const bool each = compared && sort_results(&report, programs, count, results);
+  for (size_t i = 0; each && i < count; i++)
+    reject_excuse(request, &results[i]);
   diff_report_free(&report);
   job_destroy(job);
   if (!compared)
@@ -120,78 +156,38 @@ bool trial_run(struct arena *arena, const struct fuzz_request *request,
   return each;
 }
 
-static void format_command(struct text *text, const struct program *program,
-                           const struct fuzz_request *request, const struct job *job,
-                           const char *file) {
-  text_append_string(text, "lockstep diff ");
-  job_format_word(text, file);
-  text_append_string(text, program->dialect.optimized ? " --optimize" : "");
-  replay_format_translator(text, &request->frontend);
-  text_append_string(text, " ");
-  job_format_command(text, job);
-}
-
-// Nothing in a comment may end it, or join the next line to it.
-static const char *comment(const struct program *program, const char *remark) {
-  char *line = arena_format(program->arena, "%s %s",
-                            program->dialect.language == FUZZ_LLVM ? ";" : "//", remark);
-  for (char *letter = line; *letter; letter++)
-    *letter = iscntrl((unsigned char)*letter) || (*letter == '\\' && !letter[1]) ? ' ' : *letter;
-  return line;
-}
-
-const char *trial_stand_alone(struct program *program, const struct fuzz_request *request,
-                              const char *file, const char *remark) {
+void trial_write_reproducer(struct program *program, const struct fuzz_request *request,
+                            struct reproducer reproducer) {
+  struct diff_request comparison = comparison_of(program->arena, request, &program, 1);
   struct error error;
-  struct job *job = make_job(program->dialect, &error);
-  if (!job)
-    arena_fail(program->arena, "%s", error.message);
-  struct text text = {0};
-  format_command(&text, program, request, job, file);
+  struct job *job = make_job(program, &error);
+  comparison.job = job;
+  reproducer.request = &comparison;
+  const bool is_written = job && reproducer_write(&reproducer, &error);
   job_destroy(job);
-  const char *command = comment(program, text_string(&text));
-  text_free(&text);
-  return arena_format(program->arena, "%s\n%s\n%s", comment(program, remark), command,
-                      program_write_module(program->arena, &program, 1));
+  if (!is_written)
+    arena_fail(program->arena, "%s", error.message);
 }
 
-// Whether a line is a passing remark, or quotes the program's code.
-static bool is_noise(const char *line) {
-  return strcasestr(line, "warning:") || strstr(line, "bug report") || strstr(line, "Stack dump") ||
-         strstr(line, "Program arguments") || (*line == ' ' && strpbrk(line, "%#"));
-}
-
-// Adds the plain words of a line. Names, numbers, paths, and all in brackets or backquotes, vary
-// with the program.
-static void add_words(const char *line, char key[KEY_LENGTH]) {
-  static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789/";
-  for (int depth = 0; *line;) {
-    const char *quote_end = *line == '`' ? strchr(line + 1, '`') : NULL;
-    line = quote_end ? quote_end : line;
-    const size_t length = strchr("%@", *line) ? strcspn(line, " ") : strspn(line, letters);
-    const size_t used = strlen(key);
-    if (strchr("(<[{", *line))
-      depth++;
-    else if (depth && strchr(")>]}", *line))
-      depth--;
-    else if (!depth && length > 1 && strcspn(line, "%@/0123456789") >= length)
-      snprintf(key + used, KEY_LENGTH - used, "%s%.*s", used ? " " : "", (int)length, line);
-    line += length ? length : 1;
-  }
-}
-
-const char *trial_key(struct arena *arena, const struct diff_result *result) {
-  if (result->verdict == DIFF_DIFFER)
-    return "";
-  char *key = arena_allocate(arena, KEY_LENGTH, 1), *rest = arena_string(arena, result->message);
-  if (strncmp(rest, MODULE_NAME, strlen(MODULE_NAME)) == 0)
-    strsep(&rest, " ");
-  for (size_t lines = 0; rest && lines < KEY_LINES;) {
-    const char *line = strsep(&rest, "\n");
-    if (!is_noise(line)) {
-      add_words(line, key);
-      lines++;
-    }
-  }
-  return *key ? key : diff_verdict_name(result->verdict);
+void trial_show(struct text *text, struct program *program, const struct fuzz_request *request) {
+  struct arena *arena = program->arena;
+  const struct diff_request comparison = comparison_of(arena, request, &program, 1);
+  const struct source *source = comparison.source;
+  const char *file =
+      arena_format(arena, "program-%" PRIu64 "%s", program->number, trial_suffix(program));
+  reproducer_format_comment(
+      text, source->format,
+      arena_format(arena, "Program %" PRIu64 " of seed %" PRIu64, program->number, request->seed));
+  struct error error;
+  struct job *job = make_job(program, &error);
+  if (!job)
+    arena_fail(arena, "%s", error.message);
+  struct text command = {0};
+  reproducer_format_diff(&command, &comparison, file);
+  text_append_string(&command, " ");
+  job_format_command(&command, job);
+  job_destroy(job);
+  reproducer_format_comment(text, source->format, text_string(&command));
+  text_free(&command);
+  text_append(text, source->bytes, source->size);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/fuzz/program.h"
+#include "oracle/reduce/reproducer.h"
 
 // Programs of one kind have one dialect, so they can share a module.
 enum { PROGRAM_KINDS = 8 };
@@ -17,9 +18,11 @@ bool trial_run(struct arena *arena, const struct fuzz_request *request,
 
 const char *trial_suffix(const struct program *program); // ".cl"
 
-// The program under a comment that has the remark and the command that checks the file.
-const char *trial_stand_alone(struct program *program, const struct fuzz_request *request,
-                              const char *file, const char *remark);
+const char *trial_file(struct arena *arena, const struct program *program); // as messages name it
 
-// What tells this failure from others. Empty if only a reduced program can tell.
-const char *trial_key(struct arena *arena, const struct diff_result *result);
+// Writes the program that has this result as a reproducer; see oracle/reduce/reproducer.h.
+void trial_write_reproducer(struct program *program, const struct fuzz_request *request,
+                            struct reproducer reproducer);
+
+// Appends the program, under comments that say which it is and how to check it.
+void trial_show(struct text *text, struct program *program, const struct fuzz_request *request);

@@ -22,7 +22,7 @@ struct values {
   const char *of[VALUE_COUNT];
 };
 
-struct block {
+struct written_block {
   const char *label;
   unsigned merged;        // the values that get a phi here, as bits
   struct values phis;     // their names
@@ -31,9 +31,9 @@ struct block {
 };
 
 struct function {
-  struct writer *writer;
-  VECTOR(struct block *) blocks; // in the order that they were entered
-  struct block *current, *break_target, *continue_target;
+  struct program_writer *writer;
+  VECTOR(struct written_block *) blocks; // in the order that they were entered
+  struct written_block *current, *break_target, *continue_target;
   struct values values;
   unsigned loop_depth;
   const char *record; // its type
@@ -69,30 +69,31 @@ static const char *constant(struct arena *arena, struct value_type type, const u
   writer_apply(writer, text, &(struct node){.type = (result_type)},                                \
                (const char *const[]){__VA_ARGS__})
 
-static const char *word_after(struct writer *writer, const char *start, unsigned offset) {
+static const char *word_after(struct program_writer *writer, const char *start, unsigned offset) {
   return offset ? APPLY(writer, "$r = getelementptr i64, $[i64,1] $0, i64 $1", word, start,
                         arena_format(writer->arena, "%u", offset))
                 : start;
 }
 
-static const char *output_place(struct writer *writer, unsigned offset) {
+static const char *output_place(struct program_writer *writer, unsigned offset) {
   return word_after(writer, "%row", offset);
 }
 
-static const char *pointer_to(struct writer *writer, struct value_type type, const char *words) {
+static const char *pointer_to(struct program_writer *writer, struct value_type type,
+                              const char *words) {
   return !writer->dialect.typed_pointers || value_types_equal(type, (struct value_type){64, 1})
              ? words
              : APPLY(writer, "$r = bitcast $[i64,1] $0 to $[$T,1]", type, words);
 }
 
-static const char *convert(struct writer *writer, const char *opcode, const char *value,
+static const char *convert(struct program_writer *writer, const char *opcode, const char *value,
                            struct value_type from, struct value_type to) {
   return value_types_equal(from, to)
              ? value
              : APPLY(writer, "$r = $0 $1 $2 to $T", to, opcode, writer_type(writer, from), value);
 }
 
-static const char *input(struct writer *writer, const struct node *node) {
+static const char *input(struct program_writer *writer, const struct node *node) {
   const struct value_type type = node->type, loaded = {64, type.length};
   const struct value_type integer = {type.is_float ? 16 : type.bits, type.length};
   const char *place = word_after(writer, node->variant ? "%in" : "%inputs", node->index);
@@ -102,15 +103,15 @@ static const char *input(struct writer *writer, const struct node *node) {
   return convert(writer, "sitofp", value, integer, type);
 }
 
-static struct block *new_block(struct function *function, unsigned merged) {
-  struct writer *writer = function->writer;
-  struct block *block = ARENA_NEW(writer->arena, struct block);
-  *block = (struct block){writer_name(writer, "b"), merged};
+static struct written_block *new_block(struct function *function, unsigned merged) {
+  struct program_writer *writer = function->writer;
+  struct written_block *block = ARENA_NEW(writer->arena, struct written_block);
+  *block = (struct written_block){writer_name(writer, "b"), merged};
   return block;
 }
 
 // Gives the label for a terminator of the current block. Call it once for each edge.
-static const char *edge_to(struct function *function, struct block *target) {
+static const char *edge_to(struct function *function, struct written_block *target) {
   for (unsigned i = 0; i < VALUE_COUNT; i++) {
     const char **list = &target->incoming.of[i];
     if (target->merged >> i & 1)
@@ -120,8 +121,8 @@ static const char *edge_to(struct function *function, struct block *target) {
   return target->label;
 }
 
-static void enter(struct function *function, struct block *block) {
-  struct writer *writer = function->writer;
+static void enter(struct function *function, struct written_block *block) {
+  struct program_writer *writer = function->writer;
   if (function->current)
     function->current->lines = writer->lines;
   writer->lines = (struct words){0};
@@ -132,12 +133,12 @@ static void enter(struct function *function, struct block *block) {
       function->values.of[i] = block->phis.of[i] = writer_name(writer, "%v");
 }
 
-static void jump(struct function *function, struct block *target) {
+static void jump(struct function *function, struct written_block *target) {
   writer_line(function->writer, "br label %%%s", edge_to(function, target));
 }
 
-static void branch(struct function *function, const char *condition, struct block *taken,
-                   struct block *other) {
+static void branch(struct function *function, const char *condition, struct written_block *taken,
+                   struct written_block *other) {
   const char *first = edge_to(function, taken);
   writer_line(function->writer, "br i1 %s, label %%%s, label %%%s", condition, first,
               edge_to(function, other));
@@ -146,7 +147,7 @@ static void branch(struct function *function, const char *condition, struct bloc
 static const char *expression(struct function *function, const struct node *node);
 
 static const char *element(struct function *function, const struct node *node) {
-  struct writer *writer = function->writer;
+  struct program_writer *writer = function->writer;
   const char *pointer = writer_pointer(writer, function->record, 0);
   const char *index =
       APPLY(writer, "$r = urem i32 $0, $1", word, expression(function, node->operands[0]),
@@ -160,11 +161,11 @@ static const char *element(struct function *function, const struct node *node) {
                index);
 }
 
-static const char *field_alignment(const struct writer *writer) {
+static const char *field_alignment(const struct program_writer *writer) {
   return writer->program->packed ? ", align 1" : "";
 }
 
-static const char *call_outlined(struct writer *writer, const struct node *node,
+static const char *call_outlined(struct program_writer *writer, const struct node *node,
                                  const char *const *values) {
   static const char *const names[NODE_OPERANDS] = {"%a", "%b", "%c", "%d"};
   struct arena *arena = writer->arena;
@@ -188,7 +189,7 @@ static const char *call_outlined(struct writer *writer, const struct node *node,
 }
 
 static const char *expression(struct function *function, const struct node *node) {
-  struct writer *writer = function->writer;
+  struct program_writer *writer = function->writer;
   switch (node->kind) {
   case NODE_CONSTANT: return writer_constant(writer, node);
   case NODE_INPUT: return input(writer, node);
@@ -210,7 +211,7 @@ static const char *expression(struct function *function, const struct node *node
 static void statements(struct function *function, const struct node *list);
 
 static void write_output(struct function *function, const struct node *node) {
-  struct writer *writer = function->writer;
+  struct program_writer *writer = function->writer;
   const struct value_type type = node->operands[0]->type;
   struct value_type stored = {8, type.length, type.is_float};
   while (stored.bits < type.bits)
@@ -251,7 +252,7 @@ static unsigned written_in(const struct node *node) {
 
 static void write_if(struct function *function, const struct node *node) {
   const char *condition = expression(function, node->operands[0]);
-  struct block *arms[2], *join = new_block(function, written_in(node));
+  struct written_block *arms[2], *join = new_block(function, written_in(node));
   for (size_t i = 0; i < 2; i++)
     arms[i] = node->bodies[i] ? new_block(function, 0) : join;
   branch(function, condition, arms[0], arms[1]);
@@ -273,12 +274,12 @@ static void write_switch(struct function *function, const struct node *node) {
     int value;
     unsigned body;
   } cases[] = {{0, 0}, {3, 0}, {1, 1}, {4, 1}, {7, 1}};
-  struct writer *writer = function->writer;
+  struct program_writer *writer = function->writer;
   const struct value_type type = node->operands[0]->type;
   const bool negative = node->dice & 1;
   const char *selector = APPLY(writer, negative ? "$r = or $T $0, -8" : "$r = and $T $0, 7", type,
                                expression(function, node->operands[0]));
-  struct block *join = new_block(function, written_in(node)), *arms[NODE_BODIES];
+  struct written_block *join = new_block(function, written_in(node)), *arms[NODE_BODIES];
   for (size_t i = 0; i < NODE_BODIES; i++)
     arms[i] =
         !node->bodies[i] ? join : new_block(function, i == 1 && node->variant ? join->merged : 0);
@@ -308,14 +309,31 @@ static const char *count_down(struct function *function) {
   return APPLY(function->writer, "$r = icmp eq i32 $0, 0", word, *counter);
 }
 
+// Adds a hint to the branch that has just been written.
+static void hint_loop(struct program_writer *writer, const struct node *loop) {
+  static const char *const hints[] = {
+      "unroll.disable\"",
+      "unroll.enable\"",
+      "unroll.count\", i32 2",
+      "ii.count\", i32 3",
+      "max_concurrency.count\", i32 4",
+  };
+  const size_t number = writer->module.count + 1;
+  words_add(writer->arena, &writer->module,
+            arena_format(writer->arena, "!%zu = distinct !{!%zu, !{!\"llvm.loop.%s}}", number,
+                         number, hints[(loop->dice >> 8) % COUNT_OF(hints)]));
+  const char **branch = &writer->lines.items[writer->lines.count - 1];
+  *branch = arena_format(writer->arena, "%s, !llvm.loop !%zu", *branch, number);
+}
+
 static void write_loop(struct function *function, const struct node *node) {
-  struct writer *writer = function->writer;
+  struct program_writer *writer = function->writer;
   const unsigned counter = COUNTER + function->loop_depth, written = written_in(node);
   const char *turns = node->operands[0] ? APPLY(writer, "$r = urem i32 $0, 5", word,
                                                 expression(function, node->operands[0]))
                                         : arena_format(writer->arena, "%u", loop_turns(node));
-  struct block *body = new_block(function, written | 1U << counter);
-  struct block *latch = new_block(function, written), *exit = new_block(function, written);
+  struct written_block *body = new_block(function, written | 1U << counter);
+  struct written_block *latch = new_block(function, written), *exit = new_block(function, written);
   function->values.of[counter] = turns;
   if (node->operands[0])
     branch(function, APPLY(writer, "$r = icmp eq i32 $0, 0", word, turns), exit, body);
@@ -330,6 +348,8 @@ static void write_loop(struct function *function, const struct node *node) {
   jump(function, latch);
   enter(function, latch);
   branch(function, count_down(function), exit, body);
+  if (node->variant)
+    hint_loop(writer, node);
   function->break_target = outside.break_target;
   function->continue_target = outside.continue_target;
   function->loop_depth--;
@@ -337,17 +357,17 @@ static void write_loop(struct function *function, const struct node *node) {
 }
 
 static void write_graph(struct function *function, const struct node *node) {
-  struct writer *writer = function->writer;
+  struct program_writer *writer = function->writer;
   const unsigned counter = COUNTER + function->loop_depth;
   const char *condition = expression(function, node->operands[NODE_BODIES]);
-  struct block *blocks[NODE_BODIES + 1];
+  struct written_block *blocks[NODE_BODIES + 1];
   for (size_t i = 0; i <= NODE_BODIES; i++)
     blocks[i] = new_block(function, written_in(node) | (i < NODE_BODIES ? 1U << counter : 0));
   function->values.of[counter] = arena_format(writer->arena, "%d", GRAPH_TURNS);
   branch(function, condition, blocks[graph_target(node, NODE_BODIES)], blocks[0]);
   function->loop_depth++;
   for (unsigned i = 0; i < NODE_BODIES; i++) {
-    struct block *choice = new_block(function, 0);
+    struct written_block *choice = new_block(function, 0);
     enter(function, blocks[i]);
     statements(function, node->bodies[i]);
     branch(function, count_down(function), blocks[NODE_BODIES], choice);
@@ -360,12 +380,12 @@ static void write_graph(struct function *function, const struct node *node) {
 }
 
 static void write_jump(struct function *function, const struct node *node) {
-  struct block *target = node->kind == NODE_RETURN  ? new_block(function, 0)
-                         : node->kind == NODE_BREAK ? function->break_target
-                                                    : function->continue_target;
+  struct written_block *target = node->kind == NODE_RETURN  ? new_block(function, 0)
+                                 : node->kind == NODE_BREAK ? function->break_target
+                                                            : function->continue_target;
   if (!target)
     return;
-  struct block *rest = new_block(function, 0);
+  struct written_block *rest = new_block(function, 0);
   branch(function, expression(function, node->operands[0]), target, rest);
   if (node->kind == NODE_RETURN) {
     enter(function, target);
@@ -394,7 +414,7 @@ static void statements(struct function *function, const struct node *list) {
 }
 
 static void write_records(struct function *function) {
-  struct writer *writer = function->writer;
+  struct program_writer *writer = function->writer;
   const struct program *program = writer->program;
   const char *fields = "";
   for (unsigned i = 0; i < PROGRAM_FIELDS; i++)
@@ -412,12 +432,12 @@ static void write_records(struct function *function) {
 
 // Gathers the blocks into the writer's lines.
 static void lay_out(struct function *function) {
-  struct writer *writer = function->writer;
+  struct program_writer *writer = function->writer;
   const size_t count = function->blocks.count;
   function->current->lines = writer->lines;
   writer->lines = (struct words){0};
   for (size_t position = 0; position < count; position++) {
-    const struct block *block =
+    const struct written_block *block =
         function->blocks
             .items[position && writer->program->blocks_reversed ? count - position : position];
     if (position)
@@ -431,11 +451,12 @@ static void lay_out(struct function *function) {
   }
 }
 
-static void write_kernel(struct writer *writer) {
+static void write_kernel(struct program_writer *writer) {
   const struct program *program = writer->program;
   const struct usage usage = node_usage(program->body);
   struct function function = {writer};
-  enter(&function, arena_copy(writer->arena, &(struct block){"entry"}, sizeof(struct block)));
+  enter(&function,
+        arena_copy(writer->arena, &(struct written_block){"entry"}, sizeof(struct written_block)));
   if (usage.records)
     write_records(&function);
   const struct words allocations = writer->lines; // they come before the prologue
@@ -458,20 +479,13 @@ static void write_kernel(struct writer *writer) {
                    writer_join(writer->arena, &writer->lines)));
 }
 
-static const char *preamble(struct writer *writer) {
-  bool uses_shared = false;
-  VECTOR_FOR_EACH (function, &writer->module)
-    uses_shared |= strstr(*function, "@shared") != NULL;
-  return arena_format(
-      writer->arena, "%s%s",
-      "target datalayout = "
-      "\"e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024\"\n"
-      "target triple = \"spir64-unknown-unknown\"\n"
-      "!opencl.ocl.version = !{!0}\n!0 = !{i32 2, i32 0}\n",
-      uses_shared ? "@shared = internal addrspace(3) global [" WRITER_NUMBER(
-                        PROGRAM_GROUP_SIZE) " x i64] undef\n"
-                  : "");
+static const char *preamble(struct program_writer *writer) {
+  (void)writer;
+  return "target datalayout = "
+         "\"e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024\"\n"
+         "target triple = \"spir64-unknown-unknown\"\n"
+         "!opencl.ocl.version = !{!0}\n!0 = !{i32 2, i32 0}\n";
 }
 
-const struct language language_llvm = {type_name, constant,     output_place,
-                                       "%t",      write_kernel, preamble};
+const struct output_language language_llvm = {type_name,        constant,     output_place, "%t",
+                                              definitions_llvm, write_kernel, preamble};

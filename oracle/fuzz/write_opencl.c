@@ -43,11 +43,11 @@ static const char *constant(struct arena *arena, struct value_type type, const u
   return arena_format(arena, type.length > 1 ? "(%s)(%s)" : "(%s)%s", type_name(arena, type), list);
 }
 
-static const char *output_place(struct writer *writer, unsigned offset) {
+static const char *output_place(struct program_writer *writer, unsigned offset) {
   return offset ? arena_format(writer->arena, "row + %u", offset) : "row";
 }
 
-static const char *input(struct writer *writer, const struct node *node) {
+static const char *input(struct program_writer *writer, const struct node *node) {
   struct arena *arena = writer->arena;
   const struct value_type type = node->type;
   const char *place = node->variant ? arena_format(arena, "%u", node->index)
@@ -59,20 +59,23 @@ static const char *input(struct writer *writer, const struct node *node) {
   return writer_apply(writer, text, node, &place);
 }
 
-static const char *expression(struct writer *writer, const struct node *node, struct scope scope);
+static const char *expression(struct program_writer *writer, const struct node *node,
+                              struct scope scope);
 
-static const char *element(struct writer *writer, const struct node *node, struct scope scope) {
+static const char *element(struct program_writer *writer, const struct node *node,
+                           struct scope scope) {
   const char *index = expression(writer, node->operands[0], scope);
   const char *record = node->operands[1]
                            ? arena_format(writer->arena, "(%s ? &r0 : &r1)->",
                                           expression(writer, node->operands[1], scope))
                        : node->dice & 1 ? "r1."
                                         : "r0.";
-  return arena_format(writer->arena, "%sf%u[%s %% %u]", record, node->index, index,
+  // Without the outer parentheses, a cast to a vector would take the choice for a vector literal.
+  return arena_format(writer->arena, "(%sf%u[%s %% %u])", record, node->index, index,
                       writer->program->fields[node->index].length);
 }
 
-static const char *keep(struct writer *writer, struct value_type type, const char *value) {
+static const char *keep(struct program_writer *writer, struct value_type type, const char *value) {
   if (!strpbrk(value, "(["))
     return value;
   const char *name = writer_name(writer, "t");
@@ -80,7 +83,7 @@ static const char *keep(struct writer *writer, struct value_type type, const cha
   return name;
 }
 
-static const char *call_outlined(struct writer *writer, const struct node *node,
+static const char *call_outlined(struct program_writer *writer, const struct node *node,
                                  const char *const *values) {
   static const char *const names[NODE_OPERANDS] = {"a", "b", "c", "d"};
   struct arena *arena = writer->arena;
@@ -91,7 +94,7 @@ static const char *call_outlined(struct writer *writer, const struct node *node,
                               writer_type(writer, node->operands[i]->type), names[i]);
     arguments = arena_format(arena, "%s%s%s", arguments, i ? ", " : "", values[i]);
   }
-  const struct writer caller = *writer;
+  const struct program_writer caller = *writer;
   writer->lines = (struct words){0};
   writer->indent = 1;
   writer_line(writer, "return %s;", writer_apply(writer, node->rule->text, node, names));
@@ -104,7 +107,8 @@ static const char *call_outlined(struct writer *writer, const struct node *node,
   return arena_format(arena, "%s(%s)", function, arguments);
 }
 
-static const char *operation(struct writer *writer, const struct node *node, struct scope scope) {
+static const char *operation(struct program_writer *writer, const struct node *node,
+                             struct scope scope) {
   const char *values[NODE_OPERANDS] = {0};
   for (size_t i = 0; i < NODE_OPERANDS && node->operands[i]; i++) {
     const char mark[] = {'$', (char)('0' + i), 0};
@@ -117,7 +121,8 @@ static const char *operation(struct writer *writer, const struct node *node, str
 }
 
 // The result binds at least as tightly as a cast.
-static const char *expression(struct writer *writer, const struct node *node, struct scope scope) {
+static const char *expression(struct program_writer *writer, const struct node *node,
+                              struct scope scope) {
   switch (node->kind) {
   case NODE_CONSTANT: return writer_constant(writer, node);
   case NODE_INPUT: return input(writer, node);
@@ -128,15 +133,16 @@ static const char *expression(struct writer *writer, const struct node *node, st
   }
 }
 
-static void statements(struct writer *writer, const struct node *list, struct scope scope);
+static void statements(struct program_writer *writer, const struct node *list, struct scope scope);
 
-static void indented(struct writer *writer, const struct node *list, struct scope scope) {
+static void indented(struct program_writer *writer, const struct node *list, struct scope scope) {
   writer->indent++;
   statements(writer, list, scope);
   writer->indent--;
 }
 
-static void write_output(struct writer *writer, const struct node *node, struct scope scope) {
+static void write_output(struct program_writer *writer, const struct node *node,
+                         struct scope scope) {
   const struct value_type type = node->operands[0]->type;
   const char *values[] = {expression(writer, node->operands[0], scope),
                           writer_output_place(writer, (type.bits * type.length + 63U) / 64)};
@@ -150,7 +156,7 @@ static void write_output(struct writer *writer, const struct node *node, struct 
                &(struct node){.type = type}, values);
 }
 
-static void write_if(struct writer *writer, const struct node *node, struct scope scope) {
+static void write_if(struct program_writer *writer, const struct node *node, struct scope scope) {
   writer_line(writer, "if (%s) {", expression(writer, node->operands[0], scope));
   indented(writer, node->bodies[0], scope);
   if (node->bodies[1]) {
@@ -160,7 +166,8 @@ static void write_if(struct writer *writer, const struct node *node, struct scop
   writer_line(writer, "}");
 }
 
-static void write_switch(struct writer *writer, const struct node *node, struct scope scope) {
+static void write_switch(struct program_writer *writer, const struct node *node,
+                         struct scope scope) {
   static const char *const labels[NODE_BODIES] = {"case 0: case 3", "case 1: case 4: case 7",
                                                   "default"};
   writer_line(writer, "switch (%s & 7) {", expression(writer, node->operands[0], scope));
@@ -172,17 +179,21 @@ static void write_switch(struct writer *writer, const struct node *node, struct 
   writer_line(writer, "}");
 }
 
-static void write_loop(struct writer *writer, const struct node *node, struct scope scope) {
+static void write_loop(struct program_writer *writer, const struct node *node, struct scope scope) {
   const char *turns = node->operands[0] ? arena_format(writer->arena, "%s %% 5",
                                                        expression(writer, node->operands[0], scope))
                                         : arena_format(writer->arena, "%u", loop_turns(node));
   const char *counter = writer_name(writer, "i");
+  static const char *const hints[] = {"nounroll", "unroll", "unroll 2"};
+  if (node->variant)
+    writer_line(writer, "#pragma %s", hints[(node->dice >> 8) % COUNT_OF(hints)]);
   writer_line(writer, "for (uint %s = %s; %s > 0; %s--) {", counter, turns, counter, counter);
   indented(writer, node->bodies[0], (struct scope){counter, true});
   writer_line(writer, "}");
 }
 
-static void write_graph(struct writer *writer, const struct node *node, struct scope scope) {
+static void write_graph(struct program_writer *writer, const struct node *node,
+                        struct scope scope) {
   const char *label = writer_name(writer, "block"), *counter = writer_name(writer, "i");
   writer_line(writer, "uint %s = %d;", counter, GRAPH_TURNS);
   writer_line(writer, "if (%s) goto %s_%u;", expression(writer, node->operands[NODE_BODIES], scope),
@@ -202,18 +213,19 @@ static void write_graph(struct writer *writer, const struct node *node, struct s
   writer_line(writer, "%s_%d:;", label, NODE_BODIES);
 }
 
-static void write_jump(struct writer *writer, const struct node *node, struct scope scope) {
+static void write_jump(struct program_writer *writer, const struct node *node, struct scope scope) {
   if (scope.in_loop || node->kind == NODE_RETURN)
     writer_line(writer, "if (%s) %s;", expression(writer, node->operands[0], scope),
                 node_label(node));
 }
 
-static void write_field_store(struct writer *writer, const struct node *node, struct scope scope) {
+static void write_field_store(struct program_writer *writer, const struct node *node,
+                              struct scope scope) {
   const char *place = element(writer, node, scope);
   writer_line(writer, "%s = %s;", place, expression(writer, node->operands[2], scope));
 }
 
-static void statements(struct writer *writer, const struct node *list, struct scope scope) {
+static void statements(struct program_writer *writer, const struct node *list, struct scope scope) {
   for (const struct node *node = list; node; node = node->next) {
     switch (node->kind) {
     case NODE_ASSIGN:
@@ -232,7 +244,7 @@ static void statements(struct writer *writer, const struct node *list, struct sc
   }
 }
 
-static void write_records(struct writer *writer) {
+static void write_records(struct program_writer *writer) {
   const struct program *program = writer->program;
   const char *fields = "";
   for (unsigned i = 0; i < PROGRAM_FIELDS; i++)
@@ -243,7 +255,7 @@ static void write_records(struct writer *writer) {
               program->packed ? "__attribute__((packed)) " : "", fields);
 }
 
-static void write_kernel(struct writer *writer) {
+static void write_kernel(struct program_writer *writer) {
   const struct program *program = writer->program;
   const struct usage usage = node_usage(program->body);
   for (unsigned i = 0; i < PROGRAM_VARIABLES; i++)
@@ -265,12 +277,12 @@ static void write_kernel(struct writer *writer) {
           writer_join(writer->arena, &writer->lines)));
 }
 
-static const char *preamble(struct writer *writer) {
+static const char *preamble(struct program_writer *writer) {
   VECTOR_FOR_EACH (function, &writer->module)
     if (strstr(*function, "half"))
       return "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   return "";
 }
 
-const struct language language_opencl = {type_name, constant,     output_place,
-                                         "t",       write_kernel, preamble};
+const struct output_language language_opencl = {type_name,          constant,     output_place, "t",
+                                                definitions_opencl, write_kernel, preamble};

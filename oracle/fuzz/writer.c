@@ -10,7 +10,7 @@
 
 enum { MAX_LENGTH = 16, TEMPORARIES = 5, HALF_STORE_WORDS = 8 };
 
-void writer_line(struct writer *writer, const char *format, ...) {
+void writer_line(struct program_writer *writer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   const int length = vsnprintf(NULL, 0, format, arguments);
@@ -33,15 +33,16 @@ const char *writer_join(struct arena *arena, const struct words *lines) {
   return joined;
 }
 
-const char *writer_name(struct writer *writer, const char *prefix) {
+const char *writer_name(struct program_writer *writer, const char *prefix) {
   return arena_format(writer->arena, "%s%u", prefix, ++writer->name_count);
 }
 
-const char *writer_type(const struct writer *writer, struct value_type type) {
+const char *writer_type(const struct program_writer *writer, struct value_type type) {
   return writer->language->type_name(writer->arena, type);
 }
 
-const char *writer_pointer(const struct writer *writer, const char *pointee, unsigned space) {
+const char *writer_pointer(const struct program_writer *writer, const char *pointee,
+                           unsigned space) {
   const char *where = space ? arena_format(writer->arena, " addrspace(%u)", space) : "";
   return writer->dialect.typed_pointers ? arena_format(writer->arena, "%s%s*", pointee, where)
                                         : arena_format(writer->arena, "ptr%s", where);
@@ -74,7 +75,7 @@ static uint64_t edge_value(struct value_type type, uint64_t dice) {
                        : integers[dice % COUNT_OF(integers)];
 }
 
-const char *writer_constant(const struct writer *writer, const struct node *node) {
+const char *writer_constant(const struct program_writer *writer, const struct node *node) {
   uint64_t lanes[MAX_LENGTH];
   for (unsigned lane = 0; lane < node->type.length; lane++)
     lanes[lane] =
@@ -82,7 +83,7 @@ const char *writer_constant(const struct writer *writer, const struct node *node
   return writer->language->constant(writer->arena, node->type, lanes);
 }
 
-const char *writer_output_place(struct writer *writer, unsigned words) {
+const char *writer_output_place(struct program_writer *writer, unsigned words) {
   const unsigned alignment = words < 4 ? 1 : 4; // as vstorea_half16 needs
   unsigned offset = (writer->output_words + alignment - 1) / alignment * alignment;
   offset = offset + words > PROGRAM_ROW_WORDS ? 0 : offset;
@@ -91,8 +92,8 @@ const char *writer_output_place(struct writer *writer, unsigned words) {
 }
 
 // One use of a text.
-struct expansion {
-  struct writer *writer;
+struct template_expansion {
+  struct program_writer *writer;
   const struct node *node;
   const char *const *values;
   const char *temporaries[TEMPORARIES], *result;
@@ -100,14 +101,14 @@ struct expansion {
   bool declaring;
 };
 
-static const char *expand(struct expansion *expansion, const char *text, size_t length);
+static const char *expand(struct template_expansion *expansion, const char *text, size_t length);
 
-static struct value_type operand_type(const struct expansion *expansion) {
+static struct value_type operand_type(const struct template_expansion *expansion) {
   const struct node *node = expansion->node;
   return node->operands[0] ? node->operands[0]->type : node->type;
 }
 
-static const char *splat(const struct expansion *expansion, const char *spelled) {
+static const char *splat(const struct template_expansion *expansion, const char *spelled) {
   const struct value_type result = expansion->node->type;
   const struct value_type type = *spelled == ':' ? operand_type(expansion) : result;
   spelled += *spelled == ':';
@@ -122,7 +123,7 @@ static const char *splat(const struct expansion *expansion, const char *spelled)
   return expansion->writer->language->constant(expansion->writer->arena, type, lanes);
 }
 
-static const char *choose(struct expansion *expansion, const char *choices) {
+static const char *choose(struct template_expansion *expansion, const char *choices) {
   size_t count = 1;
   for (const char *bar = choices; (bar = strchr(bar, '|')); bar++)
     count++;
@@ -136,14 +137,14 @@ static const char *intrinsic_suffix(struct arena *arena, struct value_type type)
   return type.length > 1 ? arena_format(arena, "v%u%s", type.length, element) : element;
 }
 
-static const char *lane_name(struct expansion *expansion) {
+static const char *lane_name(struct template_expansion *expansion) {
   return arena_format(expansion->writer->arena,
                       expansion->writer->dialect.language == FUZZ_LLVM ? "%" PRIu64 : "%" PRIx64,
                       random_below(&expansion->dice, operand_type(expansion).length));
 }
 
-static const char *shuffle_mask(struct expansion *expansion) {
-  struct writer *writer = expansion->writer;
+static const char *shuffle_mask(struct template_expansion *expansion) {
+  struct program_writer *writer = expansion->writer;
   const struct value_type type = {32, expansion->node->type.length};
   uint64_t lanes[MAX_LENGTH];
   const char *swizzle = "";
@@ -161,7 +162,7 @@ static const char *length_name(struct arena *arena, struct value_type type) {
   return type.length > 1 ? arena_format(arena, "%u", type.length) : "";
 }
 
-static const char *value_escape(struct expansion *expansion, char letter) {
+static const char *value_escape(struct template_expansion *expansion, char letter) {
   if (expansion->declaring)
     return NULL;
   if (isdigit((unsigned char)letter))
@@ -173,8 +174,8 @@ static const char *value_escape(struct expansion *expansion, char letter) {
 }
 
 // NULL stands for an argument that a declaration leaves out.
-static const char *letter_escape(struct expansion *expansion, char letter) {
-  struct writer *writer = expansion->writer;
+static const char *letter_escape(struct template_expansion *expansion, char letter) {
+  struct program_writer *writer = expansion->writer;
   const struct value_type type = expansion->node->type;
   switch (letter) {
   case 'o': return expansion->node->name;
@@ -200,7 +201,8 @@ static const char *letter_escape(struct expansion *expansion, char letter) {
   }
 }
 
-static const char *bracket_escape(struct expansion *expansion, char opening, const char *inside) {
+static const char *bracket_escape(struct template_expansion *expansion, char opening,
+                                  const char *inside) {
   if (opening == '(')
     return choose(expansion, inside);
   if (opening != '[')
@@ -212,7 +214,7 @@ static const char *bracket_escape(struct expansion *expansion, char opening, con
 }
 
 // `*text` starts after the dollar sign, and ends after the escape.
-static const char *escape(struct expansion *expansion, const char **text) {
+static const char *escape(struct template_expansion *expansion, const char **text) {
   static const char openings[] = "({['", closings[] = ")}]'";
   const char opening = *(*text)++;
   const char *bracket = strchr(openings, opening), *start = *text;
@@ -223,7 +225,7 @@ static const char *escape(struct expansion *expansion, const char **text) {
   return bracket_escape(expansion, opening, expand(expansion, start, (size_t)(*text - 1 - start)));
 }
 
-static const char *expand(struct expansion *expansion, const char *text, size_t length) {
+static const char *expand(struct template_expansion *expansion, const char *text, size_t length) {
   struct arena *arena = expansion->writer->arena;
   const char *done = "", *end = text + length;
   for (const char *dollar; (dollar = memchr(text, '$', (size_t)(end - text)));) {
@@ -237,23 +239,33 @@ static const char *expand(struct expansion *expansion, const char *text, size_t 
   return arena_format(arena, "%s%.*s", done, (int)(end - text), text);
 }
 
-static void declare_callee(struct expansion expansion, const char *line, size_t length) {
+static bool needs_declaration(const struct program_writer *writer, const char *call,
+                              size_t length) {
+  for (const struct definition *row = writer->language->definitions; row->name; row++)
+    if (memmem(call, length, row->name, strlen(row->name)))
+      return false;
+  return memchr(call, '@', length); // an indirect call names no function
+}
+
+static void declare_callee(struct template_expansion expansion, const char *line, size_t length) {
   static const char call[] = "call ";
-  struct writer *writer = expansion.writer;
+  struct program_writer *writer = expansion.writer;
   const char *found = memmem(line, length, call, strlen(call));
-  if (!found)
+  if (!found || !needs_declaration(writer, line, length))
     return;
   expansion.declaring = true;
   found += strlen(call);
-  const char *declaration = arena_format(
-      writer->arena, "declare %s", expand(&expansion, found, length - (size_t)(found - line)));
+  const char *callee = expand(&expansion, found, length - (size_t)(found - line));
+  // Without the attribute, an optimiser may give each side of a branch its own barrier.
+  const char *declaration = arena_format(writer->arena, "declare %s%s", callee,
+                                         strstr(callee, "barrier") ? " convergent" : "");
   if (!(*bytes_map_slot(writer->arena, &writer->declared, declaration, strlen(declaration)))++)
     words_add(writer->arena, &writer->declarations, declaration);
 }
 
-const char *writer_apply(struct writer *writer, const char *text, const struct node *node,
+const char *writer_apply(struct program_writer *writer, const char *text, const struct node *node,
                          const char *const *values) {
-  struct expansion expansion = {writer, node, values, .dice = {node->dice}};
+  struct template_expansion expansion = {writer, node, values, .dice = {node->dice}};
   const bool is_llvm = writer->dialect.language == FUZZ_LLVM;
   for (;; text += strcspn(text, "\n") + 1) {
     const size_t length = strcspn(text, "\n");
@@ -281,7 +293,7 @@ static bool mentions(const struct words *lines, const char *name) {
   return false;
 }
 
-void writer_add_prologue(struct writer *writer, const struct prologue *rows, size_t count) {
+void writer_add_prologue(struct program_writer *writer, const struct prologue *rows, size_t count) {
   while (count--) {
     const struct words rest = writer->lines;
     if (!mentions(&rest, rows[count].name))
@@ -301,9 +313,26 @@ unsigned loop_turns(const struct node *loop) {
   return 1 + loop->dice % 3;
 }
 
+// Puts the needed ones before the module so far.
+static void add_definitions(struct program_writer *writer) {
+  const struct definition *first = writer->language->definitions, *row = first;
+  while (row->name)
+    row++;
+  writer->indent = 0;
+  while (row > first) {
+    row--;
+    if (!mentions(&writer->module, row->name))
+      continue;
+    writer->lines = (struct words){0};
+    writer_apply(writer, row->text, &(struct node){0}, NULL);
+    words_add_all(writer->arena, &writer->lines, writer->module.items);
+    writer->module = writer->lines;
+  }
+}
+
 const char *program_write_module(struct arena *arena, struct program *const *programs,
                                  size_t count) {
-  struct writer writer = {arena, .dialect = programs[0]->dialect};
+  struct program_writer writer = {arena, .dialect = programs[0]->dialect};
   writer.language = writer.dialect.language == FUZZ_LLVM ? &language_llvm : &language_opencl;
   for (size_t i = 0; i < count; i++) {
     writer.program = programs[i];
@@ -313,6 +342,7 @@ const char *program_write_module(struct arena *arena, struct program *const *pro
     writer.name_count = writer.output_words = 0;
     writer.language->write_kernel(&writer);
   }
+  add_definitions(&writer);
   const char *preamble = writer.language->preamble(&writer);
   return arena_format(arena, "%s%s%s", preamble, writer_join(arena, &writer.module),
                       writer_join(arena, &writer.declarations));

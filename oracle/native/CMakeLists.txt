@@ -3,7 +3,7 @@
 set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lockstep-builtins.bc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(lockstep_native MODULE ${sources})
+add_library(lockstep_native MODULE ${sources} ../harness/functions.c ../harness/values.c)
 target_link_libraries(lockstep_native PRIVATE lockstep_runtime llvm_shared)
 set_target_properties(lockstep_native PROPERTIES PREFIX "" OUTPUT_NAME lockstep-native)
 
@@ -11,7 +11,7 @@ set_target_properties(lockstep_native PROPERTIES PREFIX "" OUTPUT_NAME lockstep-
 set(parts
     work_item:1 math:1 math:2 math:3 math:4 integer:1 integer:2 integer:3 geometry:1
     relational:1 relational:2 memory:1 memory:2 memory:3 atomic:1 atomic:2 atomic:3
-    atomic:4 group:1 group:2 group:3 pipe:1 image:1 spirv:1)
+    atomic:4 group:1 group:2 group:3 pipe:1 image:1 spirv:1 matrix:1)
 foreach(type char uchar short ushort int uint long ulong half float double)
   list(APPEND parts convert:${type})
 endforeach()

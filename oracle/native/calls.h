@@ -7,6 +7,7 @@
 // X(name, operand count). Each is explained where it is defined.
 #define NATIVE_CALLS(X)                                                                            \
   X(access, 5)                                                                                     \
+  X(callee, 2)                                                                                     \
   X(stored_reals, 3)                                                                               \
   X(allocate, 3)                                                                                   \
   X(release, 1)                                                                                    \
@@ -14,14 +15,20 @@
   X(step, 1)                                                                                       \
   X(rejoin, 1)                                                                                     \
   X(undefined, 2)                                                                                  \
+  X(relax, 3)                                                                                      \
   X(query, 2)                                                                                      \
   X(barrier, 3)                                                                                    \
+  X(arrive, 2)                                                                                     \
+  X(await_group, 2)                                                                                \
   X(fence, 3)                                                                                      \
   X(atomic, 5)                                                                                     \
   X(gather, 2)                                                                                     \
   X(gather_active, 1)                                                                              \
   X(peer, 2)                                                                                       \
   X(convert, 5)                                                                                    \
+  X(widen_small, 2)                                                                                \
+  X(round_small, 5)                                                                                \
+  X(fma_bfloat, 3)                                                                                 \
   X(float_modes, 2)                                                                                \
   X(calculate, 5)                                                                                  \
   X(pipe_move, 5)                                                                                  \
@@ -83,11 +90,16 @@ enum native_undefined {
   UNDEFINED_PROMISE,
   UNDEFINED_UNREACHABLE,
   UNDEFINED_BIT_FIELD,
+  UNDEFINED_NOT_FINITE,
+  UNDEFINED_TRAP,
   UNDEFINED_LIMIT = 16,
 };
 
 // What became of a value that is not defined.
 enum native_use { USE_MATTERS, USE_LEAVES_OPEN };
+
+// What fast-math flags leave open about a result.
+enum native_freedom { FREEDOM_SIGN_OF_ZERO = 1, FREEDOM_ROUNDING = 2, FREEDOM_ORDER = 4 };
 
 // OpenCL C's memory_scope and memory_order.
 enum native_scope {

@@ -63,6 +63,8 @@ static void sum_memory(struct arena *arena, struct native_kernel *kernel) {
       kernel->kernel.local_bytes += region->size;
     if ((*variable)->is_export)
       VECTOR_PUSH(arena, &exports, (struct native_export){region->name, region->size});
+    else if (region->space == SPACE_GLOBAL && region->access & ACCESS_WRITE)
+      kernel->facts.hidden_variable = region->name;
   }
   kernel->facts.exports = exports.items;
   kernel->facts.export_count = exports.count;
@@ -80,7 +82,6 @@ static void sum_facts(struct arena *arena, struct native_kernel *kernel) {
     const struct function_notes *notes = *function;
     APPEND_ALL(arena, &all.integers, &notes->integers);
     APPEND_ALL(arena, &all.reals, &notes->reals);
-    APPEND_ALL(arena, &all.loop_controls, &notes->loop_controls);
     APPEND_ALL(arena, &all.operations, &notes->operations);
     if (notes->dimensions > facts->dimensions)
       facts->dimensions = notes->dimensions;
@@ -97,25 +98,47 @@ static void sum_facts(struct arena *arena, struct native_kernel *kernel) {
   facts->integer_count = all.integers.count;
   facts->reals = all.reals.items;
   facts->real_count = all.reals.count;
-  facts->loop_controls = all.loop_controls.items;
-  facts->loop_control_count = all.loop_controls.count;
+  const char *name = kernel->entry->name;
+  facts->outline =
+      (struct outline *)(uintptr_t)bytes_map_get(&kernel->program->outlines, name, strlen(name));
   facts->operations = all.operations.items;
   facts->operation_count = all.operations.count;
   facts->buffer_locations = kernel->entry->buffer_locations;
 }
 
-static void open_kernel(void *context) {
-  struct opening *opening = context;
-  struct native_program *program = opening->program;
-  struct native_kernel *kernel = opening->kernel = ARENA_NEW(program->arena, struct native_kernel);
-  kernel->kernel = (struct kernel){&native_engine, opening->signature};
+static struct native_kernel *make_kernel(struct native_program *program,
+                                         const struct signature *signature) {
+  struct native_kernel *kernel = ARENA_NEW(program->arena, struct native_kernel);
+  kernel->kernel = (struct kernel){&native_engine, signature};
   kernel->program = program;
-  kernel->entry = find_entry(program, opening->signature->name);
-  check_parameters(program, kernel->entry, opening->signature);
+  kernel->entry = find_entry(program, signature->name);
+  check_parameters(program, kernel->entry, signature);
   list_functions(program->arena, kernel);
   sum_memory(program->arena, kernel);
   sum_facts(program->arena, kernel);
   kernel->covered = ARENA_ARRAY(program->arena, uint8_t, kernel->facts.block_count + 1);
+  return kernel;
+}
+
+// NULL if the module has none.
+static struct kernel *make_joined_kernel(struct native_program *program, const char *name) {
+  if (!bytes_map_get(&program->entry_numbers, name, strlen(name)))
+    return NULL;
+  struct signature *signature = ARENA_NEW(program->arena, struct signature);
+  *signature = (struct signature){.name = name, .address_bits = program->address_bits};
+  return &make_kernel(program, signature)->kernel;
+}
+
+static void open_kernel(void *context) {
+  struct opening *opening = context;
+  struct native_program *program = opening->program;
+  struct lifetime *lifetime = &program->lifetime;
+  if (!lifetime->initializers)
+    lifetime->initializers = make_joined_kernel(program, LIFETIME_INITIALIZERS);
+  if (!lifetime->finalizers)
+    lifetime->finalizers = make_joined_kernel(program, LIFETIME_FINALIZERS);
+  opening->kernel = make_kernel(program, opening->signature);
+  opening->kernel->kernel.lifetime = program->joined_kernel_count ? lifetime : NULL;
 }
 
 struct kernel *kernel_open(struct native_program *program, const struct signature *signature,
@@ -151,9 +174,17 @@ void kernel_reset(struct kernel *kernel) {
   struct native_program *program = native->program;
   VECTOR_FOR_EACH (variable, &native->variables)
     variable_reset(*variable, program->probe.choices.fill);
+  // The initializers run again, and may use any variable. An export is compared even where this
+  // form of the kernel does not use it.
+  VECTOR_FOR_EACH (variable, &program->variables) {
+    if (kernel->lifetime || variable->is_export)
+      variable_reset(variable, program->probe.choices.fill);
+  }
   VECTOR_FOR_EACH (notes, &native->functions)
     memset(program->coverage + (*notes)->first_block, 0, (*notes)->block_count);
   program->probe.writer = NULL;
   program->probe.undefined = NULL;
   program->probe.used_open_value = false;
+  program->probe.frozen_kinds = 0;
+  program->probe.inexact_results = program->probe.steps = 0;
 }

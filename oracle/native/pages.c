@@ -10,6 +10,14 @@ void *pages_map(size_t size, bool low) {
   return start == MAP_FAILED ? NULL : start;
 }
 
+void *pages_map_at(uint64_t start, size_t size) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  void *given = mmap((void *)(uintptr_t)start, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+  if (given != MAP_FAILED && (uintptr_t)given != start) // older kernels take it as a hint
+    munmap(given, size);
+  return (uintptr_t)given == start ? given : NULL;
+}
+
 void pages_unmap(void *start, size_t size) {
   if (start)
     munmap(start, size);
@@ -32,7 +40,7 @@ void *pages_take(struct arena *arena, struct pages *pages, size_t size, size_t a
     if (piece)
       return piece;
   }
-  if (size > INT32_MAX || !VECTOR_RESERVE(arena, &pages->runs, pages->runs.count + 1))
+  if (size > INT32_MAX || !VECTOR_TRY_RESERVE(arena, &pages->runs, pages->runs.count + 1))
     return NULL;
   const size_t run_size = align_up(size + alignment + 2 * GAP, RUN_SIZE);
   uint8_t *start = pages_map(run_size, true);

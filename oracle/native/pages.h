@@ -7,7 +7,8 @@
 
 // Zeroed and writable. NULL when memory runs out.
 void *pages_map(size_t size, bool low);
-void pages_unmap(void *start, size_t size); // accepts NULL
+void *pages_map_at(uint64_t start, size_t size); // whole pages; NULL if any of them is in use
+void pages_unmap(void *start, size_t size);      // accepts NULL
 
 struct page_run {
   uint8_t *start;

@@ -6,6 +6,7 @@
 #include "oracle/native.h"
 #include "oracle/native/calls.h"
 #include "oracle/native/pages.h"
+#include "runtime/scheduler/lifetime.h"
 
 #include <pthread.h>
 
@@ -40,7 +41,6 @@ struct function_notes {
   VECTOR(size_t) variables; // indexes of those that it names
   VECTOR(int64_t) integers;
   VECTOR(double) reals;
-  VECTOR(const char *) loop_controls;
   VECTOR(struct native_operation) operations;
   unsigned dimensions;
   size_t packet_sizes[2];
@@ -68,17 +68,20 @@ struct entry {
 enum { FILL_BYTES = 1024 };
 
 struct low_copy;
-struct strand;
-struct worker;
+struct fiber;
+struct native_worker;
 
 struct native_program {
   struct arena *arena;
   const char *file;
   unsigned address_bits;
   VECTOR(struct entry) entries;
+  size_t joined_kernel_count; // the last entries, which run the initializers and the finalizers
+  struct lifetime lifetime;
   VECTOR(const struct site *) sites;
   VECTOR(struct variable) variables;
   struct bytes_map entry_numbers, export_numbers; // by name: an index plus one
+  struct bytes_map outlines;                      // by the name of the function
 
   // Compiled code uses these three.
   uint8_t *fill; // what undefined values are read from
@@ -92,8 +95,8 @@ struct native_program {
 
   // Local variables have one address, so one work-group runs at a time.
   pthread_mutex_t lock;
-  struct worker *resident; // the one whose local memory is in place
-  struct strand *idle_strands;
+  struct native_worker *resident; // the one whose local memory is in place
+  struct fiber *idle_fibers;
   struct low_copy *low_copies;
 };
 

@@ -10,5 +10,10 @@ static inline bool spirv_is_long_function(const struct spirv_function *function)
   return function->block_count > LONGEST_SHOWN_WHOLE;
 }
 
-// Fails through the arena's guard.
-void spirv_check_long_functions(struct arena *arena, const struct spirv_module *module);
+// Checks each function of which SPIRV-Tools has not seen every edge and operand. With `repairs`
+// that is all of them, and what repairs.h lists is allowed. Fails through the arena's guard.
+void spirv_check_flow(struct arena *arena, const struct spirv_module *module, bool repairs);
+
+// The indexes of the blocks, with each after those that dominate it.
+const uint32_t *spirv_block_order(struct arena *arena, const struct spirv_module *module,
+                                  const struct spirv_function *function);

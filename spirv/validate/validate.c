@@ -1,19 +1,19 @@
 #include "spirv/validate.h"
 
 #include "base/map.h"
+#include "base/vector.h"
 #include "spirv/spirv_tools.h"
+#include "spirv/support.h"
 #include "spirv/validate/long_functions.h"
 #include "spirv/validate/view.h"
 
-#include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
-
-enum { FIRST_EXTENDED_OPERAND = 2 }; // after the set and the number
 
 struct validation {
   struct arena *arena;
   const struct spirv_module *module;
-  struct text view;
+  struct spirv_view view;
+  bool has_tool_failed;
 };
 
 // Two kernels of one name may be in different slices.
@@ -29,60 +29,97 @@ static void check_entry_point_names(const struct validation *validation) {
   }
 }
 
-// SPIRV-Tools crashes on an extended instruction whose operand has no type. It knows sets that the
-// grammar here lacks, such as GLSL's, and all their operands are values.
-static void check_extended_operand(void *context, struct spirv_instruction instruction,
-                                   struct spirv_operand operand) {
-  const struct validation *validation = context;
-  const struct spirv_module *module = validation->module;
-  const enum spirv_set set = spirv_set_of(module, instruction.operands[0]);
-  const bool is_value =
-      set == SPIRV_SET_UNKNOWN || (set == SPIRV_SET_OPENCL && operand.kind == SPIRV_KIND_ID_REF);
-  const spirv_id id = instruction.operands[operand.index];
-  if (operand.index >= FIRST_EXTENDED_OPERAND && is_value && !spirv_type_of(module, id))
-    spirv_fail(validation->arena, module, instruction, "invalid SPIR-V: %%%u is not a value", id);
-}
-
-// It also crashes when it asks the width of a first operand that is not made of numbers.
-static void check_extended(struct validation *validation, struct spirv_instruction instruction) {
-  const struct spirv_module *module = validation->module;
-  spirv_visit_operands(module, instruction, check_extended_operand, validation);
-  const uint32_t number = instruction.operands[1];
-  if (spirv_set_of(module, instruction.operands[0]) != SPIRV_SET_OPENCL ||
-      number == OpenCLstd_Printf || number == OpenCLstd_Prefetch)
-    return;
-  const spirv_id first = instruction.operands[FIRST_EXTENDED_OPERAND];
-  const SpvOp kind =
-      spirv_opcode_of(module, spirv_scalar_type(module, spirv_type_of(module, first)));
-  if (kind != SpvOpTypeInt && kind != SpvOpTypeFloat)
-    spirv_fail(validation->arena, module, instruction,
-               "invalid SPIR-V: %%%u is not a value made of numbers", first);
-}
-
 static void validate(void *context) {
   struct validation *validation = context;
   const struct spirv_module *module = validation->module;
+  struct spirv_view *view = &validation->view;
   check_entry_point_names(validation);
-  SPIRV_FOR_EACH (instruction, module, module->all)
-    if (instruction.opcode == SpvOpExtInst)
-      check_extended(validation, instruction);
-  struct spirv_slice slice = {module};
-  while (spirv_next_slice(validation->arena, &slice)) {
+  while (spirv_next_slice(validation->arena, &view->slice)) {
     struct error error;
-    text_clear(&validation->view);
-    spirv_copy_for_validator(&slice, &validation->view);
-    if (!spirv_tools_validate(&validation->view, &error))
-      arena_fail(validation->arena, "%s: %s", module->name, error.message);
+    spirv_fill_view(view);
+    const enum spirv_tools_answer answer = spirv_tools_validate(&view->binary, &error);
+    validation->has_tool_failed = answer == SPIRV_TOOLS_FAILED;
+    if (answer != SPIRV_TOOLS_ACCEPTED)
+      arena_fail(validation->arena, "%s: %s%s", module->name,
+                 validation->has_tool_failed ? "" : "invalid SPIR-V: ", error.message);
   }
-  spirv_check_long_functions(validation->arena, module);
+  spirv_check_flow(validation->arena, module, view->repairs);
+}
+
+static enum spirv_validity judge_view(const struct spirv_module *module, bool repairs,
+                                      struct error *error) {
+  struct arena *arena = arena_create();
+  if (!arena) {
+    error_out_of_memory(error);
+    return SPIRV_UNJUDGED;
+  }
+  struct validation validation = {arena, module, {arena, {module}, repairs}};
+  const bool is_valid = arena_guard(arena, validate, &validation, error);
+  text_free(&validation.view.binary);
+  arena_destroy(arena);
+  if (is_valid)
+    return SPIRV_VALID;
+  return validation.has_tool_failed ? SPIRV_UNJUDGED : SPIRV_INVALID;
+}
+
+// A stand-in must never be what makes a module invalid. A large one would take too long whole.
+static bool is_valid_whole(const struct spirv_module *module) {
+  bool is_large = module->entry_point_count > SPIRV_SLICE_ENTRY_POINTS;
+  for (size_t index = 0; index < module->function_count; index++)
+    is_large |= spirv_is_long_function(&module->functions[index]);
+  const struct text whole = {(char *)module->words, module->word_count * sizeof *module->words};
+  struct error ignored;
+  return !is_large && spirv_tools_validate(&whole, &ignored) == SPIRV_TOOLS_ACCEPTED;
+}
+
+// SPIRV-Tools of before these extensions' present form rejects some of their valid uses.
+static const char *extension_beyond_validator(const struct spirv_module *module) {
+  if (spirv_enumerant(SPIRV_KIND_CAPABILITY, SpvCapabilityUntypedPointersKHR))
+    return NULL; // the grammar is a current one, and so is SPIRV-Tools
+  static const char *const stems[] = {"_arbitrary_precision_", "_vector_compute",
+                                      "_function_pointers",    "_inline_assembly",
+                                      "_usm_storage_classes",  "_variable_length_array"};
+  SPIRV_FOR_EACH (instruction, module, module->globals) {
+    const char *name = spirv_string_at(instruction.operands);
+    for (size_t index = 0; instruction.opcode == SpvOpExtension && index < COUNT_OF(stems); index++)
+      if (strstr(name, stems[index]))
+        return name;
+  }
+  return NULL;
+}
+
+// If the complaint may only show this build's age, replaces it by one that blames no one.
+static bool is_excused(const struct spirv_module *module, struct error *error) {
+  const char *extension = extension_beyond_validator(module);
+  struct error reason;
+  if (extension)
+    error_set(&reason, "it uses %s, which this build's SPIRV-Tools cannot check", extension);
+  else if (!spirv_is_newer_than_grammar(module->words, module->word_count * sizeof(uint32_t),
+                                        &reason))
+    return false;
+  error_set(error, "%s: %s", module->name, reason.message);
+  return true;
+}
+
+enum spirv_validity spirv_judge(const struct spirv_module *module, struct error *error) {
+  if (spirv_is_shader(module->words, module->word_count * sizeof *module->words, error)) {
+    error_prefix(error, "%s", module->name);
+    return SPIRV_UNJUDGED;
+  }
+  const enum spirv_validity as_written = judge_view(module, false, error);
+  if (as_written != SPIRV_INVALID)
+    return as_written;
+  if (is_valid_whole(module))
+    return SPIRV_VALID;
+  struct error graver;
+  const enum spirv_validity repaired = judge_view(module, true, &graver);
+  if (repaired == SPIRV_VALID)
+    return SPIRV_TOLERABLE;
+  if (repaired == SPIRV_INVALID)
+    *error = graver;
+  return is_excused(module, error) ? SPIRV_UNJUDGED : SPIRV_INVALID;
 }
 
 bool spirv_validate(const struct spirv_module *module, struct error *error) {
-  struct validation validation = {arena_create(), module};
-  const bool is_valid = validation.arena
-                            ? arena_guard(validation.arena, validate, &validation, error)
-                            : error_out_of_memory(error);
-  text_free(&validation.view);
-  arena_destroy(validation.arena);
-  return is_valid;
+  return spirv_judge(module, error) == SPIRV_VALID;
 }

@@ -1,20 +1,26 @@
 #include "spirv/validate/view.h"
 
+#include "spirv/legalize.h"
 #include "spirv/validate/long_functions.h"
+#include "spirv/validate/repairs.h"
+
+#include <spirv/unified1/OpenCL.std.h>
 
 enum {
   FIRST_INTEL_HINT = SpvDecorationSIMTCallINTEL, // among decorations and execution modes
-  CAPABILITY_CLUSTER_ATTRIBUTES_2 = 6150,
-  CAPABILITY_KERNEL_ATTRIBUTES_2 = 6161,
   ALIASING_MASK = SpvMemoryAccessAliasScopeINTELMaskMask | SpvMemoryAccessNoAliasINTELMaskMask,
   INTEL_LOOP_MASK = -SpvLoopControlInitiationIntervalINTELMask,
 };
 
+static bool has_no_meaning(enum spirv_set set) {
+  return spirv_set_is_debug(set) || spirv_set_is_non_semantic(set);
+}
+
 static bool is_hidden_definition(const struct spirv_module *module,
                                  struct spirv_instruction instruction) {
   switch (instruction.opcode) {
-  case SpvOpExtInstImport: return spirv_set_is_debug(spirv_set_of(module, instruction.result));
-  case SpvOpExtInst: return spirv_set_is_debug(spirv_set_of(module, instruction.operands[0]));
+  case SpvOpExtInstImport: return has_no_meaning(spirv_set_of(module, instruction.result));
+  case SpvOpExtInst: return has_no_meaning(spirv_set_of(module, instruction.operands[0]));
   case SpvOpAliasDomainDeclINTEL:
   case SpvOpAliasScopeDeclINTEL:
   case SpvOpAliasScopeListDeclINTEL: return true;
@@ -26,21 +32,27 @@ static bool is_hint(uint32_t decoration) {
   return decoration >= FIRST_INTEL_HINT && decoration != SpvDecorationUserSemantic;
 }
 
+static bool is_amended_capability(uint32_t capability) {
+  const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_CAPABILITY, capability);
+  return entry && entry->is_amendment;
+}
+
 bool spirv_is_hidden_from_validator(const struct spirv_module *module,
                                     struct spirv_instruction instruction) {
   const uint32_t *operands = instruction.operands;
   switch (instruction.opcode) {
   case SpvOpCapability:
-    return operands[0] == SpvCapabilityShaderClockKHR ||
-           operands[0] == CAPABILITY_CLUSTER_ATTRIBUTES_2 ||
-           operands[0] == CAPABILITY_KERNEL_ATTRIBUTES_2;
+    return operands[0] == SpvCapabilityShaderClockKHR || is_amended_capability(operands[0]);
   case SpvOpName: return is_hidden_definition(module, spirv_definition(module, operands[0]));
   case SpvOpExecutionMode:
+  case SpvOpExecutionModeId:
   case SpvOpDecorate:
   case SpvOpDecorateId:
   case SpvOpDecorateString: return is_hint(operands[1]);
   case SpvOpMemberDecorate:
   case SpvOpMemberDecorateString: return is_hint(operands[2]);
+  case SpvOpSource:
+  case SpvOpSourceContinued:
   case SpvOpLoopControlINTEL:
   case SpvOpReadPipeBlockingINTEL:
   case SpvOpWritePipeBlockingINTEL: return true;
@@ -74,22 +86,105 @@ static spirv_id shown_pointee(const struct spirv_module *module, spirv_id pointe
              : pointee;
 }
 
-// These stand in without operands.
-static SpvOp shown_opcode(SpvOp opcode) {
-  switch (opcode) {
+static bool is_printf(const struct spirv_module *module, struct spirv_instruction instruction) {
+  return spirv_set_of(module, instruction.operands[0]) == SPIRV_SET_OPENCL &&
+         instruction.operands[1] == OpenCLstd_Printf;
+}
+
+// Whether printf's format is the plainest kind: a pointer to constant bytes.
+static bool has_plain_format(const struct spirv_module *module, struct spirv_instruction call) {
+  enum { FORMAT = 2 };
+  const struct spirv_instruction pointer =
+      spirv_definition(module, spirv_type_of(module, call.operands[FORMAT]));
+  if (pointer.opcode != SpvOpTypePointer)
+    return true; // SPIRV-Tools says what is wrong
+  return pointer.operands[0] == SpvStorageClassUniformConstant &&
+         spirv_opcode_of(module, pointer.operands[1]) == SpvOpTypeInt;
+}
+
+static bool is_vector_of_pointers(const struct spirv_module *module, spirv_id type) {
+  const spirv_id component = spirv_scalar_type(module, type);
+  return component != type && spirv_opcode_of(module, component) == SpvOpTypePointer;
+}
+
+// SPV_INTEL_masked_gather_scatter lets these take a vector of pointers, and SPIRV-Tools does not.
+static bool works_on_each_pointer(const struct spirv_module *module,
+                                  struct spirv_instruction instruction) {
+  switch (instruction.opcode) {
+  case SpvOpAccessChain:
+  case SpvOpInBoundsAccessChain:
+  case SpvOpPtrAccessChain:
+  case SpvOpInBoundsPtrAccessChain:
+  case SpvOpPtrEqual:
+  case SpvOpPtrNotEqual:
+  case SpvOpPtrDiff:
+  case SpvOpPtrCastToGeneric:
+  case SpvOpGenericCastToPtr:
+  case SpvOpGenericCastToPtrExplicit:
+  case SpvOpConvertPtrToU:
+  case SpvOpConvertUToPtr:
+  case SpvOpBitcast:
+    return is_vector_of_pointers(module, instruction.type) ||
+           is_vector_of_pointers(module, spirv_type_of(module, instruction.operands[0]));
+  default: return false;
+  }
+}
+
+static bool is_untyped_chain(uint32_t opcode) {
+  return opcode == SpvOpUntypedAccessChainKHR || opcode == SpvOpUntypedInBoundsAccessChainKHR ||
+         opcode == SpvOpUntypedPtrAccessChainKHR || opcode == SpvOpUntypedInBoundsPtrAccessChainKHR;
+}
+
+// SPIRV-Tools does not know the extension that allows this.
+static bool is_bfloat16_arithmetic(const struct spirv_module *module,
+                                   struct spirv_instruction instruction) {
+  const bool changes_sign =
+      (instruction.opcode == SpvOpFNegate || instruction.opcode == SpvOpExtInst) &&
+      spirv_has_small_floats(module, instruction.type);
+  return instruction.type &&
+         (changes_sign || spirv_computes_on_small_floats(module, instruction)) &&
+         spirv_has_capability(module, SpvCapabilityBFloat16ArithmeticINTEL);
+}
+
+// The opcode that stands in for the instruction without its operands, or its own.
+static SpvOp shown_opcode(const struct spirv_module *module, struct spirv_instruction instruction) {
+  if (is_bfloat16_arithmetic(module, instruction))
+    return SpvOpUndef;
+  switch (instruction.opcode) {
+  case SpvOpSpecConstantOp:
+    return is_untyped_chain(instruction.operands[0]) ? SpvOpConstantNull : SpvOpSpecConstantOp;
+  case SpvOpPoisonKHR: // which may stand among the constants
   case SpvOpReadClockKHR:
   case SpvOpFPGARegINTEL:
   case SpvOpConstantPipeStorage: return SpvOpUndef;
   case SpvOpConstantFunctionPointerINTEL: return SpvOpConstantNull;
-  default: return opcode;
+  case SpvOpExtInst:
+    return is_printf(module, instruction) && !has_plain_format(module, instruction) ? SpvOpUndef
+                                                                                    : SpvOpExtInst;
+  default: return works_on_each_pointer(module, instruction) ? SpvOpUndef : instruction.opcode;
   }
 }
 
-static void copy_instruction(const struct spirv_module *module,
-                             struct spirv_instruction instruction, SpvOp opcode,
-                             struct text *copy) {
-  if (spirv_is_hidden_from_validator(module, instruction))
-    return;
+bool spirv_has_stand_in(const struct spirv_module *module, struct spirv_instruction instruction) {
+  return shown_opcode(module, instruction) != instruction.opcode ||
+         instruction.opcode == SpvOpReadPipeBlockingINTEL ||
+         instruction.opcode == SpvOpWritePipeBlockingINTEL;
+}
+
+static bool is_null_index(const struct spirv_module *module, struct spirv_instruction constant) {
+  return constant.opcode == SpvOpConstantNull &&
+         spirv_opcode_of(module, constant.type) == SpvOpTypeInt &&
+         spirv_scalar_bits(module, constant.type) == 32;
+}
+
+static void append_zero(struct spirv_instruction null, struct text *copy) {
+  const uint32_t zero[] = {4U << SpvWordCountShift | SpvOpConstant, null.type, null.result, 0};
+  text_append(copy, zero, sizeof zero);
+}
+
+static void copy_as(struct spirv_view *view, struct spirv_instruction instruction, SpvOp opcode) {
+  const struct spirv_module *module = view->slice.module;
+  struct text *copy = &view->binary;
   const struct trimming trimming =
       opcode == instruction.opcode ? trim(instruction) : (struct trimming){0};
   const uint32_t head = instruction.end - instruction.offset - instruction.operand_count;
@@ -103,6 +198,17 @@ static void copy_instruction(const struct spirv_module *module,
     words[head + trimming.mask_index] = trimming.mask;
   if (opcode == SpvOpTypePointer)
     words[head + 1] = shown_pointee(module, instruction.operands[1]);
+}
+
+static void copy_instruction(struct spirv_view *view, struct spirv_instruction instruction) {
+  const struct spirv_module *module = view->slice.module;
+  if (spirv_is_hidden_from_validator(module, instruction) ||
+      (view->repairs && spirv_repair_drops(module, instruction)))
+    return;
+  if (is_null_index(module, instruction))
+    append_zero(instruction, &view->binary);
+  else if (!view->repairs || !spirv_repair_rewrite(&view->slice, instruction, &view->binary))
+    copy_as(view, instruction, shown_opcode(module, instruction));
 }
 
 // A long function's branches lead to two new blocks at its end, numbered from the bound. There are
@@ -133,49 +239,76 @@ static void append_dead_ends(spirv_id first, struct text *copy) {
   }
 }
 
-static void copy_long_function(const struct spirv_module *module,
-                               const struct spirv_function *function, struct text *copy) {
+static void copy_block_without_edges(struct spirv_view *view, const struct spirv_block *block,
+                                     spirv_id first_dead_end) {
+  const struct spirv_module *module = view->slice.module;
+  struct text *copy = &view->binary;
+  copy_instruction(view, spirv_definition(module, block->label));
+  SPIRV_FOR_EACH (instruction, module, block->body) {
+    if (instruction.opcode == SpvOpPhi)
+      copy_as(view, instruction, SpvOpUndef);
+    else
+      copy_instruction(view, instruction);
+  }
+  if (copy->failed)
+    return;
+  const struct spirv_instruction branch = spirv_at(module, block->terminator);
+  uint32_t *operands = (uint32_t *)(copy->data + copy->size) - branch.operand_count;
+  spirv_visit_operands(module, branch, redirect,
+                       &(struct redirection){module, operands, first_dead_end});
+}
+
+static void copy_without_edges(struct spirv_view *view, const struct spirv_function *function) {
+  const struct spirv_module *module = view->slice.module;
+  struct text *copy = &view->binary;
   if (copy->failed)
     return;
   uint32_t *bound = (uint32_t *)copy->data + BOUND_WORD;
   const spirv_id first_dead_end = *bound;
   *bound += DEAD_END_COUNT;
-  SPIRV_FOR_EACH (instruction, module, function->range) {
-    const SpvOp opcode = instruction.opcode;
-    if (opcode == SpvOpFunctionEnd)
-      append_dead_ends(first_dead_end, copy);
-    copy_instruction(module, instruction, opcode == SpvOpPhi ? SpvOpUndef : shown_opcode(opcode),
-                     copy);
-    if (!spirv_is_terminator(opcode) || copy->failed)
-      continue;
-    uint32_t *operands = (uint32_t *)(copy->data + copy->size) - instruction.operand_count;
-    spirv_visit_operands(module, instruction, redirect,
-                         &(struct redirection){module, operands, first_dead_end});
-  }
+  const struct spirv_range head = {function->range.begin,
+                                   spirv_definition(module, function->blocks[0].label).offset};
+  SPIRV_FOR_EACH (instruction, module, head)
+    copy_instruction(view, instruction);
+  const uint32_t *order = view->repairs ? spirv_block_order(view->arena, module, function) : NULL;
+  for (uint32_t index = 0; index < function->block_count; index++)
+    copy_block_without_edges(view, &function->blocks[order ? order[index] : index], first_dead_end);
+  append_dead_ends(first_dead_end, copy);
+  const uint32_t end = 1U << SpvWordCountShift | SpvOpFunctionEnd;
+  text_append(copy, &end, sizeof end);
 }
 
-static void copy_function(const struct spirv_module *module, const struct spirv_function *function,
-                          struct text *copy) {
-  if (spirv_is_long_function(function))
-    copy_long_function(module, function, copy);
+static void copy_function(struct spirv_view *view, const struct spirv_function *function) {
+  if (spirv_is_long_function(function) || (view->repairs && function->block_count))
+    copy_without_edges(view, function);
   else
-    SPIRV_FOR_EACH (instruction, module, function->range)
-      copy_instruction(module, instruction, shown_opcode(instruction.opcode), copy);
+    SPIRV_FOR_EACH (instruction, view->slice.module, function->range)
+      copy_instruction(view, instruction);
 }
 
-void spirv_copy_for_validator(const struct spirv_slice *slice, struct text *copy) {
-  const struct spirv_module *module = slice->module;
-  text_append(copy, module->words, SPIRV_HEADER_WORDS * sizeof *module->words);
-  for (uint32_t offset = module->all.begin; offset < module->all.end;) {
-    const struct spirv_instruction instruction = spirv_at(module, offset);
-    const struct spirv_function *function =
-        instruction.opcode == SpvOpFunction ? spirv_function(module, instruction.result) : NULL;
-    offset = function ? function->range.end : instruction.end;
-    if (!spirv_slice_holds(slice, instruction))
-      continue;
-    if (function)
-      copy_function(module, function, copy);
-    else
-      copy_instruction(module, instruction, shown_opcode(instruction.opcode), copy);
+enum function_choice { DECLARATIONS = 1, DEFINITIONS = 2 };
+
+static void copy_functions(struct spirv_view *view, unsigned choice) {
+  const struct spirv_module *module = view->slice.module;
+  for (size_t index = 0; index < module->function_count; index++) {
+    const struct spirv_function *function = &module->functions[index];
+    const bool is_chosen = choice & (function->block_count ? DEFINITIONS : DECLARATIONS);
+    if (is_chosen && spirv_slice_holds(&view->slice, spirv_definition(module, function->id)))
+      copy_function(view, function);
   }
+}
+
+void spirv_fill_view(struct spirv_view *view) {
+  const struct spirv_module *module = view->slice.module;
+  text_clear(&view->binary);
+  if (view->repairs)
+    spirv_repair_header(module, &view->binary);
+  else
+    text_append(&view->binary, module->words, SPIRV_HEADER_WORDS * sizeof *module->words);
+  SPIRV_FOR_EACH (instruction, module, module->globals)
+    if (spirv_slice_holds(&view->slice, instruction))
+      copy_instruction(view, instruction);
+  if (view->repairs)
+    copy_functions(view, DECLARATIONS);
+  copy_functions(view, view->repairs ? DEFINITIONS : DECLARATIONS | DEFINITIONS);
 }

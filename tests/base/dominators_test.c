@@ -30,10 +30,9 @@ static void check_graph(struct arena *arena, uint32_t count, const edge_list *ed
   }
 }
 
-TEST(a_node_dominates_those_that_cannot_be_reached_without_it) {
+static void check_random_graphs(void *arena) {
   struct random random = {1};
   for (int trial = 0; trial < 5000; trial++) {
-    struct arena *arena = arena_create();
     const uint32_t count = 1 + (uint32_t)random_below(&random, NODE_LIMIT);
     edge_list edges = {0};
     for (uint64_t left = random_below(&random, 3 * count); left; left--)
@@ -41,8 +40,14 @@ TEST(a_node_dominates_those_that_cannot_be_reached_without_it) {
                   (struct edge){(uint32_t)random_below(&random, count),
                                 (uint32_t)random_below(&random, count)});
     check_graph(arena, count, &edges);
-    arena_destroy(arena);
   }
+}
+
+TEST(a_node_dominates_those_that_cannot_be_reached_without_it) {
+  struct arena *arena = arena_create();
+  struct error error;
+  assert_true(arena_guard(arena, check_random_graphs, arena, &error));
+  arena_destroy(arena);
 }
 
 int main(void) {

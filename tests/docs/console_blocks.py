@@ -1,7 +1,8 @@
 """console_blocks.py ROOT BUILD [PAGE...]: checks every ```console block of the manual.
 
 A block's `$ ` lines run in one shell, in a scratch folder that mirrors the checkout's root. What
-each prints, on either stream, must be the lines after it. `...` there stands for any text.
+each prints, on either stream, must be the lines after it. `...` there stands for any text, and
+what follows the debugger's prompt is typed into the command.
 """
 import re
 import subprocess
@@ -10,13 +11,16 @@ import tempfile
 from pathlib import Path
 
 MARK = "<<end of command>>"
+TYPED = re.compile(r"^\(lockstep\) (.*\n)", re.M)
 
 
 def steps_of(block):
     """Pairs of a command, with its continuation lines, and its expected output."""
     for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
         command = re.match(r"(.*\\\n)*.*\n", step).group()
-        yield command, step[len(command):]
+        typed = "".join(TYPED.findall(step))
+        expected = TYPED.sub("", step[len(command):])
+        yield (f"{command.rstrip()} <<'{MARK}'\n{typed}{MARK}\n" if typed else command), expected
 
 
 def tidy(output):

@@ -1,5 +1,5 @@
 // NumPy's .npy files.
-#include "runtime/job/npy.h"
+#include "runner/job/npy.h"
 #include "tests/fuzz/support/fuzzer.h"
 
 #include <stdlib.h>

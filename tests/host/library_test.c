@@ -2,6 +2,7 @@
 #include "lockstep/lockstep.h"
 #include "tests/support/unit.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -176,15 +177,104 @@ TEST(failures_come_back_with_their_place_and_cause) {
   lockstep_program_free(program);
 }
 
+TEST(buffers_that_overlap_are_one_memory_to_the_checks) {
+  struct lockstep_program *program =
+      load("kernel void k(global int *whole, global int *half_of_it) {"
+           "  if (get_global_id(0)) half_of_it[0] = 1; else whole[2] = 2;"
+           "  if (get_global_size(0) == 1 && half_of_it[0] != 2) whole[0] = 3;"
+           "}");
+  int data[4] = {0};
+  struct lockstep_argument arguments[] = {lockstep_buffer(data, sizeof data),
+                                          lockstep_buffer(data + 2, sizeof data / 2)};
+  arguments[1].flags = LOCKSTEP_UNINITIALIZED;
+  struct lockstep_result *alone = run(program, 1, LOCKSTEP_CHECK_ALL, arguments, 2);
+  assert_string_equal(alone->report, "");
+  struct lockstep_result *racing = run(program, 2, LOCKSTEP_CHECK_ALL, arguments, 2);
+  assert_int_equal(racing->finding_count, 1);
+  assert_string_equal(racing->findings[0].kind, "data-race");
+  lockstep_result_free(alone);
+  lockstep_result_free(racing);
+  lockstep_program_free(program);
+}
+
+TEST(a_kept_pointer_finds_its_buffer_in_the_next_run) {
+  const struct lockstep_source source =
+      source_of("global int *kept;"
+                "kernel void k(global int *a, global int *b) { if (kept) *kept = 7; kept = a; }");
+  for (int has_32_bits = 0; has_32_bits < 2; has_32_bits++) {
+    struct lockstep_program *program =
+        lockstep_load(&source, &(struct lockstep_build){.address_32 = has_32_bits}, NULL);
+    assert_non_null(program);
+    int cells[2] = {0};
+    for (size_t turn = 0; turn < 2; turn++) {
+      const struct lockstep_argument arguments[] = {lockstep_buffer(&cells[turn], sizeof(int)),
+                                                    lockstep_buffer(&cells[!turn], sizeof(int))};
+      lockstep_result_free(run(program, 1, 0, arguments, 2));
+    }
+    assert_memory_equal(cells, ((int[]){7, 0}), sizeof cells);
+    lockstep_program_free(program);
+  }
+}
+
+TEST(the_callers_floating_point_state_is_neither_used_nor_changed) {
+  float third = 0;
+  const struct lockstep_argument argument = lockstep_buffer(&third, sizeof third);
+  fesetround(FE_DOWNWARD);
+  feclearexcept(FE_ALL_EXCEPT);
+  struct lockstep_program *program =
+      load("kernel void k(global float *out) { float one = 1, three = 3; *out = one / three; }");
+  lockstep_result_free(run(program, 1, 0, &argument, 1));
+  const int raised = fetestexcept(FE_ALL_EXCEPT), mode = fegetround();
+  fesetround(FE_TONEAREST);
+  assert_true(third == 0x1.555556p-2F);
+  assert_int_equal(raised, 0);
+  assert_int_equal(mode, FE_DOWNWARD);
+  lockstep_program_free(program);
+}
+
+TEST(the_caller_may_say_how_a_foreign_module_was_compiled) {
+  // Each work-item writes its own element, and loads its neighbour's without using it.
+  static const char text[] = "target triple = \"spir64-unknown-unknown\"\n"
+                             "declare spir_func i64 @_Z13get_global_idj(i32)\n"
+                             "define spir_kernel void @k(i32 addrspace(1)* %data) {\n"
+                             "  %id = call spir_func i64 @_Z13get_global_idj(i32 0)\n"
+                             "  %own = getelementptr i32, i32 addrspace(1)* %data, i64 %id\n"
+                             "  store i32 1, i32 addrspace(1)* %own\n"
+                             "  %other = xor i64 %id, 1\n"
+                             "  %next = getelementptr i32, i32 addrspace(1)* %data, i64 %other\n"
+                             "  %unused = load i32, i32 addrspace(1)* %next\n"
+                             "  ret void\n"
+                             "}\n";
+  struct lockstep_error error;
+  const struct lockstep_source source = {LOCKSTEP_LLVM_TEXT, "test.ll", text, strlen(text)};
+  struct lockstep_program *program = lockstep_load(&source, NULL, &error);
+  if (!program)
+    fail_msg("%s", error.message);
+  int data[2] = {0};
+  const struct lockstep_argument argument = lockstep_buffer(data, sizeof data);
+  const unsigned told[] = {0, LOCKSTEP_CHECK_AS_OPTIMIZED, LOCKSTEP_CHECK_AS_UNOPTIMIZED};
+  for (size_t i = 0; i < sizeof told / sizeof *told; i++) {
+    struct lockstep_result *result = run(program, 2, LOCKSTEP_CHECK_RACES | told[i], &argument, 1);
+    assert_int_equal(result->finding_count > 0, told[i] == LOCKSTEP_CHECK_AS_UNOPTIMIZED);
+    assert_int_equal(strstr(result->notices, "assumed") != NULL, told[i] == 0);
+    lockstep_result_free(result);
+  }
+  lockstep_program_free(program);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_kernel_works_on_the_callers_memory),
       cmocka_unit_test(an_overrun_is_a_finding_that_outlives_the_program_and_harms_nothing),
       cmocka_unit_test(a_buffer_is_undefined_only_when_the_caller_says_so),
       cmocka_unit_test(one_buffer_passed_twice_can_race_with_itself),
+      cmocka_unit_test(buffers_that_overlap_are_one_memory_to_the_checks),
+      cmocka_unit_test(a_kept_pointer_finds_its_buffer_in_the_next_run),
+      cmocka_unit_test(the_callers_floating_point_state_is_neither_used_nor_changed),
       cmocka_unit_test(launches_of_one_run_wait_for_each_other_through_a_pipe),
       cmocka_unit_test(an_image_takes_its_shape_from_the_parameter),
       cmocka_unit_test(a_kernel_still_runs_after_each_translation),
+      cmocka_unit_test(the_caller_may_say_how_a_foreign_module_was_compiled),
       cmocka_unit_test(failures_come_back_with_their_place_and_cause),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "tests/host/support/session.h"
 
 #include <fenv.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -202,6 +203,40 @@ SESSION_TEST(the_hosts_rounding_mode_neither_reaches_a_kernel_nor_is_changed_by_
   assert_int_equal(mode, FE_DOWNWARD);
 }
 
+static void CL_CALLBACK note_rounding_of_build(cl_program program, void *mode) {
+  (void)program;
+  *(int *)mode = fegetround();
+}
+
+static void CL_CALLBACK note_rounding(void *arguments) {
+  **(atomic_int **)arguments = fegetround();
+}
+
+SESSION_TEST(constants_fold_in_the_default_state_and_the_hosts_functions_see_their_own) {
+  cl_program program = session_source(session, "kernel void k(global int *n) {"
+                                               "  float one = 1, three = 3, zero = 0;"
+                                               "  *n = as_int(one / three) + isinf(one / zero);"
+                                               "}");
+  int mode_in_listener = FE_TONEAREST;
+  atomic_int mode_in_native_kernel = -1, *address = &mode_in_native_kernel;
+  fesetround(FE_DOWNWARD);
+  feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_DIVBYZERO);
+  assert_ok(clBuildProgram(program, 0, NULL, NULL, note_rounding_of_build, &mode_in_listener));
+  const cl_int bits = session_result(session, session_take_kernel(program));
+  assert_ok(clEnqueueNativeKernel(session->queue, note_rounding, (void *)&address, sizeof address,
+                                  0, NULL, NULL, 0, NULL, NULL));
+  while (mode_in_native_kernel == -1) // so that one of the driver's threads runs it
+    sched_yield();
+  const int raised = fetestexcept(FE_ALL_EXCEPT), traps = fegetexcept();
+  fesetenv(FE_DFL_ENV);
+  assert_int_equal(bits, 0x3eaaaaab + 1);
+  assert_int_equal(raised, 0);
+  assert_int_equal(traps, FE_DIVBYZERO);
+  assert_int_equal(mode_in_listener, FE_DOWNWARD);
+  assert_int_equal(mode_in_native_kernel, FE_DOWNWARD);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       IN_SESSION(a_failed_build_leaves_a_log_and_can_be_tried_again),
@@ -211,6 +246,7 @@ int main(void) {
       IN_SESSION(bad_arguments_get_the_codes_of_the_specification),
       IN_SESSION(groups_may_be_uneven_only_from_opencl_c_2_0),
       IN_SESSION(a_launch_keeps_the_arguments_that_it_was_enqueued_with),
+      IN_SESSION(constants_fold_in_the_default_state_and_the_hosts_functions_see_their_own),
       IN_SESSION(the_hosts_rounding_mode_neither_reaches_a_kernel_nor_is_changed_by_it),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

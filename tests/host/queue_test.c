@@ -154,47 +154,47 @@ SESSION_TEST(a_consumer_waits_for_a_producer_that_is_enqueued_after_it) {
 
 enum { THREADS = 6, ROUNDS = 200, ITEMS = 64 };
 
-struct crowd {
+struct adders {
   cl_command_queue queues[2];
   cl_kernel kernel;
   atomic_int seeds, faults;
 };
 
 static void *add_many_times(void *argument) {
-  struct crowd *crowd = argument;
-  struct random random = {crowd->seeds++};
-  cl_kernel kernel = clCloneKernel(crowd->kernel, NULL);
+  struct adders *adders = argument;
+  struct random random = {adders->seeds++};
+  cl_kernel kernel = clCloneKernel(adders->kernel, NULL);
   for (int round = 0; round < ROUNDS; round++) {
-    cl_command_queue queue = crowd->queues[random_below(&random, 2)];
+    cl_command_queue queue = adders->queues[random_below(&random, 2)];
     cl_event event = NULL;
     cl_int status = session_launch(queue, kernel, ITEMS, &event);
     const uint64_t choice = random_below(&random, 8);
     status |= choice == 0 ? clFinish(queue) : choice == 1 ? clWaitForEvents(1, &event) : 0;
-    status |= choice == 2 ? clEnqueueBarrierWithWaitList(crowd->queues[1], 1, &event, NULL) : 0;
-    crowd->faults += (status | clReleaseEvent(event)) != CL_SUCCESS;
+    status |= choice == 2 ? clEnqueueBarrierWithWaitList(adders->queues[1], 1, &event, NULL) : 0;
+    adders->faults += (status | clReleaseEvent(event)) != CL_SUCCESS;
   }
   clReleaseKernel(kernel);
   return NULL;
 }
 
 SESSION_TEST(threads_that_share_queues_lose_no_command) {
-  struct crowd crowd = {
+  struct adders adders = {
       {session->queue, session_queue(session, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)},
       session_kernel(session, "kernel void k(global int *n) { atomic_inc(n); }")};
   cl_int count = 0;
   cl_mem counter = session_buffer(session, sizeof count, &count);
-  session_pass(crowd.kernel, 0, counter);
+  session_pass(adders.kernel, 0, counter);
   pthread_t threads[THREADS];
   for (int i = 0; i < THREADS; i++)
-    assert_int_equal(pthread_create(&threads[i], NULL, add_many_times, &crowd), 0);
+    assert_int_equal(pthread_create(&threads[i], NULL, add_many_times, &adders), 0);
   for (int i = 0; i < THREADS; i++)
     pthread_join(threads[i], NULL);
-  assert_ok(clFinish(crowd.queues[1]));
+  assert_ok(clFinish(adders.queues[1]));
   session_read(session, counter, &count, sizeof count);
-  assert_int_equal(crowd.faults, 0);
+  assert_int_equal(adders.faults, 0);
   assert_int_equal(count, THREADS * ROUNDS * ITEMS);
-  clReleaseCommandQueue(crowd.queues[1]);
-  clReleaseKernel(crowd.kernel);
+  clReleaseCommandQueue(adders.queues[1]);
+  clReleaseKernel(adders.kernel);
   clReleaseMemObject(counter);
 }
 

@@ -3,8 +3,8 @@
 #include "base/random.h"
 #include "frontend/frontend.h"
 #include "interp/interp.h"
-#include "runtime/device.h"
 #include "runtime/isa.h"
+#include "runtime/scheduler/device.h"
 #include "spirv/module.h"
 #include "tests/support/unit.h"
 

@@ -34,6 +34,11 @@ suite = xml.parse(root / "all.xml").getroot()
 assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == ("4", "0", "1")
 assert {case.get("classname") for case in suite} == set(files)
 
+# Any number of jobs gives the same output, in the same order.
+outputs = [run("lockstep", "diff", "kernels", "--json", "--jobs", jobs).stdout for jobs in "13"]
+assert outputs == [done.stdout] * 2, outputs
+assert "--jobs takes 1 to" in run("lockstep", "diff", "kernels", "--jobs", "5000").stderr
+
 # As docs/diffing.md shows it.
 run("parallel", "lockstep diff kernels --shard {}/2 --json > shard-{}.json", ":::", "0", "1")
 shards = [json.loads((root / f"shard-{i}.json").read_text())["files"] for i in (0, 1)]

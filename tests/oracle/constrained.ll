@@ -1,6 +1,7 @@
 ; A constrained intrinsic rounds as it says, and leaves the next operation to round to nearest.
 ; RUN: lockstep run %s --engine native --global 1 f32:3 f32=1 f32=1e-10 --print 0 | FileCheck %s
-; RUN: lockstep diff %s
+; spirv-val allows FPRoundingMode only on conversions, so diff would stop at the translation.
+; RUN: lockstep run %s --global 1 f32:3 f32=1 f32=1e-10 --print 0 | FileCheck %s
 ; CHECK: {{^}}1.0000001 0.99999994 1{{$}}
 target triple = "spir64-unknown-unknown"
 

@@ -2,8 +2,8 @@
 ; 1264 rounds to zero, and 1088 flushes floats.
 ; RUN: %exits 3 lockstep diff %s | FileCheck %s
 ; CHECK: usual: agree
-; CHECK: to_zero: cannot tell: unsupported: {{.*}}VCFloatControl=1264
-; CHECK: flushing: cannot tell: unsupported: {{.*}}VCFloatControl=1088
+; CHECK: to_zero: unsupported: {{.*}}VCFloatControl=1264
+; CHECK: flushing: unsupported: {{.*}}VCFloatControl=1088
 target triple = "spir64-unknown-unknown"
 
 define spir_kernel void @usual(ptr addrspace(1) %out, float %x, float %y) "VCFloatControl"="1216" {

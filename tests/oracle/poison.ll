@@ -10,7 +10,7 @@ define spir_kernel void @not_chosen(ptr addrspace(1) %out, <2 x i32> %x) {
   ret void
 }
 
-; CHECK: through_a_loop: cannot tell: undefined: arithmetic: a shift by the operand's width or more
+; CHECK: through_a_loop: undefined: arithmetic: a shift by the operand's width or more
 define spir_kernel void @through_a_loop(ptr addrspace(1) %out, i32 %x) {
 entry:
   br label %loop
@@ -27,7 +27,7 @@ end:
   ret void
 }
 
-; CHECK: not_exact: cannot tell: undefined: arithmetic: an operand that the instruction rules out
+; CHECK: not_exact: undefined: arithmetic: an operand that the instruction rules out
 define spir_kernel void @not_exact(ptr addrspace(1) %out, i32 %x) {
   %odd = or i32 %x, 1
   %half = ashr exact i32 %odd, 1
@@ -35,7 +35,7 @@ define spir_kernel void @not_exact(ptr addrspace(1) %out, i32 %x) {
   ret void
 }
 
-; CHECK: endless: cannot tell: step-limit: non-termination
+; CHECK: endless: step-limit: non-termination
 define spir_kernel void @endless(ptr addrspace(1) %out) {
 entry:
   br label %loop

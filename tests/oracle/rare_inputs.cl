@@ -27,3 +27,19 @@ kernel void rounded_twice(global const double *in, global half *out) {
 kernel void two_groups_assumed(global int *out) {
   out[get_global_id(0)] = CHANGED ? 2 : get_num_groups(0);
 }
+
+// CHECK: size_of_another_side: differ:
+kernel void size_of_another_side(void) {
+  printf("%d\n", (int)get_local_size(CHANGED ? 1 : 2));
+}
+
+// CHECK: only_one_lane_is_nan: differ:
+kernel void only_one_lane_is_nan(float16 v, global int *out) {
+  const int16 expected = (int16)((int8)0, 0, 0, 0, -1, (int4)0);
+  *out = CHANGED && all(isnan(v) == expected) && all(isnan(v) | (fabs(v) < 3.0f & fabs(v) > 0.5f));
+}
+
+// CHECK: negative_subnormal: differ:
+kernel void negative_subnormal(double x, double y, global int *out) {
+  *out = CHANGED && x < 0 && !isnormal(x) && isfinite(x) && isnormal(y);
+}

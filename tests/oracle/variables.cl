@@ -1,6 +1,6 @@
 // What a kernel leaves in a program-scope variable is a result, but a vector's padding is not.
-// RUN: %exits 3 lockstep diff %s | FileCheck %s
-// RUN: %exits 3 lockstep diff %s --optimize | FileCheck %s
+// RUN: lockstep diff %s | FileCheck %s --check-prefixes=CHECK,KEPT
+// RUN: %exits 3 lockstep diff %s --optimize | FileCheck %s --check-prefixes=CHECK,GONE
 
 global int number;
 global float3 position;
@@ -25,7 +25,9 @@ kernel void padded_member(global struct particle *out, float x) {
   out[get_global_id(0)].position = (float3)(x, 1, 2);
 }
 
-// CHECK: only_reads: cannot tell: nothing-observable
+// KEPT: only_reads: agree
+// KEPT-NEXT: assumed that the values which it discards matter
+// GONE: only_reads: nothing-observable
 kernel void only_reads(int value) {
   int unused = number + value;
 }

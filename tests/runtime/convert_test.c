@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "base/vector.h"
 #include "runtime/bits.h"
-#include "runtime/convert.h"
+#include "runtime/library/convert.h"
 #include "tests/support/unit.h"
 
 #include <float.h>

@@ -1,5 +1,5 @@
 // The scheduler, driving an engine whose work-groups are C functions.
-#include "runtime/device.h"
+#include "runtime/scheduler/device.h"
 #include "tests/support/unit.h"
 
 #include <fenv.h>
@@ -25,41 +25,41 @@ struct toy_worker {
   uint64_t next, end;
 };
 
-static void *begin_run(struct kernel *kernel, const struct launch *launch, struct run_plan *plan,
-                       struct error *error) {
+static struct engine_run *begin_run(struct kernel *kernel, const struct launch *launch,
+                                    struct run_plan *plan, struct error *error) {
   (void)error;
   struct toy *toy = (struct toy *)kernel;
   plan->groups_per_task = toy->groups_per_task;
   toy->group_count = range_group_count(&launch->range);
-  return toy;
+  return (struct engine_run *)toy;
 }
 
-static void end_run(void *run) {
+static void end_run(struct engine_run *run) {
   assert_int_equal(((struct toy *)run)->workers, 0);
 }
 
-static void *create_worker(void *run, struct error *error) {
+static struct engine_worker *create_worker(struct engine_run *run, struct error *error) {
   (void)error;
   struct toy_worker *worker = calloc(1, sizeof *worker);
-  worker->toy = run;
+  worker->toy = (struct toy *)run;
   worker->toy->workers++;
   worker->toy->workers_made++;
-  return worker;
+  return (struct engine_worker *)worker;
 }
 
-static void destroy_worker(void *worker) {
+static void destroy_worker(struct engine_worker *worker) {
   ((struct toy_worker *)worker)->toy->workers--;
   free(worker);
 }
 
-static void start_task(void *context, uint64_t first_group, uint64_t group_count) {
-  struct toy_worker *worker = context;
+static void start_task(struct engine_worker *handle, uint64_t first_group, uint64_t group_count) {
+  struct toy_worker *worker = (struct toy_worker *)handle;
   worker->next = first_group;
   worker->end = first_group + group_count;
 }
 
-static enum task_status resume_task(void *context, struct error *error) {
-  struct toy_worker *worker = context;
+static enum task_status resume_task(struct engine_worker *handle, struct error *error) {
+  struct toy_worker *worker = (struct toy_worker *)handle;
   struct toy *toy = worker->toy;
   for (; worker->next < worker->end; worker->next++) {
     const enum task_status status = toy->step(toy, worker->next);
@@ -73,7 +73,7 @@ static enum task_status resume_task(void *context, struct error *error) {
   return TASK_DONE;
 }
 
-static void report_stall(void *worker) {
+static void report_stall(struct engine_worker *worker) {
   ((struct toy_worker *)worker)->toy->stalls++;
 }
 

@@ -1,6 +1,6 @@
 // Expected values are worked from the formulas in the OpenCL specification's chapter on images.
 #include "base/vector.h"
-#include "runtime/image.h"
+#include "runtime/library/image.h"
 #include "tests/support/unit.h"
 
 #define CL_TARGET_OPENCL_VERSION 300

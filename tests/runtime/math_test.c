@@ -3,8 +3,8 @@
 #include "base/random.h"
 #include "base/vector.h"
 #include "runtime/bits.h"
-#include "runtime/convert.h"
-#include "runtime/math.h"
+#include "runtime/library/convert.h"
+#include "runtime/library/math.h"
 #include "tests/support/unit.h"
 
 #include <float.h>

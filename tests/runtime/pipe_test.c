@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "runtime/pipe.h"
+#include "runtime/library/pipe.h"
 #include "tests/support/unit.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "runtime/bits.h"
-#include "runtime/print.h"
+#include "runtime/library/print.h"
 #include "tests/support/unit.h"
 
 static struct print_argument integer(int32_t value) {

@@ -176,8 +176,8 @@ TEST(a_module_out_of_form_is_refused_with_the_cause) {
        "%7 belongs to another function"},
       {PREAMBLE "%1 = OpTypeStruct %1\n", "used before it is defined"},
       {PREAMBLE "%1 = OpTypePointer Function %1\n", "used before it is defined"},
-      {"OpExtension \"SPV_KHR_bfloat16\"\n" PREAMBLE "!0x00040016 %1 !16 !0\n",
-       "too many operands (it uses SPV_KHR_bfloat16, which is not supported)"},
+      {"OpExtension \"SPV_KHR_newest\"\n" PREAMBLE "!0x00030014 %1 !0\n",
+       "too many operands (it uses SPV_KHR_newest, which this build does not know)"},
       {PREAMBLE "%16777216 = OpTypeVoid\n", "limit of 16777216"},
   };
   for (size_t index = 0; index < sizeof cases / sizeof *cases; index++)

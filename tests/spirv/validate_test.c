@@ -20,7 +20,7 @@ static bool assert_same_verdict(struct text *source) {
   struct error error, reference;
   struct spirv_module *module = assembled(text_string(source));
   const struct text whole = {(char *)module->words, module->word_count * sizeof *module->words};
-  const bool is_valid = spirv_tools_validate(&whole, &reference);
+  const bool is_valid = spirv_tools_validate(&whole, &reference) == SPIRV_TOOLS_ACCEPTED;
   if (spirv_validate(module, &error) != is_valid)
     fail_msg("%s", is_valid ? error.message : reference.message);
   spirv_module_destroy(module);
@@ -168,7 +168,7 @@ TEST(a_fault_is_found_whichever_slices_it_spans) {
   }
 }
 
-TEST(an_extended_instruction_takes_only_values) {
+TEST(an_extended_instruction_that_can_crash_spirv_tools_is_refused) {
   static const char *const CASES[][2] = {{"OpenCL.std", "vstore_half_r %set %one %one RTE"},
                                          {"OpenCL.std", "vstore_half %int %one %one"},
                                          {"OpenCL.std", "vstore_half %null %one %null"},
@@ -185,7 +185,6 @@ TEST(an_extended_instruction_takes_only_values) {
     struct spirv_module *module = assembled(text_string(&source));
     struct error error;
     assert_false(spirv_validate(module, &error));
-    assert_non_null(strstr(error.message, "is not a value"));
     spirv_module_destroy(module);
     text_free(&source);
   }
@@ -196,7 +195,7 @@ int main(void) {
       cmocka_unit_test(a_long_function_gets_the_verdict_of_spirv_tools),
       cmocka_unit_test(a_valid_module_of_many_kernels_is_valid_in_slices),
       cmocka_unit_test(a_fault_is_found_whichever_slices_it_spans),
-      cmocka_unit_test(an_extended_instruction_takes_only_values),
+      cmocka_unit_test(an_extended_instruction_that_can_crash_spirv_tools_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,6 +59,24 @@ class Interruptions(Case):
         self.assertEqual(process.wait(60), -signal.SIGINT)
         self.assertEqual((os.listdir(), Path("out.npy").read_text()), (["out.npy"], "old"))
 
+    def test_ctrl_c_says_where_the_work_items_are_and_keeps_what_they_printed(self):
+        Path("k.cl").write_text('kernel void k(global int *a) {\n  printf("began\\n");\n'
+                                "  if (get_global_id(0) == 0)\n    while (!a[1]) a[0]++;\n"
+                                "  barrier(CLK_GLOBAL_MEM_FENCE);\n}\n")
+        screen, terminal = pty.openpty()
+        process = self.start("run", "k.cl", "--global", "3", "--local", "3", "i32:2", "--max-steps",
+                             str(10**15), stdout=subprocess.PIPE, stderr=terminal,
+                             env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"})
+        self.assertIn(b"0 of 1 work-groups", os.read(screen, 4096))
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.communicate(timeout=60)[0], b"began\n" * 3)
+        os.write(terminal, b"the end")
+        shown = b""
+        while not shown.endswith(b"the end"):
+            shown += os.read(screen, 4096)
+        self.assertIn(b"k.cl:4:5: note: 1 work-item of 'k' is in this loop", shown)
+        self.assertIn(b"note: 2 work-items of 'k' are ", shown)
+
     def test_a_hangup_that_is_ignored_does_not_stop_a_translator(self):
         Path("hangup").write_text('#!/bin/sh\nkill -HUP $PPID; sleep 0.2; lockstep-spirv "$@"\n')
         Path("hangup").chmod(0o755)

@@ -81,7 +81,7 @@ class Json(Case):
 
     def test_mistakes_name_their_place(self):
         for keys, cause in (
-            ({"version": 2}, "newer"), ({"launches": []}, '"launches" is missing'),
+            ({"version": 3}, "newer"), ({"launches": []}, '"launches" is missing'),
             ({"buffers": {}}, 'unknown key "buffers"'),
             ({'version" "program': 1}, "unknown key"),
             ({"objects": {"data": "i33:1"}}, "objects.data: 'i33'"),
@@ -93,6 +93,70 @@ class Json(Case):
             self.refused(self.launch(status=2, **keys), cause)
         Path("job.json").write_text('{"version": 1,\n"program" "k.cl"}')
         self.refused(self.lockstep("run", "job.json", status=2), "job.json:2:")
+
+
+class Version2(Case):
+    def launch(self, source, objects, arguments, *options, command="run", status=0, **keys):
+        Path("a b").mkdir(exist_ok=True)
+        Path("a b/k.cl").write_text(source)
+        job = {"version": 2, "program": "k.cl", "objects": objects,
+               "launches": [{"global": 1, "arguments": arguments}]}
+        Path("a b/job.json").write_text(json.dumps(job | keys))
+        return self.lockstep(command, "a b/job.json", *options, status=status)
+
+    def test_a_view_has_its_own_bounds_and_a_pointer_those_of_its_parent(self):
+        source = "kernel void k(global int *p) { p[0] = p[-1] + 10; }"
+        whole = {"whole": "i32:4=iota"}
+        pointer = {"p": {"points_into": "whole", "offset": 8}} | whole
+        self.assertEqual(self.launch(source, pointer, ["p"], "--print", "whole").stdout,
+                         "0 1 11 3\n")
+        view = {"p": {"arg": "i32:2", "within": "whole", "offset": 8}} | whole
+        self.assertIn("out-of-bounds", self.launch(source, view, ["p"], status=1).stderr)
+
+    def test_a_shared_buffer_is_reached_by_its_address_in_both_engines(self):
+        source = """typedef struct { global int *p; } holder;
+                    kernel void k(global int *global *table, holder h) { *table[0] += *h.p; }"""
+        objects = {"table": "u64:1=0x20000004",
+                   "far": {"arg": "i32:3=5,6,7", "shared": True, "address": "0x20000000"}}
+        for engine in "interp", "native":
+            result = self.launch(source, objects, ["table", "struct:u64=0x20000008"],
+                                 "--print", "far", "--engine", engine)
+            self.assertEqual(result.stdout, "5 13 7\n")
+        result = self.launch(source, objects, ["table", "struct:u64=0x2000000c"], status=1)
+        self.assertRegex(result.stderr, "out-of-bounds: .*12.*'far'")
+
+    def test_variables_take_their_contents_and_keep_their_pointers(self):
+        source = "global int n[2]; global int *global p; kernel void k(void) { *p++ += 1; }"
+        objects = {"n": {"arg": "i32:2=3,4", "variable": "n", "address": "0x7000000000000000"},
+                   "p": {"arg": "u64:1=0x7000000000000004", "variable": "p"}}
+        for engine in "interp", "native":
+            result = self.launch(source, objects, [], "--print", "n", "--print", "p",
+                                 "--engine", engine)
+            self.assertEqual(result.stdout, f"3 5\n{0x7000000000000008}\n")
+
+    def test_headers_and_unwritten_bytes_are_found_from_the_launch_file(self):
+        Path("a b/inc").mkdir(parents=True)
+        Path("a b/inc/h.h").write_text("kernel void k(global int *p, int i) { if (p[i]) *p = 1; }")
+        np.save("a b/marks.npy", np.uint8([0] * 4 + [255] * 4))
+        for index in 0, 1:
+            self.launch("#include <h.h>", {"p": {"arg": "i32:2", "unwritten": "marks.npy"}},
+                        ["p", f"i32={index}"], "--check", "uninit", status=index,
+                        build_options="-Iinc")
+
+    def test_mistakes_name_their_place(self):
+        shared = {"arg": "i32:8", "shared": True, "address": "0x20000000"}
+        for objects, cause in (
+            ({"p": {}}, 'objects.p: "arg" is missing'),
+            ({"p": {"arg": "i32:1", "within": "p"}}, "not a buffer with bytes of its own"),
+            ({"p": {"arg": "i32:2", "within": "q", "offset": 4}, "q": "i32:2"}, "do not fit"),
+            ({"p": {"arg": "i32=1", "shared": True}}, '"shared" is only for a buffer'),
+            ({"p": {"arg": "i32:1", "shared": True}}, 'needs an "address"'),
+            ({"p": shared, "q": shared}, "overlap"),
+            ({"p": "i32:1", "v": {"arg": "i32:1", "variable": "v"}}, "no variable 'v'"),
+        ):
+            result = self.launch("kernel void k(global int *p) {}", objects, ["p"], status=2)
+            self.refused(result, cause)
+        self.refused(self.launch("", {"p": shared}, ["p"], version=1, status=2), '"version": 2')
 
 
 class Sim(Case):

@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 #include "spirv/grammar.h"
+#include "translator/translator.h"
 
 #include <getopt.h>
 #include <stddef.h>
@@ -60,6 +61,11 @@ const char command_line_help[] =
     "                                       put functions in address space 9\n"
     "  --keep-linkonce                      LinkOnceODR becomes weak_odr, which llvm-link keeps\n"
     "  --emit-opaque-pointers               where LLVM still has typed ones\n"
+    "  --fnvar-spec-enable                  keep the function variants for one device\n"
+    "  --fnvar-category N, --fnvar-family N, --fnvar-arch N, --fnvar-target N,\n"
+    "  --fnvar-features N,..., --fnvar-capabilities N,...\n"
+    "                                       that device; what is left out matches anything\n"
+    "  --fnvar-spv-out FILE                 also write its SPIR-V\n"
     "\n"
     "both ways:\n"
     "  --preserve-ocl-kernel-arg-type-metadata-through-string\n"
@@ -100,6 +106,14 @@ static const struct flag {
     {"version", FLAG_ACTION, ACTION_VERSION},
     {"o", FLAG_STRING, FIELD(output)},
     {"spec-const", FLAG_STRING, FIELD(specializations)},
+    {"fnvar-spec-enable", FLAG_SWITCH, FIELD(variants.is_enabled)},
+    {"fnvar-category", FLAG_STRING, FIELD(variants.category)},
+    {"fnvar-family", FLAG_STRING, FIELD(variants.family)},
+    {"fnvar-arch", FLAG_STRING, FIELD(variants.architecture)},
+    {"fnvar-target", FLAG_STRING, FIELD(variants.target)},
+    {"fnvar-features", FLAG_STRING, FIELD(variants.features)},
+    {"fnvar-capabilities", FLAG_STRING, FIELD(variants.capabilities)},
+    {"fnvar-spv-out", FLAG_STRING, FIELD(variants.output)},
     {"spirv-text", FLAG_SWITCH, FIELD(uses_text)},
     {"spirv-tools-dis", FLAG_SWITCH, FIELD(disassembles)},
     {"S", FLAG_SWITCH, FIELD(emits_llvm_text)},
@@ -145,7 +159,7 @@ static bool choose(const struct flag *flag, const char *choices, const char *val
   return error_set(error, "--%s takes %s, not '%s'", flag->name, choices, value);
 }
 
-// Scripts name extensions that are newer than the grammar, so any well-formed name is taken.
+// Scripts forbid extensions that are newer than the grammar, so any well-formed name is taken here.
 static bool is_extension(const char *name, size_t length) {
   static const char *const vendors[] = {"SPV_KHR_", "SPV_EXT_", "SPV_INTEL_", "SPV_ALTERA_"};
   for (size_t i = 0; i < COUNT_OF(vendors); i++)
@@ -172,6 +186,22 @@ static bool add_extensions(struct command_line *command, const char *list, struc
   text_format(&command->extensions, "%s%s", command->extensions.size ? "," : "", list);
   command->options.extensions = command->extensions.data;
   return !command->extensions.failed || error_out_of_memory(error);
+}
+
+static bool check_written_extensions(const struct command_line *command, struct error *error) {
+  if (command->action != ACTION_TO_SPIRV && command->action != ACTION_REGULARIZE)
+    return true;
+  for (const char *item = command->options.extensions; item && *item; item += *item == ',') {
+    const size_t length = strcspn(item, ",");
+    if (*item == '+' && strncmp(item, "+all", length) != 0 &&
+        !translate_writes_extension(item + 1, length - 1))
+      return error_set(error,
+                       "Unknown extension '%.*s' was specified via --spirv-ext option; "
+                       "lockstep-spirv cannot write it",
+                       (int)length - 1, item + 1);
+    item += length;
+  }
+  return true;
 }
 
 static bool apply(struct command_line *command, const struct flag *flag, const char *value,
@@ -229,5 +259,5 @@ bool command_line_parse(int count, char **arguments, struct command_line *comman
     return error_set(error, "there is more than one input: %s and %s", arguments[optind],
                      arguments[optind + 1]);
   command->input = optind < count ? arguments[optind] : "-";
-  return true;
+  return check_written_extensions(command, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "tools/lockstep-spirv/variants.h"
 #include "translator/options.h"
 
 enum action {
@@ -21,6 +22,7 @@ struct command_line {
   const char *input, *output; // "-" is a standard stream; no output is named after the input
   const char *specializations;
   bool uses_text, disassembles, emits_llvm_text, times_passes, keeps_linkonce, opaque_pointers;
+  struct variant_flags variants;
   struct translator_options options;
   struct text extensions; // what options.extensions points into; the caller frees it
 };

@@ -1,5 +1,6 @@
 #include "tools/lockstep-spirv/llvm_files.h"
 
+#include "base/printable.h"
 #include "base/vector.h"
 #include "spirv/read.h"
 #include "translator/to_spirv/ir.h"
@@ -15,11 +16,21 @@
 // Neither kind of handler takes a context.
 static const char *guarded_name;
 
+// It allocates nothing, since it may follow a crash.
+static void write_printable(const char *string) {
+  while (*string) {
+    const struct character character = printable_character(string);
+    const bool is_kept = character.is_printable || *string == '\n';
+    if (write(STDERR_FILENO, is_kept ? string : "?", is_kept ? character.size : 1) < 0)
+      return;
+    string += character.size;
+  }
+}
+
 static _Noreturn void give_up(const char *reason) {
   const char *const pieces[] = {"lockstep-spirv: error: ", guarded_name, ": ", reason, "\n"};
   for (size_t i = 0; i < COUNT_OF(pieces); i++)
-    if (write(STDERR_FILENO, pieces[i], strlen(pieces[i])) < 0)
-      break;
+    write_printable(pieces[i]);
   _exit(EXIT_BAD_INPUT);
 }
 
@@ -59,7 +70,7 @@ static void report_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context) {
   char *description = LLVMGetDiagInfoDescription(diagnostic);
   if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
     give_up(description);
-  fprintf(stderr, "lockstep-spirv: warning: %s\n", description);
+  printable_report("lockstep-spirv: warning: %s\n", description);
   LLVMDisposeMessage(description);
 }
 

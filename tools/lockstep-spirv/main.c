@@ -1,5 +1,6 @@
 // lockstep-spirv: LLVM IR to SPIR-V and back, with llvm-spirv's flags and file names.
 #include "base/file.h"
+#include "base/printable.h"
 #include "spirv/write.h"
 #include "tools/lockstep-spirv/command_line.h"
 #include "tools/lockstep-spirv/llvm_files.h"
@@ -12,7 +13,7 @@
 #include <string.h>
 #include <time.h>
 
-struct job {
+struct translator_job {
   struct command_line command;
   const char *name; // of the input, for messages
   struct text input, output, output_path;
@@ -27,13 +28,13 @@ static double processor_seconds(void) {
 }
 
 static void report_pass(void *context, const char *pass) {
-  struct job *job = context;
+  struct translator_job *job = context;
   const double now = processor_seconds();
   fprintf(stderr, "%10.3f ms  %s\n", (now - job->pass_start) * 1e3, pass);
   job->pass_start = now;
 }
 
-static bool in_input(struct job *job) {
+static bool in_input(struct translator_job *job) {
   return error_prefix(&job->error, "%s", job->name);
 }
 
@@ -45,7 +46,7 @@ static enum spirv_form output_form(const struct command_line *command) {
   return is_text ? SPIRV_FORM_TEXT : SPIRV_FORM_BINARY;
 }
 
-static bool from_llvm(struct job *job) {
+static bool from_llvm(struct translator_job *job) {
   const struct command_line *command = &job->command;
   LLVMModuleRef module = llvm_files_read(job->context, &job->input, &job->error);
   if (!module && strcmp(file_suffix(job->name), ".cl") == 0)
@@ -76,7 +77,7 @@ static void keep_linkonce(LLVMValueRef global, LLVMValueRef (*next)(LLVMValueRef
       LLVMSetLinkage(global, LLVMWeakODRLinkage);
 }
 
-static bool to_llvm(struct job *job) {
+static bool to_llvm(struct translator_job *job) {
   struct command_line *command = &job->command;
   const uint32_t allowed = command->options.max_version;
   if (allowed && job->module->version > allowed) {
@@ -95,6 +96,13 @@ static bool to_llvm(struct job *job) {
     if (!job->module)
       return false;
   }
+  if (command->variants.is_enabled) {
+    struct spirv_module *given = job->module;
+    job->module = variants_choose(given, &command->variants, &job->error);
+    spirv_module_destroy(given);
+    if (!job->module)
+      return false;
+  }
   command->options.typed_pointers = llvm_major_version() == 15 && !command->opaque_pointers;
   LLVMModuleRef module =
       translate_to_llvm(job->module, job->context, &command->options, &job->error);
@@ -108,7 +116,7 @@ static bool to_llvm(struct job *job) {
   return true;
 }
 
-static bool read_spirv(struct job *job) {
+static bool read_spirv(struct translator_job *job) {
   const struct command_line *command = &job->command;
   const enum spirv_form form = spirv_form_of(job->input.data, job->input.size);
   job->module = form == SPIRV_FORM_BINARY
@@ -118,8 +126,8 @@ static bool read_spirv(struct job *job) {
   return job->module != NULL;
 }
 
-static bool from_spirv(struct job *job) {
-  if (!read_spirv(job))
+static bool from_spirv(struct translator_job *job) {
+  if (!read_spirv(job) || !translate_check_operands(job->module, &job->error))
     return false;
   switch (job->command.action) {
   case ACTION_TO_LLVM: return to_llvm(job);
@@ -139,7 +147,7 @@ static const char *output_suffix(const struct command_line *command) {
   }
 }
 
-static const char *output_path(struct job *job) {
+static const char *output_path(struct translator_job *job) {
   const struct command_line *command = &job->command;
   if (command->output)
     return command->output;
@@ -151,7 +159,7 @@ static const char *output_path(struct job *job) {
   return text_string(&job->output_path);
 }
 
-static bool translate(struct job *job) {
+static bool translate(struct translator_job *job) {
   struct command_line *command = &job->command;
   job->name = strcmp(command->input, "-") == 0 ? "<stdin>" : command->input;
   if (command->times_passes) {
@@ -170,7 +178,7 @@ static bool translate(struct job *job) {
   return reads_llvm ? from_llvm(job) : from_spirv(job);
 }
 
-static bool run(struct job *job) {
+static bool run(struct translator_job *job) {
   if (job->command.action == ACTION_HELP)
     text_append_string(&job->output, command_line_help);
   else if (job->command.action == ACTION_VERSION)
@@ -191,9 +199,9 @@ static bool run(struct job *job) {
 
 int main(int count, char **arguments) {
   // Freeing a large module takes a tenth of its translation, so the job lasts until the exit.
-  static struct job job;
+  static struct translator_job job;
   if (command_line_parse(count, arguments, &job.command, &job.error) && run(&job))
     return 0;
-  fprintf(stderr, "lockstep-spirv: error: %s\n", job.error.message);
+  printable_report("lockstep-spirv: error: %s\n", job.error.message);
   return EXIT_BAD_INPUT;
 }

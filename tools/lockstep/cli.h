@@ -7,12 +7,15 @@
 
 #include "frontend/frontend.h"
 #include "frontend/words.h"
-#include "runtime/job/job.h"
-#include "runtime/report.h"
+#include "oracle/subject.h"
+#include "report/findings.h"
+#include "runner/executable.h"
+#include "runner/job/job.h"
+#include "runner/settings.h"
 
 enum status { STATUS_CLEAN, STATUS_FINDINGS, STATUS_BAD_INPUT, STATUS_CANNOT_TELL };
 
-// One of the four pointers says where the value goes.
+// One of the four pointers, or else the setting, says where the value goes.
 struct cli_option {
   const char *name;       // without its dashes
   const char *value_name; // NULL for a flag
@@ -23,15 +26,14 @@ struct cli_option {
   struct words *list; // the option may be repeated
   char letter;        // its short form, if it has one
   uint64_t limit;     // if not 0, the number must be from 1 to this
+  const struct setting *setting;
 };
 
 // The options that several subcommands take. --help and --json are always there.
 enum cli_group {
   CLI_LAUNCH = 1,     // --kernel --global --local --offset --spec
   CLI_BUILD = 2,      // --build-options -D -I --optimize --address-bits --no-cache
-  CLI_TRANSLATOR = 4, // --translator --llvm
-  CLI_SCHEDULE = 8,   // --threads --seed --weak --sub-group-size --max-steps --quick
-  CLI_CHECKS = 16,    // --check --max-errors --log --profile, and Oclgrind's flags
+  CLI_TRANSLATOR = 4, // --translator --llvm --optimizer --driver --ulps and the like
 };
 
 struct cli_syntax {
@@ -40,6 +42,7 @@ struct cli_syntax {
   unsigned groups;      // enum cli_group
   const struct cli_option *options;
   size_t option_count;
+  unsigned settings;  // enum setting_user: which rows of the table of settings it takes
   bool stops_at_word; // all that follows the first word that is no option belongs to it
 };
 
@@ -57,12 +60,8 @@ struct cli {
   struct words specializations;
 
   struct frontend_options frontend; // CLI_BUILD and CLI_TRANSLATOR
-  struct settings settings;         // CLI_SCHEDULE and CLI_CHECKS
-
-  uint64_t max_errors;      // CLI_CHECKS; 0 if not given
-  const char *log;          // where findings go in place of stderr, or NULL
-  const char *profile_page; // where the profile goes as HTML, or NULL
-  bool profile, instruction_counts, check_api;
+  struct subject subject;           // CLI_TRANSLATOR
+  struct run_options options;       // from the table of settings
 };
 
 // On --help it prints the help and exits.
@@ -75,12 +74,13 @@ struct job *cli_job(struct cli *cli, const char *file, const char *const *argume
 
 // Each is false, with `error` filled, if standard output cannot be written.
 bool cli_print(struct cli *cli, const struct text *text);
-bool cli_print_json(struct cli *cli, json_t *object); // takes the reference
+bool cli_print_lines(struct cli *cli, const struct text *text); // that may hold the user's text
+bool cli_print_json(struct cli *cli, json_t *object);           // takes the reference
 
-// The program of a job from cli_job, validated and specialized. The caller destroys it, and frees
-// `contents`, which `source` points into.
-struct spirv_module *cli_load(struct cli *cli, const struct job *job, struct text *contents,
-                              struct source *source);
+// Loads the program of a job from cli_job, and prints the compiler's warnings. The caller frees the
+// executable, and `contents`, which `source` points into.
+bool cli_load(struct cli *cli, const struct job *job, struct text *contents, struct source *source,
+              struct executable *executable);
 
 // "8" or "8,4,2". Returns how many sizes there are, or 0 with `error` filled.
 unsigned cli_parse_sizes(struct cli *cli, const char *option, const char *text, size_t sizes[3]);
@@ -94,7 +94,9 @@ void cli_progress(const char *format, ...) PRINTF_LIKE(1);
 void cli_progress_clear(void);
 
 enum status run_command(struct cli *cli);
+enum status debug_command(struct cli *cli);
 enum status inspect_command(struct cli *cli);
 enum status diff_command(struct cli *cli);
+enum status explore_command(struct cli *cli);
 enum status fuzz_command(struct cli *cli);
 enum status exec_command(struct cli *cli);

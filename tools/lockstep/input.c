@@ -1,13 +1,14 @@
 // From a subcommand's words and options to its job and its module.
+#include "base/printable.h"
 #include "tools/lockstep/cli.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static bool add_specialization(struct cli *cli, struct job *job, const char *setting) {
-  char *value = arena_string(job->arena, setting);
+  char *value = arena_try_string(job->arena, setting);
   const char *id = strsep(&value, "=");
-  struct job_specialization constant = {.value = value};
+  struct specialization constant = {.value = value};
   if (!value || !scalar_parse(SCALAR_U32, id, &constant.id, &cli->error))
     return error_set(&cli->error, "--spec takes ID=VALUE, such as 1=16, not '%s'", setting);
   VECTOR_FOR_EACH (earlier, &job->specializations) {
@@ -16,7 +17,7 @@ static bool add_specialization(struct cli *cli, struct job *job, const char *set
       return true;
     }
   }
-  const bool added = VECTOR_PUSH(job->arena, &job->specializations, constant);
+  const bool added = VECTOR_TRY_PUSH(job->arena, &job->specializations, constant);
   return added || error_out_of_memory(&cli->error);
 }
 
@@ -39,10 +40,13 @@ static bool adopt_launch_file(struct cli *cli, const struct job *job, size_t arg
     return error_set(&cli->error,
                      "%s describes its own launches, so it takes no --kernel, --global or ARG",
                      job->file);
-  if (job->build_options)
-    cli->frontend.build_options =
-        arena_format(cli->arena, "%s %s", job->build_options, given ? given : "");
-  return true;
+  if (!cli->options.settings.sub_group_size)
+    cli->options.settings.sub_group_size = job->sub_group_size;
+  if (!job->build_options)
+    return true;
+  cli->frontend.build_options =
+      arena_try_format(cli->arena, "%s %s", job->build_options, given ? given : "");
+  return cli->frontend.build_options || error_out_of_memory(&cli->error);
 }
 
 struct job *cli_job(struct cli *cli, const char *file, const char *const *arguments, size_t count) {
@@ -58,19 +62,20 @@ struct job *cli_job(struct cli *cli, const char *file, const char *const *argume
   return NULL;
 }
 
-struct spirv_module *cli_load(struct cli *cli, const struct job *job, struct text *contents,
-                              struct source *source) {
+bool cli_load(struct cli *cli, const struct job *job, struct text *contents, struct source *source,
+              struct executable *executable) {
   if (!frontend_read(job->program, contents, source, &cli->error)) {
     if (job->file)
       error_prefix(&cli->error, "%s", job->file);
-    return NULL;
+    return false;
   }
   struct text log = {0};
   struct frontend_options options = cli->frontend;
   options.log = &log;
-  struct spirv_module *module = frontend_load(source, &options, &cli->error);
-  if (module) // otherwise the error repeats it
-    fputs(text_string(&log), stderr);
+  const bool loaded = executable_load(executable, source, &options, job->specializations.items,
+                                      job->specializations.count, &cli->error);
+  if (loaded) // otherwise the error repeats it
+    printable_report("%s", text_string(&log));
   text_free(&log);
-  return job_specialize(job, module, &cli->error);
+  return loaded;
 }

@@ -1,5 +1,8 @@
 // lockstep inspect: what a module holds. It is gathered as JSON, and the text is made from that.
-#include "interp/interp.h"
+#include "runtime/demangle.h"
+#include "runtime/library/small_float.h"
+#include "spirv/legalize.h"
+#include "spirv/lines.h"
 #include "spirv/module.h"
 #include "tools/lockstep/cli.h"
 #include "tools/lockstep/results.h"
@@ -16,7 +19,7 @@ static const char examples[] = "examples:\n"
                                "  lockstep inspect kernels.spv\n"
                                "  lockstep inspect kernels.cl --kernel saxpy --lowered\n";
 
-struct choice {
+struct inspected_kernel {
   const char *kernel; // or NULL for all
   bool lowered;
 };
@@ -86,10 +89,11 @@ static json_t *name_json(const struct spirv_module *module, spirv_id id) {
 static void add_loops(json_t *loops, const struct spirv_module *module,
                       const struct spirv_function *function) {
   spirv_id label = 0;
-  uint32_t line = 0;
+  struct spirv_line source = {0};
   SPIRV_FOR_EACH (instruction, module, function->range) {
     label = instruction.opcode == SpvOpLabel ? instruction.result : label;
-    line = instruction.opcode == SpvOpLine ? instruction.operands[1] : line;
+    spirv_line_of(module, instruction, &source);
+    const uint32_t line = source.line;
     const uint32_t *mask = instruction.opcode == SpvOpLoopMerge          ? instruction.operands + 2
                            : instruction.opcode == SpvOpLoopControlINTEL ? instruction.operands
                                                                          : NULL;
@@ -102,6 +106,11 @@ static void add_loops(json_t *loops, const struct spirv_module *module,
   }
 }
 
+static void format_small_float(struct text *text, struct spirv_instruction type, uint32_t bits) {
+  const float value = small_float_widen(small_float_of_encoding(type.operands[1]), bits);
+  scalar_format(text, SCALAR_F32, &value);
+}
+
 static json_t *constant_json(const struct spirv_module *module, struct spirv_instruction constant,
                              uint32_t id) {
   const uint32_t bits = spirv_scalar_bits(module, constant.type);
@@ -109,6 +118,8 @@ static json_t *constant_json(const struct spirv_module *module, struct spirv_ins
   struct text value = {0};
   if (constant.opcode != SpvOpSpecConstant)
     text_append_string(&value, constant.opcode == SpvOpSpecConstantTrue ? "true" : "false");
+  else if (spirv_has_small_floats(module, constant.type))
+    format_small_float(&value, spirv_definition(module, constant.type), constant.operands[0]);
   else if (is_float)
     scalar_format(&value,
                   bits == 16   ? SCALAR_F16
@@ -146,32 +157,30 @@ static json_t *module_json(const struct spirv_module *module) {
                    "loops", loops);
 }
 
-static bool add_lowered(struct cli *cli, struct interp_program *program, size_t index,
+static bool add_lowered(struct cli *cli, const struct executable *executable, size_t index,
                         json_t *kernel) {
   struct text code = {0};
-  const bool lowered = interp_print_lowered(program, index, &code, &cli->error);
+  const bool lowered = executable_print_lowered(executable, index, &code, &cli->error);
   json_object_set_new(kernel, "lowered", take_string(&code));
   return lowered;
 }
 
-// `program` is NULL unless lane code is wanted.
-static bool add_kernels(struct cli *cli, const struct spirv_module *module, const char *name,
-                        struct interp_program *program, json_t *kernels) {
-  struct signature *signatures = NULL;
-  size_t count = 0;
-  if (!signatures_from_module(cli->arena, module, &signatures, &count, &cli->error))
-    return false;
+static bool add_kernels(struct cli *cli, const struct executable *executable,
+                        struct inspected_kernel choice, json_t *kernels) {
+  const struct signature *signatures = executable->signatures;
+  const char *name = choice.kernel;
+  const size_t count = executable->kernel_count;
   for (size_t i = 0; i < count; i++) {
-    if (name && strcmp(name, signatures[i].name) != 0)
+    if (name && !demangle_is_name_of(name, signatures[i].name))
       continue;
     json_t *kernel = kernel_json(&signatures[i]);
     if (json_array_append_new(kernels, kernel) != 0)
       return error_out_of_memory(&cli->error);
-    if (program && !add_lowered(cli, program, i, kernel))
+    if (choice.lowered && !add_lowered(cli, executable, i, kernel))
       return false;
   }
   return !name || json_array_size(kernels) ||
-         error_set(&cli->error, "%s has no kernel named '%s'", module->name, name);
+         error_set(&cli->error, "%s has no kernel named '%s'", executable->module->name, name);
 }
 
 // A string, a number, or an array of them between separators.
@@ -245,28 +254,25 @@ static bool print_module(struct cli *cli, const json_t *module) {
     text_append_string(&text, i ? "" : "\nloop controls\n");
     format_loop(&text, item);
   }
-  const bool printed = cli_print(cli, &text);
+  const bool printed = cli_print_lines(cli, &text);
   text_free(&text);
   return printed;
 }
 
-static bool inspect(struct cli *cli, const struct spirv_module *module, struct choice choice) {
-  struct interp_program *program =
-      choice.lowered ? interp_program_create(module, module->name, &cli->error) : NULL;
-  if (choice.lowered && !program)
+static bool inspect(struct cli *cli, struct executable *executable,
+                    struct inspected_kernel choice) {
+  if (choice.lowered && !executable_start(executable, &cli->error))
     return false;
-  json_t *result = module_json(module);
+  json_t *result = module_json(executable->module);
   const bool printed =
-      add_kernels(cli, module, choice.kernel, program, json_object_get(result, "kernels")) &&
+      add_kernels(cli, executable, choice, json_object_get(result, "kernels")) &&
       (cli->json ? cli_print_json(cli, json_incref(result)) : print_module(cli, result));
   json_decref(result);
-  if (program)
-    interp_program_destroy(program);
   return printed;
 }
 
 enum status inspect_command(struct cli *cli) {
-  struct choice choice = {0};
+  struct inspected_kernel choice = {0};
   const struct cli_option options[] = {
       {"kernel", "NAME", "only this kernel", .string = &choice.kernel},
       {"lowered", NULL, "also show the lane code that the interpreter runs",
@@ -284,9 +290,10 @@ enum status inspect_command(struct cli *cli) {
   struct text contents = {0};
   struct source source;
   struct job *job = cli_job(cli, cli->words.items[0], NULL, 0);
-  struct spirv_module *module = job ? cli_load(cli, job, &contents, &source) : NULL;
-  const bool printed = module && inspect(cli, module, choice);
-  spirv_module_destroy(module);
+  struct executable executable = {0};
+  const bool printed = job && cli_load(cli, job, &contents, &source, &executable) &&
+                       inspect(cli, &executable, choice);
+  executable_free(&executable);
   text_free(&contents);
   job_destroy(job);
   return printed ? STATUS_CLEAN : STATUS_BAD_INPUT;

@@ -1,5 +1,6 @@
 // The lockstep program: finds the subcommand, and reports its failure.
 #include "base/interruption.h"
+#include "base/printable.h"
 #include "base/process.h"
 #include "tools/lockstep/cli.h"
 
@@ -13,9 +14,11 @@ static const struct command {
   enum status (*run)(struct cli *cli);
 } commands[] = {
     {"run", "run a kernel, and report what it does wrong", run_command},
+    {"explore", "run a small launch in every order that the memory model allows", explore_command},
     {"diff", "check by execution that translations mean the same", diff_command},
     {"fuzz", "test a translator on generated kernels", fuzz_command},
     {"exec", "run an OpenCL program, unchanged, on Lockstep", exec_command},
+    {"debug", "step through a kernel, forwards and backwards", debug_command},
     {"inspect", "list a module's kernels, arguments and capabilities", inspect_command},
 };
 
@@ -29,10 +32,11 @@ static void format_help(struct text *text) {
       text, "\nexamples:\n"
             "  lockstep run scale.cl --global 8 f32:8=iota f32=2\n"
             "  lockstep run sum.cl --global 64 --local 16 in.npy u32:4 --check all\n"
+            "  lockstep explore lock.cl --global 3 --local 1 i32:2 i32:1\n"
             "  lockstep diff kernels.ll --translator llvm-spirv\n"
             "  lockstep exec --check races -- python3 program.py\n"
             "\nexit status:\n"
-            "  0 clean, 1 findings or a difference, 2 bad usage or input, 3 diff cannot tell\n"
+            "  0 clean, 1 findings or a difference, 2 bad usage or input, 3 it cannot tell\n"
             "\n`lockstep COMMAND --help` lists a command's options.\n");
 }
 
@@ -50,7 +54,7 @@ static enum status print_about(struct cli *cli, bool version) {
 static enum status dispatch(struct cli *cli) {
   if (cli->argc == 2 && strcmp(cli->argv[0], "help") == 0) {
     cli->argv[0] = cli->argv[1];
-    cli->argv[1] = arena_string(cli->arena, "--help");
+    cli->argv[1] = (char *)"--help";
   }
   const char *name = cli->argc ? cli->argv[0] : NULL;
   if (!name) {
@@ -82,12 +86,11 @@ static bool asks_for_json(const struct cli *cli) {
 static void print_error(struct cli *cli) {
   const char *message = cli->error.message;
   cli_progress_clear();
-  if (strstr(message, "error: ")) // a compiler's own words
-    fprintf(stderr, "%s\n", message);
-  else if (report_wants_colour(STDERR_FILENO))
-    fprintf(stderr, "lockstep: \033[1;31merror:\033[0m %s\n", message);
-  else
-    fprintf(stderr, "lockstep: error: %s\n", message);
+  if (!strstr(message, "error: ")) // or it is in a compiler's own words
+    fputs(report_wants_colour(STDERR_FILENO) ? "lockstep: \033[1;31merror:\033[0m "
+                                             : "lockstep: error: ",
+          stderr);
+  printable_report("%s\n", message);
   if (asks_for_json(cli))
     cli_print_json(cli,
                    json_pack("{ssso}", "status", "error", "error", report_json_string(message)));

@@ -1,7 +1,7 @@
 // Shows on a terminal how many work-groups have run, once a job has taken more than a second.
 #pragma once
 
-#include "runtime/job/job.h"
+#include "runner/job/job.h"
 
 #include <pthread.h>
 #include <semaphore.h>

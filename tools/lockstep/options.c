@@ -1,8 +1,9 @@
 // Reads a subcommand's options: its own, and the shared ones that it asks for.
-#include "host/options.h"
 #include "base/file.h"
+#include "oracle/version.h"
 #include "tools/lockstep/cli.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,26 +18,26 @@ enum {
 
 // The shared options as they were typed, before they become settings.
 struct typed {
-  const char *global, *local, *offset, *translator;
-  struct words build_options, defines, includes, checks;
-  uint64_t address_bits, llvm, threads, sub_group_size;
-  bool help, races, uninitialized, uniform_writes;
+  const char *global, *local, *offset, *translator, *optimizer, *optimizer_reads, *driver_from;
+  struct words build_options, defines, includes;
+  uint64_t address_bits, llvm, ulps;
+  bool help;
 };
 
-struct parser {
+struct option_parser {
   struct cli *cli;
   const struct cli_syntax *syntax;
   struct typed typed;
   VECTOR(struct cli_option) options;
 };
 
-static void add_options(struct parser *parser, unsigned group, const struct cli_option *options,
-                        size_t count) {
+static void add_options(struct option_parser *parser, unsigned group,
+                        const struct cli_option *options, size_t count) {
   for (size_t i = 0; i < count && (!group || (parser->syntax->groups & group)); i++)
     VECTOR_PUSH(parser->cli->arena, &parser->options, options[i]);
 }
 
-static void add_program_options(struct parser *parser) {
+static void add_program_options(struct option_parser *parser) {
   struct cli *cli = parser->cli;
   struct typed *typed = &parser->typed;
   const struct cli_option launch[] = {
@@ -59,53 +60,38 @@ static void add_program_options(struct parser *parser) {
       {"translator", "COMMAND", "a program with llvm-spirv's flags", .string = &typed->translator},
       {"llvm", "VERSION", "the LLVM that it reads, if its --version does not say",
        .number = &typed->llvm},
+      {"optimizer", "COMMAND", "check a program that rewrites LLVM IR or SPIR-V",
+       .string = &typed->optimizer},
+      {"optimizer-reads", "llvm|spirv", "which of the two, if its --version does not say",
+       .string = &typed->optimizer_reads},
+      {"driver", "FILE.icd", "check an OpenCL driver", .string = &cli->subject.driver},
+      {"driver-from", "source|spirv", "give the driver only this form",
+       .string = &typed->driver_from},
+      {"ulps", "N", "let floats be off by N units in the last place", .number = &typed->ulps},
   };
   add_options(parser, CLI_LAUNCH, launch, COUNT_OF(launch));
   add_options(parser, CLI_BUILD, build, COUNT_OF(build));
   add_options(parser, CLI_TRANSLATOR, translator, COUNT_OF(translator));
 }
 
-static void add_setting_options(struct parser *parser) {
+static void add_setting_options(struct option_parser *parser) {
   struct cli *cli = parser->cli;
   struct typed *typed = &parser->typed;
-  struct settings *settings = &cli->settings;
-  const struct cli_option checks[] = {
-      {"check", "all|races|uninit", "also find races or uninitialised values",
-       .list = &typed->checks},
-      {"data-races", NULL, "the same as --check races", .flag = &typed->races},
-      {"uninitialized", NULL, "the same as --check uninit", .flag = &typed->uninitialized},
-      {"uniform-writes", NULL, "writes of the same value race too", .flag = &typed->uniform_writes},
-      {"check-api", NULL, "explain each error of the OpenCL API", .flag = &cli->check_api},
-      {"max-errors", "N", "show at most N findings", .number = &cli->max_errors},
-      {"log", "FILE", "write findings there, not to stderr", .string = &cli->log},
-      {"profile", NULL, "show the work done by each source line", .flag = &cli->profile},
-      {"profile-html", "FILE", "write that as a heat map", .string = &cli->profile_page},
-      {"inst-counts", NULL, "count instructions by kind", .flag = &cli->instruction_counts},
-  };
-  const struct cli_option schedule[] = {
-      {"threads", "N", "threads to use; one for each core by default", .number = &typed->threads,
-       .limit = OPTIONS_MAX_THREADS},
-      {"num-threads", "N", "the same as --threads", .number = &typed->threads,
-       .limit = OPTIONS_MAX_THREADS},
-      {"seed", "N", "pick another legal order, the same each time", .number = &settings->seed},
-      {"weak", NULL, "let relaxed loads see stale values", .flag = &settings->weak},
-      {"sub-group-size", "1..64", "work-items in a sub-group", .number = &typed->sub_group_size,
-       .limit = LAUNCH_MAX_SUB_GROUP_SIZE},
-      {"max-steps", "N", "loop iterations before a work-group counts as endless",
-       .number = &settings->step_limit},
-      {"quick", NULL, "run only the first and last work-groups", .flag = &settings->quick,
-       .letter = 'q'},
-  };
+  for (size_t i = 0; i < setting_count; i++) {
+    const struct setting *setting = &setting_table[i];
+    const struct cli_option option = {setting->name, setting->value_name, setting->help,
+                                      .letter = setting->letter, .setting = setting};
+    if (setting->users & parser->syntax->settings)
+      VECTOR_PUSH(cli->arena, &parser->options, option);
+  }
   const struct cli_option always[] = {
       {"json", NULL, "give the result as one JSON object", .flag = &cli->json},
       {"help", NULL, "show this", .flag = &typed->help, .letter = 'h'},
   };
-  add_options(parser, CLI_CHECKS, checks, COUNT_OF(checks));
-  add_options(parser, CLI_SCHEDULE, schedule, COUNT_OF(schedule));
   add_options(parser, 0, always, COUNT_OF(always));
 }
 
-static _Noreturn void print_help(const struct parser *parser) {
+static _Noreturn void print_help(const struct option_parser *parser) {
   struct text text = {0};
   text_format(&text, "%s\noptions:\n", parser->syntax->usage);
   VECTOR_FOR_EACH (option, &parser->options) {
@@ -124,8 +110,19 @@ static _Noreturn void print_help(const struct parser *parser) {
   exit(printed ? STATUS_CLEAN : STATUS_BAD_INPUT);
 }
 
-static void apply(struct arena *arena, const struct cli_option *option, const char *value) {
+static void apply_setting(struct cli *cli, const struct setting *setting, const char *value) {
+  struct error error;
+  const char *label = arena_format(cli->arena, "--%s", setting->name);
+  if (!setting_apply(cli->arena, setting, label, setting->value_name ? value : NULL, &cli->options,
+                     &error))
+    arena_fail(cli->arena, "%s", error.message);
+}
+
+static void apply(struct cli *cli, const struct cli_option *option, const char *value) {
+  struct arena *arena = cli->arena;
   struct error ignored;
+  if (option->setting)
+    apply_setting(cli, option->setting, value);
   if (option->flag)
     *option->flag = true;
   if (option->string)
@@ -138,7 +135,7 @@ static void apply(struct arena *arena, const struct cli_option *option, const ch
     arena_fail(arena, "--%s takes 1 to %" PRIu64 ", not %s", option->name, option->limit, value);
 }
 
-static void read_options(struct parser *parser) {
+static void read_options(struct option_parser *parser) {
   struct cli *cli = parser->cli;
   const size_t count = parser->options.count;
   struct option *names = ARENA_ARRAY(cli->arena, struct option, count + 1);
@@ -162,7 +159,7 @@ static void read_options(struct parser *parser) {
       words_add(cli->arena, &cli->words, optarg);
     for (size_t i = 0; i < count; i++)
       if (names[i].val == code)
-        apply(cli->arena, &parser->options.items[i], optarg);
+        apply(cli, &parser->options.items[i], optarg);
     if (parser->typed.help)
       print_help(parser);
   }
@@ -171,7 +168,9 @@ static void read_options(struct parser *parser) {
 }
 
 unsigned cli_parse_sizes(struct cli *cli, const char *option, const char *text, size_t sizes[3]) {
-  char *rest = arena_string(cli->arena, text);
+  char *rest = arena_try_string(cli->arena, text);
+  if (!rest)
+    return error_out_of_memory(&cli->error);
   unsigned count = 0;
   for (const char *size; (size = strsep(&rest, ",")); count++)
     if (count == 3 ||
@@ -183,7 +182,7 @@ unsigned cli_parse_sizes(struct cli *cli, const char *option, const char *text, 
 }
 
 bool cli_parse_shard(struct cli *cli, const char *text, uint64_t *shard, uint64_t *count) {
-  char *rest = arena_string(cli->arena, text);
+  char *rest = arena_try_string(cli->arena, text);
   const char *first = strsep(&rest, "/");
   if (!rest || !scalar_parse(SCALAR_U64, first, shard, &cli->error) ||
       !scalar_parse(SCALAR_U64, rest, count, &cli->error) || !*count || *shard > *count)
@@ -220,7 +219,7 @@ static void add_build_words(struct text *text, const char *flag, const struct wo
   VECTOR_FOR_EACH (word, words) {
     text_format(text, "%s%s", text->size ? " " : "", flag);
     if (*flag)
-      job_format_word(text, *word);
+      job_quote_word(text, *word);
     else
       text_append_string(text, *word);
   }
@@ -241,7 +240,8 @@ static void make_frontend_options(struct cli *cli, const struct typed *typed) {
   if (typed->address_bits && typed->address_bits != 32 && typed->address_bits != 64)
     arena_fail(cli->arena, "--address-bits takes 32 or 64, not %" PRIu64, typed->address_bits);
   frontend->address_32 = typed->address_bits == 32;
-  frontend->marks_lifetimes = cli->settings.checks & CHECK_UNINITIALIZED;
+  frontend->names_members = cli->options.settings.checks & CHECK_UNINITIALIZED;
+  frontend->marks_lifetimes = cli->options.settings.checks & CHECKS_OF_LIFETIMES;
 
   struct text options = {0};
   add_build_words(&options, "-D", &typed->defines);
@@ -255,11 +255,12 @@ static void make_frontend_options(struct cli *cli, const struct typed *typed) {
 }
 
 // A newer LLVM reads our bitcode, but an older one would fail on it and take the blame.
-static unsigned choose_llvm(struct cli *cli, const char *const *translator, unsigned given) {
+static unsigned choose_llvm(struct cli *cli, const char *option, const char *const *translator,
+                            unsigned given) {
   const unsigned own = frontend_llvm_version(&(struct frontend_options){0});
   unsigned named = 0;
   if (!frontend_translator_version(translator, &named, &cli->error))
-    arena_fail(cli->arena, "--translator: %s", cli->error.message);
+    arena_fail(cli->arena, "%s: %s", option, cli->error.message);
   if (given || frontend_has_llvm(named))
     return given ? given : named;
   if (named && named < own)
@@ -268,50 +269,97 @@ static unsigned choose_llvm(struct cli *cli, const char *const *translator, unsi
   return 0;
 }
 
-static void choose_translator(struct cli *cli, const struct typed *typed) {
-  struct frontend_options *frontend = &cli->frontend;
-  if (typed->llvm && !typed->translator)
-    arena_fail(cli->arena, "--llvm needs --translator");
-  if (!typed->translator)
-    return;
+static const char *const *read_command(struct cli *cli, const char *option, const char *text) {
   struct words command = {0};
-  if (access(typed->translator, X_OK) == 0) // a path, perhaps with spaces
-    words_add(cli->arena, &command, typed->translator);
+  if (access(text, X_OK) == 0) // a path, perhaps with spaces
+    words_add(cli->arena, &command, text);
   else
-    words_split(cli->arena, &command, typed->translator);
+    words_split(cli->arena, &command, text);
   if (!command.count)
-    arena_fail(cli->arena, "--translator needs a command");
-  extend_path(cli->arena);
-  frontend->translator = command.items;
-  frontend->llvm_version = choose_llvm(cli, command.items, (unsigned)typed->llvm);
+    arena_fail(cli->arena, "%s needs a command", option);
+  return command.items;
 }
 
-static void make_settings(struct cli *cli, const struct typed *typed) {
-  struct settings *settings = &cli->settings;
-  settings->threads = (unsigned)typed->threads;
-  settings->sub_group_size = (unsigned)typed->sub_group_size;
-  settings->checks = (typed->races ? CHECK_RACES : 0) |
-                     (typed->uninitialized ? CHECK_UNINITIALIZED : 0) |
-                     (typed->uniform_writes ? CHECK_RACES | CHECK_UNIFORM_WRITES : 0);
-  VECTOR_FOR_EACH (list, &typed->checks)
-    if (!driver_options_parse_checks(*list, &settings->checks, &cli->error))
-      arena_fail(cli->arena, "--check: %s", cli->error.message);
+static void choose_translator(struct cli *cli, const struct typed *typed) {
+  struct frontend_options *frontend = &cli->frontend;
+  if (typed->llvm && !typed->translator && !typed->optimizer)
+    arena_fail(cli->arena, "--llvm needs --translator or --optimizer");
+  if (!typed->translator)
+    return;
+  extend_path(cli->arena);
+  frontend->translator = read_command(cli, "--translator", typed->translator);
+  frontend->llvm_version =
+      choose_llvm(cli, "--translator", frontend->translator, (unsigned)typed->llvm);
+}
+
+// Whether the value is the second of the two.
+static bool read_choice(struct cli *cli, const char *option, const char *value, const char *first,
+                        const char *second) {
+  if (strcmp(value, first) != 0 && strcmp(value, second) != 0)
+    arena_fail(cli->arena, "%s takes %s or %s, not '%s'", option, first, second, value);
+  return strcmp(value, second) == 0;
+}
+
+static void choose_optimizer(struct cli *cli, const struct typed *typed) {
+  struct subject *subject = &cli->subject;
+  char version[VERSION_SIZE];
+  if (typed->translator || subject->driver || cli->frontend.optimizes_reverse)
+    arena_fail(cli->arena, "--optimizer is checked by itself, with no --translator, --driver or "
+                           "--optimize-round-trip");
+  subject->optimizer = read_command(cli, "--optimizer", typed->optimizer);
+  if (!version_ask(subject->optimizer, version, &cli->error))
+    arena_fail(cli->arena, "--optimizer: %s", cli->error.message);
+  if (typed->optimizer_reads)
+    subject->optimizer_reads_spirv =
+        read_choice(cli, "--optimizer-reads", typed->optimizer_reads, "llvm", "spirv");
+  else if (strstr(version, "SPIRV-Tools"))
+    subject->optimizer_reads_spirv = true;
+  else if (!strstr(version, "LLVM version"))
+    arena_fail(cli->arena,
+               "--optimizer: %s does not say what it reads; add --optimizer-reads llvm "
+               "or --optimizer-reads spirv",
+               subject->optimizer[0]);
+  if (!subject->optimizer_reads_spirv)
+    cli->frontend.llvm_version =
+        choose_llvm(cli, "--optimizer", subject->optimizer, (unsigned)typed->llvm);
+}
+
+static void choose_subject(struct cli *cli, const struct typed *typed) {
+  struct subject *subject = &cli->subject;
+  if (typed->ulps > SUBJECT_MAX_ULPS)
+    arena_fail(cli->arena, "--ulps takes 0 to %d", SUBJECT_MAX_ULPS);
+  subject->ulps = (unsigned)typed->ulps;
+  if (typed->optimizer_reads && !typed->optimizer)
+    arena_fail(cli->arena, "--optimizer-reads needs --optimizer");
+  if (typed->driver_from && !subject->driver)
+    arena_fail(cli->arena, "--driver-from needs --driver");
+  if (subject->driver && access(subject->driver, R_OK) != 0)
+    arena_fail(cli->arena, "--driver: %s: %s", subject->driver, strerror(errno));
+  if (typed->driver_from) {
+    const bool is_spirv = read_choice(cli, "--driver-from", typed->driver_from, "source", "spirv");
+    subject->skips_form[is_spirv ? DRIVER_FROM_SOURCE : DRIVER_FROM_SPIRV] = true;
+  }
+  if (typed->optimizer)
+    choose_optimizer(cli, typed);
 }
 
 static void parse(void *context) {
-  struct parser *parser = context;
+  struct option_parser *parser = context;
   add_options(parser, 0, parser->syntax->options, parser->syntax->option_count);
   add_program_options(parser);
   add_setting_options(parser);
   read_options(parser);
   make_range(parser->cli, &parser->typed);
-  make_settings(parser->cli, &parser->typed);
   make_frontend_options(parser->cli, &parser->typed);
+  // The cache also holds machine code, which is built far from any options.
+  if (parser->cli->frontend.without_cache && setenv("LOCKSTEP_CACHE", "0", true) != 0)
+    arena_fail(parser->cli->arena, "out of memory");
   choose_translator(parser->cli, &parser->typed);
+  choose_subject(parser->cli, &parser->typed);
 }
 
 bool cli_parse(struct cli *cli, const struct cli_syntax *syntax) {
   struct error error;
-  return arena_guard(cli->arena, parse, &(struct parser){cli, syntax}, &error) ||
+  return arena_guard(cli->arena, parse, &(struct option_parser){cli, syntax}, &error) ||
          error_set(&cli->error, "%s", error.message);
 }

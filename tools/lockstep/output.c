@@ -1,5 +1,6 @@
 // Standard output, and the line of progress on a terminal.
 #include "base/file.h"
+#include "base/printable.h"
 #include "tools/lockstep/cli.h"
 
 #include <stdio.h>
@@ -14,8 +15,26 @@ bool cli_print(struct cli *cli, const struct text *text) {
                       : file_write("-", text->data, text->size, &cli->error);
 }
 
+bool cli_print_lines(struct cli *cli, const struct text *text) {
+  struct text shown = {.failed = text->failed};
+  printable_append_lines(&shown, text_string(text));
+  const bool printed = cli_print(cli, &shown);
+  text_free(&shown);
+  return printed;
+}
+
+// Jansson escapes only the controls below a space. It never splits a character between pieces.
 static int append_json(const char *piece, size_t size, void *text) {
-  text_append(text, piece, size);
+  for (size_t at = 0; at < size;) {
+    const bool is_plain = (unsigned char)piece[at] < 0x7f;
+    const struct character character =
+        is_plain ? (struct character){1} : printable_character(piece + at);
+    if (is_plain || character.is_printable)
+      text_append(text, piece + at, character.size);
+    else
+      text_format(text, "\\u%04x", character.code);
+    at += character.size;
+  }
   return 0;
 }
 
@@ -42,7 +61,10 @@ void cli_progress(const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(line, sizeof line, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "\r%-*s\r", PROGRESS_WIDTH, line);
+  struct text shown = {0};
+  printable_append(&shown, line);
+  fprintf(stderr, "\r%-*s\r", PROGRESS_WIDTH, text_string(&shown));
+  text_free(&shown);
 }
 
 void cli_progress_clear(void) {

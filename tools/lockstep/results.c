@@ -1,7 +1,8 @@
 #include "tools/lockstep/results.h"
 
 #include "base/map.h"
-#include "runtime/report.h"
+#include "base/printable.h"
+#include "report/findings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,9 +54,10 @@ void results_format_view(struct text *text, const struct job *job,
                          const struct job_object *object) {
   const size_t elements = object->size / element_size(object->element);
   const size_t count = job_object_scalar_count(object);
-  if (object->name)
-    text_format(text, "%s (", object->name);
-  else
+  if (object->name) {
+    printable_append(text, object->name);
+    text_append_string(text, " (");
+  } else
     text_format(text, "argument %zu (", job_object_position(job, object));
   if (object->kind != PARAMETER_BUFFER)
     text_format(text, "%s of ", kind_names[object->kind]);

@@ -1,7 +1,7 @@
 // How `run` shows a job's objects once it has run. The caller owns what is returned.
 #pragma once
 
-#include "runtime/job/job.h"
+#include "runner/job/job.h"
 
 #include <jansson.h>
 

@@ -1,14 +1,18 @@
 // lockstep run: loads a program, runs a job on it, and shows the findings and the results.
 #include "tools/lockstep/run.h"
 
-#include "interp/interp.h"
+#include "base/printable.h"
+#include "debugger/trace.h"
 #include "oracle/isolate.h"
 #include "oracle/native.h"
-#include "runtime/print.h"
-#include "runtime/profile.h"
+#include "report/profile.h"
+#include "report/suppressions.h"
+#include "runtime/library/print.h"
 #include "spirv/module.h"
+#include "tools/lockstep/interrupt.h"
 #include "tools/lockstep/meter.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -39,25 +43,48 @@ static const char examples[] =
     "\n"
     "exit status: 0 clean, 1 findings, 2 bad usage or input\n";
 
-static bool is_native(const struct run *run) {
+static bool is_native(const struct run_command *run) {
   return run->engine && strcmp(run->engine, "native") == 0;
 }
 
-static bool wants_profile(const struct cli *cli) {
-  return cli->profile || cli->profile_page || cli->instruction_counts;
+static bool parse_trace(struct run_command *run) {
+  struct cli *cli = run->cli;
+  struct trace *trace = &run->trace;
+  if (!run->traced && (run->traced_lines || run->traces_instructions))
+    return error_set(&cli->error, "--trace-lines and --trace-instructions need --trace");
+  if (!run->traced)
+    return true;
+  cli->frontend.describes_variables |= !run->traces_instructions;
+  if (run->traced_lines) {
+    char *last = arena_try_string(cli->arena, run->traced_lines);
+    const char *first = strsep(&last, "-");
+    if (!first || !scalar_parse(SCALAR_U32, first, &trace->first_line, &cli->error) ||
+        !scalar_parse(SCALAR_U32, last ? last : first, &trace->last_line, &cli->error) ||
+        !trace->first_line || trace->first_line > trace->last_line)
+      return error_set(&cli->error,
+                       "--trace-lines takes a line or a range, such as 12-20, not '%s'",
+                       run->traced_lines);
+  }
+  return cli_parse_sizes(cli, "--trace", run->traced, trace->global_id);
 }
 
-static bool parse(struct run *run) {
+static bool parse(struct run_command *run) {
   struct cli *cli = run->cli;
   const struct cli_option options[] = {
       {"print", "N|NAME", "put only this argument's numbers on stdout", .list = &run->print_keys},
       {"save", "N|NAME=FILE.npy", "save an argument for NumPy", .list = &run->save_settings},
-      {"trace", "X[,Y[,Z]]", "follow this work-item, with its values", .string = &run->traced},
-      {"engine", "interp|native", "native runs machine code, unchecked", .string = &run->engine},
+      {"trace", "X[,Y[,Z]]", "follow this work-item, with what it writes", .string = &run->traced},
+      {"trace-lines", "FIRST[-LAST]", "only on these source lines", .string = &run->traced_lines},
+      {"trace-instructions", NULL, "show each SPIR-V instruction, and not variables",
+       .flag = &run->traces_instructions},
+      {"interactive", NULL, "start in the debugger, at the first line",
+       .flag = &run->is_interactive, .letter = 'i'},
+      {"engine", "interp|native", "native runs LLVM IR, and takes no --check",
+       .string = &run->engine},
   };
   const struct cli_syntax syntax = {
-      usage, examples, CLI_LAUNCH | CLI_BUILD | CLI_TRANSLATOR | CLI_SCHEDULE | CLI_CHECKS, options,
-      COUNT_OF(options)};
+      usage,   examples,          CLI_LAUNCH | CLI_BUILD | CLI_TRANSLATOR,
+      options, COUNT_OF(options), FOR_RUN};
   if (!cli_parse(cli, &syntax))
     return false;
   if (!cli->words.count)
@@ -65,30 +92,31 @@ static bool parse(struct run *run) {
   if (run->engine && !is_native(run) && strcmp(run->engine, "interp") != 0)
     return error_set(&cli->error, "--engine takes interp or native, not '%s'", run->engine);
   if (is_native(run) &&
-      (cli->settings.checks || cli->settings.weak || run->traced || wants_profile(cli)))
+      (cli->options.settings.checks || cli->options.settings.weak || run->traced ||
+       run->is_interactive || run_options_want_profile(&cli->options)))
     return error_set(&cli->error,
-                     "only the interpreter has --check, --weak, --trace and --profile");
-  return !run->traced || cli_parse_sizes(cli, "--trace", run->traced, run->trace.global_id);
+                     "only the interpreter has --check, --weak, --trace, -i and --profile");
+  return parse_trace(run) && (!run->is_interactive || run_suits_debugger(run));
 }
 
-static bool load_interpreted(struct run *run) {
+bool run_find_kernels(struct run_command *run) {
   struct error *error = &run->cli->error;
-  run->program = interp_program_create(run->module, run->source.name, error);
-  for (size_t i = 0; run->program && i < run->job->launches.count; i++) {
-    run->kernels[i] = interp_kernel(run->program, run->job->launches.items[i].kernel_index, error);
+  for (size_t i = 0; i < run->job->launches.count; i++) {
+    const size_t index = run->job->launches.items[i].kernel_index;
+    run->kernels[i] = executable_kernel(&run->executable, index, error);
     if (!run->kernels[i])
       return false;
   }
-  return run->program;
+  return true;
 }
 
-static bool compile_native(struct run *run) {
+static bool compile_native(struct run_command *run) {
   struct cli *cli = run->cli;
   struct source source = run->source;
   struct text bitcode = {0};
   if (source_is_spirv(&source)) // as specialized
-    source = (struct source){FORMAT_SPIRV_BINARY, source.name, run->module->words,
-                             run->module->word_count * sizeof(uint32_t)};
+    source = (struct source){FORMAT_SPIRV_BINARY, source.name, run->executable.module->words,
+                             run->executable.module->word_count * sizeof(uint32_t)};
   run->native = frontend_link(&source, 1, &cli->frontend, &bitcode, &cli->error)
                     ? native_load(&cli->error)
                     : NULL;
@@ -100,7 +128,7 @@ static bool compile_native(struct run *run) {
   return run->native_program;
 }
 
-static bool load_native(struct run *run, const struct signature *signatures) {
+static bool load_native(struct run_command *run, const struct signature *signatures) {
   if (!compile_native(run))
     return false;
   for (size_t i = 0; i < run->job->launches.count; i++) {
@@ -112,62 +140,91 @@ static bool load_native(struct run *run, const struct signature *signatures) {
   return true;
 }
 
-static bool load(struct run *run) {
+static bool load(struct run_command *run) {
   struct cli *cli = run->cli;
   struct job *job = run->job =
       cli_job(cli, cli->words.items[0], cli->words.items + 1, cli->words.count - 1);
-  run->module = job ? cli_load(cli, job, &run->contents, &run->source) : NULL;
-  if (!run->module)
+  if (!job || !cli_load(cli, job, &run->contents, &run->source, &run->executable))
     return false;
   if (!job->launches.count)
     return error_set(&cli->error,
-                     "run needs a launch, such as --global 64; `lockstep inspect %s` "
+                     "%s needs a launch, such as --global 64; `lockstep inspect %s` "
                      "shows the kernels and their arguments",
-                     job->program);
-  struct signature *signatures = NULL;
-  size_t count = 0;
-  if (!signatures_from_module(cli->arena, run->module, &signatures, &count, &cli->error) ||
-      !job_bind(job, signatures, count, &cli->error))
+                     cli->argv[0], job->program);
+  const struct signature *signatures = run->executable.signatures;
+  if (!job_bind(job, signatures, run->executable.kernel_count, &cli->error))
     return false;
-  fputs(text_string(&job->warnings), stderr);
-  run->kernels = ARENA_ARRAY(cli->arena, struct kernel *, job->launches.count);
+  printable_report("%s", text_string(&job->warnings));
+  run->kernels = ARENA_TRY_ARRAY(cli->arena, struct kernel *, job->launches.count);
   if (!run->kernels)
     return error_out_of_memory(&cli->error);
-  return is_native(run) ? load_native(run, signatures) : load_interpreted(run);
+  if (is_native(run))
+    return load_native(run, signatures);
+  return executable_start(&run->executable, &cli->error) && run_find_kernels(run);
 }
 
 static void write_trace(void *context, const char *text) {
   fputs(text, context);
 }
 
-static bool make_model(struct run *run) {
+static bool make_model(struct run_command *run) {
   struct cli *cli = run->cli;
   run->sources = sources_create();
+  run->suppressed = findings_create();
   run->trace.sources = run->sources;
   run->trace.write = write_trace;
   run->trace.context = stderr;
   run->model = (struct launch){
-      .settings = cli->settings,
+      .settings = cli->options.settings,
       .findings = findings_create(),
+      .positions = findings_create(),
       .prints = print_buffer_create(),
-      .profile = wants_profile(cli) ? profile_create() : NULL,
+      .profile = run_options_want_profile(&cli->options) ? profile_create() : NULL,
       .trace = run->traced ? &run->trace : NULL,
   };
-  return (run->sources && run->model.findings && run->model.prints &&
-          (run->model.profile || !wants_profile(cli)) &&
+  if (run->sources && !job_load_sources(run->job, run->sources, &cli->error))
+    return false;
+  return (run->sources && run->suppressed && run->model.findings && run->model.positions &&
+          run->model.prints && (run->model.profile || !run_options_want_profile(&cli->options)) &&
           (run->source.format != FORMAT_OPENCL_C ||
            sources_add(run->sources, run->source.name, run->source.bytes, run->source.size))) ||
          error_out_of_memory(&cli->error);
 }
 
+// A module without source variables has only its instructions to show.
+static bool trace_source(struct run_command *run) {
+  if (!run->traced || run->traces_instructions)
+    return true;
+  const struct debuggee debuggee = run_debuggee(run);
+  run->source_trace = source_trace_create(&debuggee, &run->trace, &run->cli->error);
+  if (!run->source_trace)
+    return false;
+  run->model.probes = source_trace_probes(run->source_trace);
+  return true;
+}
+
+bool run_load(struct run_command *run) {
+  return load(run) && run_plan_output(run) && make_model(run) && trace_source(run);
+}
+
+static void end_if_interrupted(struct run_command *run) {
+  if (*run->model.cancelled)
+    run_write_interruption(run);
+  interrupt_release();
+  if (*run->model.cancelled)
+    raise(SIGINT);
+}
+
 // The device's threads are gone before any file is written, so that no signal finds one of them.
-static bool execute(struct run *run) {
+static bool execute(struct run_command *run) {
   struct cli *cli = run->cli;
   struct device *device = device_create();
   if (!device)
     return error_out_of_memory(&cli->error);
   struct meter meter = {0};
   run->model.groups_done = &meter.groups_done;
+  if (!is_native(run)) // machine code may never look at the flag
+    run->model.cancelled = interrupt_catch();
   meter_start(&meter, run->job, run->kernels);
   const enum launch_outcome outcome =
       job_run(run->job, device, run->kernels, &run->model, &cli->error);
@@ -178,37 +235,44 @@ static bool execute(struct run *run) {
   if (!print_buffer_take(run->model.prints, &run->printed))
     fprintf(stderr, "warning: printf wrote more than %d bytes, and the rest is lost\n",
             PRINT_BUFFER_LIMIT);
+  suppressions_apply(run->suppressions, run->model.findings, run->suppressed, !run->finished);
+  if (run->model.cancelled)
+    end_if_interrupted(run);
   return outcome != LAUNCH_FAILED;
 }
 
-static void release(struct run *run) {
+void run_release(struct run_command *run) {
+  source_trace_destroy(run->source_trace);
   text_free(&run->printed);
   profile_destroy(run->model.profile);
   print_buffer_destroy(run->model.prints);
   if (run->model.findings)
     findings_destroy(run->model.findings);
+  findings_destroy(run->model.positions);
+  findings_destroy(run->suppressed);
+  suppressions_destroy(run->suppressions);
   sources_destroy(run->sources);
   if (run->native)
     run->native->destroy(run->native_program);
-  if (run->program)
-    interp_program_destroy(run->program);
-  spirv_module_destroy(run->module);
+  executable_free(&run->executable);
   text_free(&run->contents);
   job_destroy(run->job);
 }
 
-static enum status run_job(struct run *run) {
-  const bool complete =
-      load(run) && run_plan_output(run) && make_model(run) && execute(run) && run_write_output(run);
-  const enum status status = !complete                             ? STATUS_BAD_INPUT
-                             : findings_count(run->model.findings) ? STATUS_FINDINGS
-                                                                   : STATUS_CLEAN;
-  release(run);
+static enum status run_job(struct run_command *run) {
+  const bool complete = run_load(run) &&
+                        (run->is_interactive ? run_interactively(run) : execute(run)) &&
+                        run_write_output(run);
+  run->has_found_any |= complete && findings_count(run->model.findings);
+  const enum status status = !complete            ? STATUS_BAD_INPUT
+                             : run->has_found_any ? STATUS_FINDINGS
+                                                  : STATUS_CLEAN;
+  run_release(run);
   return status;
 }
 
 struct isolated_run {
-  struct run *run;
+  struct run_command *run;
   struct error *error; // shared with the child
 };
 
@@ -220,10 +284,11 @@ static int run_in_child(void *context) {
 }
 
 static enum status report_crash(struct cli *cli, int signal_number) {
-  const char *message = arena_format(
-      cli->arena, "the kernel crashed in the native engine (%s); the interpreter can say where",
-      strsignal(signal_number));
-  fprintf(stderr, "%s: error: invalid-access: %s\n", cli->words.items[0], message);
+  char message[ERROR_MESSAGE_CAPACITY];
+  snprintf(message, sizeof message,
+           "the kernel crashed in the native engine (%s); the interpreter can say where",
+           strsignal(signal_number));
+  printable_report("%s: error: invalid-access: %s\n", cli->words.items[0], message);
   const bool printed =
       !cli->json ||
       cli_print_json(cli, json_pack("{sssbs[{ssss}]}", "status", "findings", "finished", false,
@@ -232,7 +297,7 @@ static enum status report_crash(struct cli *cli, int signal_number) {
 }
 
 // Machine code may crash, so it runs in a child.
-static enum status run_isolated(struct run *run) {
+static enum status run_isolated(struct run_command *run) {
   struct cli *cli = run->cli;
   struct isolated_run isolated = {run, isolate_share(sizeof(struct error))};
   struct isolate_result result = {PROCESS_EXITED, STATUS_BAD_INPUT};
@@ -248,7 +313,7 @@ static enum status run_isolated(struct run *run) {
 }
 
 enum status run_command(struct cli *cli) {
-  struct run run = {cli};
+  struct run_command run = {cli};
   if (!parse(&run))
     return STATUS_BAD_INPUT;
   return is_native(&run) ? run_isolated(&run) : run_job(&run);

@@ -1,5 +1,37 @@
 #include "tools/lockstep/verdicts.h"
 
+#include "base/printable.h"
+#include "runtime/demangle.h"
+
+#include <string.h>
+
+// The results or the error's message follow it.
+struct packed_header {
+  size_t count;
+  enum diff_verdict verdict;
+  bool is_error;
+};
+
+void verdicts_pack(struct text *packed, const struct verdicts *verdicts) {
+  const struct diff_report *report = &verdicts->report;
+  const struct packed_header header = {report->count, report->verdict, verdicts->error != NULL};
+  text_append(packed, &header, sizeof header);
+  if (verdicts->error)
+    text_append_string(packed, verdicts->error);
+  else
+    text_append(packed, report->results, report->count * sizeof *report->results);
+}
+
+void verdicts_unpack(struct verdicts *verdicts, const struct text *packed) {
+  struct packed_header header;
+  memcpy(&header, packed->data, sizeof header);
+  void *rest = packed->data + sizeof header;
+  if (header.is_error)
+    verdicts->error = rest;
+  else
+    verdicts->report = (struct diff_report){header.verdict, rest, header.count};
+}
+
 void tally_add(struct tally *tally, const struct verdicts *verdicts) {
   tally->errors += verdicts->error != NULL;
   for (size_t i = 0; i < verdicts->report.count; i++) {
@@ -46,14 +78,32 @@ static void format_replay(struct text *text, const struct verdicts *verdicts,
   }
 }
 
+static void format_line(struct text *text, const char *label, const char *string) {
+  if (!*string)
+    return;
+  text_append_string(text, label);
+  printable_append(text, string);
+  text_append_string(text, "\n");
+}
+
+static void format_lines(struct text *text, const char *label, const char *lines) {
+  for (const char *line = lines; *line;) {
+    const size_t length = strcspn(line, "\n");
+    text_append_string(text, label);
+    printable_append_bytes(text, line, length);
+    text_append_string(text, "\n");
+    line += length + (line[length] != '\0');
+  }
+}
+
 static void format_details(struct text *text, const struct verdicts *verdicts,
                            const struct diff_result *result) {
-  if (result->blame)
-    text_format(text, "  blame:  the %s translation\n", diff_blame_name(result->blame));
-  if (*result->place)
-    text_format(text, "  where:  %s\n", result->place);
-  if (*result->clue)
-    text_format(text, "  clue:   %s\n", result->clue);
+  static const char *const culprits[] = {"", "the forward translation", "the reverse translation",
+                                         "the optimiser", "the driver"};
+  format_line(text, "  blame:  ", culprits[result->blame]);
+  format_line(text, "  where:  ", result->place);
+  format_line(text, "  clue:   ", result->clue);
+  format_lines(text, "  assumed ", result->assumed);
   if (result->verdict == DIFF_NOTHING_OBSERVABLE)
     return;
   text_append_string(text, "  replay: ");
@@ -66,31 +116,45 @@ static void format_result(struct text *text, const struct verdicts *verdicts,
   const char *tint = result->verdict == DIFF_AGREE            ? "\033[32m"
                      : diff_verdict_is_fault(result->verdict) ? "\033[1;31m"
                                                               : "\033[33m";
-  const bool is_unsure = result->verdict != DIFF_AGREE && !diff_verdict_is_fault(result->verdict);
-  text_format(text, "%s: %s%s%s%s", *result->kernel ? result->kernel : verdicts->file,
-              colour ? tint : "", is_unsure ? "cannot tell: " : "",
-              diff_verdict_name(result->verdict), colour ? "\033[0m" : "");
+  struct text kernel = {0};
+  demangle_append(&kernel, result->kernel);
+  printable_append(text, kernel.size ? kernel.data : verdicts->file);
+  text_free(&kernel);
+  text_format(text, ": %s%s%s", colour ? tint : "", diff_verdict_name(result->verdict),
+              colour ? "\033[0m" : "");
   if (result->verdict == DIFF_AGREE) {
     text_format(text, " (%u launch%s, %u of %u blocks covered)\n", result->launches_compared,
                 result->launches_compared == 1 ? "" : "es", result->blocks_covered,
                 result->block_count);
+    format_lines(text, "  assumed ", result->assumed);
+    format_lines(text, "  not checked: ", result->unchecked);
   } else {
-    text_format(text, ": %s\n", result->message);
+    text_append_string(text, ": ");
+    printable_append_lines(text, result->message);
+    text_append_string(text, "\n");
     format_details(text, verdicts, result);
   }
 }
 
 void verdicts_format(struct text *text, const struct verdicts *verdicts, bool brief, bool colour) {
-  if (verdicts->error)
-    text_format(text, "%s: unreadable: %s\n", verdicts->file, verdicts->error);
+  if (verdicts->error) {
+    printable_append(text, verdicts->file);
+    text_append_string(text, ": unreadable: ");
+    printable_append_lines(text, verdicts->error);
+    text_append_string(text, "\n");
+  }
   for (size_t i = 0; i < verdicts->report.count; i++) {
     const struct diff_result *result = &verdicts->report.results[i];
-    if (brief && result->verdict == DIFF_AGREE)
+    if (brief && result->verdict == DIFF_AGREE && !*result->unchecked && !*result->assumed)
       continue;
-    if (brief && *result->kernel)
-      text_format(text, "%s: ", verdicts->file);
+    if (brief && *result->kernel) {
+      printable_append(text, verdicts->file);
+      text_append_string(text, ": ");
+    }
     format_result(text, verdicts, result, colour);
   }
+  if (verdicts->reproducer)
+    format_line(text, "reproducer: ", verdicts->reproducer);
 }
 
 // An empty string and a negative number do not apply, and are left out.
@@ -118,8 +182,12 @@ static json_t *result_json(const struct verdicts *verdicts, const struct diff_re
   add_string(object, "argument", result->argument);
   add_number(object, "position", result->position);
   add_number(object, "element", result->element);
+  add_string(object, "expected", result->expected);
+  add_string(object, "found", result->found);
   add_string(object, "place", result->place);
   add_string(object, "clue", result->clue);
+  add_string(object, "assumed", result->assumed);
+  add_string(object, "not_checked", result->unchecked);
   add_string(object, "replay", replay.data);
   add_number(object, "launches", result->launches);
   add_number(object, "launches_compared", result->launches_compared);
@@ -138,6 +206,7 @@ json_t *verdicts_json(const struct verdicts *verdicts) {
   add_string(object, "status",
              verdicts->error ? "error" : diff_verdict_name(verdicts->report.verdict));
   add_string(object, "error", verdicts->error);
+  add_string(object, "reproducer", verdicts->reproducer);
   json_object_set_new(object, "results", results);
   return object;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "oracle/diff.h"
-#include "oracle/junit.h"
+#include "report/junit.h"
 #include "tools/lockstep/cli.h"
 
 struct verdicts {
@@ -10,8 +10,13 @@ struct verdicts {
   const char *command; // that checks the file again
   bool has_launch;     // in that command
   struct diff_report report;
-  const char *error; // why the file could not be checked, or NULL
+  const char *error;      // why the file could not be checked, or NULL
+  const char *reproducer; // the file that --reduce wrote, or NULL
 };
+
+// Carries the report or the error from one process to another. Unpacked, both point into `packed`.
+void verdicts_pack(struct text *packed, const struct verdicts *verdicts);
+void verdicts_unpack(struct verdicts *verdicts, const struct text *packed);
 
 struct tally {
   size_t kernels, errors, counts[DIFF_VERDICT_COUNT];

@@ -26,6 +26,8 @@ struct debug_writer *debug_writer_create(struct arena *arena, struct spirv_build
 // Call these after each OpLabel, and before translating each instruction. They emit the lines too.
 void debug_write_block(struct debug_writer *writer, LLVMBasicBlockRef block);
 void debug_write_instruction(struct debug_writer *writer, LLVMValueRef instruction);
+// After an OpLabel that has no block in LLVM, and so stands before or within that instruction.
+void debug_write_part(struct debug_writer *writer, LLVMValueRef instruction);
 void debug_writer_finish(struct debug_writer *writer); // after the last function
 
 // SPIR-V to LLVM IR.

@@ -1,8 +1,9 @@
 #include "translator/debug/dialect.h"
 
+#include "spirv/grammar.h"
+
 #include "base/vector.h"
 
-#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -29,6 +29,8 @@ enum {
 // The start of the name of a DebugTypedef that stands in for an import.
 #define DEBUG_USING "using "
 #define DEBUG_USING_NAMESPACE "using namespace "
+// The name of a DebugTypeMember that stands in for a DebugTypeInheritance.
+#define DEBUG_BASE_CLASS "base class"
 
 enum debug_vocabulary {
   DEBUG_FLAGS,

@@ -113,7 +113,7 @@ static struct debug_entity *trace(const struct debug_reader *reader, struct debu
     return entity->function;
   entity->is_traced = true;
 
-  const unsigned scope_index = entity->set == SPIRV_SET_DEBUG_SHADER_200 ? 2 : 1;
+  const unsigned scope_index = is_call && debug_call_has_column(reader, entity) ? 2 : 1;
   struct debug_entity *scope =
       is_call ? debug_entity_at(reader, entity, scope_index) : debug_parent(reader, entity);
   struct debug_entity *outer = is_call ? debug_entity_at(reader, entity, scope_index + 1) : NULL;
@@ -142,4 +142,8 @@ struct debug_entity *debug_unit_around(const struct debug_reader *reader,
     entity = debug_parent(reader, entity);
   }
   return reader->first_unit;
+}
+
+bool debug_call_has_column(const struct debug_reader *reader, const struct debug_entity *call) {
+  return call->set == SPIRV_SET_DEBUG_SHADER_200 && !debug_entity_at(reader, call, 1);
 }

@@ -59,6 +59,8 @@ static const char *whole_text(const struct debug_reader *reader,
 static void print_source(struct debug_reader *reader, struct debug_entity *source) {
   print_path(reader, debug_string_at(reader, source, SOURCE_PATH));
   const char *text = whole_text(reader, source), *comment = NULL;
+  if (!*text && source->checksum)
+    text = source->checksum;
   for (const char *next = text; (next = strstr(next, DEBUG_CHECKSUM_PREFIX "CSK_")); next++)
     comment = next;
   if (source->instruction.operand_count > CHECKSUM_DIGITS) {
@@ -199,11 +201,15 @@ static void print_discriminator(struct debug_reader *reader, struct debug_entity
 }
 
 static void print_inlined_at(struct debug_reader *reader, struct debug_entity *call) {
-  const bool has_column = call->set == SPIRV_SET_DEBUG_SHADER_200;
+  const bool has_column = debug_call_has_column(reader, call);
   const struct debug_entity *outer = debug_entity_at(reader, call, 2 + has_column);
+  uint64_t column = 0;
+  if (has_column)
+    column = debug_number_at(reader, call, 1);
+  else
+    spirv_integer_constant(reader->source, call->withheld, &column);
   debug_print(reader, "distinct !DILocation(line: %u, column: %u,",
-              debug_number_at(reader, call, 0),
-              has_column ? short_or_zero(debug_number_at(reader, call, 1)) : 0);
+              debug_number_at(reader, call, 0), short_or_zero(column));
   debug_print_node(reader, "scope: ", debug_entity_at(reader, call, 1 + has_column));
   if (debug_is(outer, DEBUG_OPENCL(DebugInlinedAt)))
     debug_print_node(reader, "inlinedAt: ", outer);

@@ -46,12 +46,18 @@ struct dimensions {
   bool has_lower_bounds; // `count` operands further on, as llvm-spirv writes them
 };
 
-static struct dimensions dimensions_of(const struct debug_entity *array) {
+static bool has_subranges(const struct debug_reader *reader, const struct debug_entity *array) {
+  return debug_is(array, DEBUG_TYPE_ARRAY_DYNAMIC) ||
+         debug_is(debug_entity_at(reader, array, ARRAY_DIMENSIONS), DEBUG_TYPE_SUBRANGE);
+}
+
+static struct dimensions dimensions_of(const struct debug_reader *reader,
+                                       const struct debug_entity *array) {
   const unsigned first =
       ARRAY_DIMENSIONS + (debug_is(array, DEBUG_TYPE_ARRAY_DYNAMIC) ? DYNAMIC_FIELD_COUNT : 0);
   const unsigned total = array->instruction.operand_count,
                  count = total > first ? total - first : 0;
-  const bool is_paired = array->set != SPIRV_SET_DEBUG_SHADER_200 && count % 2 == 0;
+  const bool is_paired = !has_subranges(reader, array) && count % 2 == 0;
   return (struct dimensions){first, is_paired ? count / 2 : count, is_paired};
 }
 
@@ -96,7 +102,7 @@ static uint64_t capacity_of(const struct debug_reader *reader, const struct debu
       capacity *= 2;
     return capacity;
   }
-  const struct dimensions dimensions = dimensions_of(type);
+  const struct dimensions dimensions = dimensions_of(reader, type);
   for (unsigned index = 0; index < dimensions.count; index++)
     capacity *= length_at(reader, type, dimensions.first + index);
   return capacity;
@@ -153,7 +159,7 @@ static void print_subrange(struct debug_reader *reader, struct debug_entity *sub
 }
 
 static void print_dimensions(struct debug_reader *reader, const struct debug_entity *array) {
-  const struct dimensions dimensions = dimensions_of(array);
+  const struct dimensions dimensions = dimensions_of(reader, array);
   for (unsigned index = dimensions.first; index < dimensions.first + dimensions.count; index++) {
     const struct debug_entity *extent = debug_entity_at(reader, array, index);
     if (debug_is(extent, DEBUG_TYPE_SUBRANGE)) {
@@ -185,7 +191,7 @@ static void print_array(struct debug_reader *reader, struct debug_entity *array)
     print_dimensions(reader, array);
     // An array of arrays is one array with more dimensions.
     for (unsigned step = 0; debug_is(base, DEBUG_OPENCL(DebugTypeArray)) && !is_vector(base) &&
-                            base->set != SPIRV_SET_DEBUG_SHADER_200 && step < SPIRV_NESTING_LIMIT;
+                            !has_subranges(reader, base) && step < SPIRV_NESTING_LIMIT;
          step++, base = debug_entity_at(reader, base, ARRAY_BASE))
       print_dimensions(reader, base);
     debug_close(reader, "},");
@@ -388,7 +394,8 @@ void debug_print_template(struct debug_reader *reader, const struct debug_entity
 
 static void print_parameter(struct debug_reader *reader, struct debug_entity *parameter) {
   const struct debug_entity *type = debug_entity_at(reader, parameter, PARAMETER_TYPE);
-  const bool has_value = !debug_entity_at(reader, parameter, PARAMETER_VALUE);
+  const bool has_value =
+      parameter->withheld || !debug_entity_at(reader, parameter, PARAMETER_VALUE);
   debug_print(reader, has_value ? "!DITemplateValueParameter(" : "!DITemplateTypeParameter(");
   print_name(reader, parameter);
   if (debug_is_type(type))
@@ -396,7 +403,9 @@ static void print_parameter(struct debug_reader *reader, struct debug_entity *pa
   else
     debug_print(reader, "type: null,");
   if (has_value)
-    debug_print_constant(reader, "value: ", debug_id_at(parameter, PARAMETER_VALUE));
+    debug_print_constant(reader, "value: ",
+                         parameter->withheld ? parameter->withheld
+                                             : debug_id_at(parameter, PARAMETER_VALUE));
 }
 
 // llvm-spirv 15 has the numbers of these two the wrong way round, so the operands tell them apart.

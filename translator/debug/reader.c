@@ -32,6 +32,9 @@ static void note_neighbours(struct debug_reader *reader, struct neighbours *neig
   case DEBUG_SHADER(DebugBuildIdentifier): neighbours->identifier = entity; break;
   case DEBUG_SHADER(DebugStoragePath): neighbours->path = entity; break;
   case DEBUG_OPENCL(DebugSource):
+    if (neighbours->source && !debug_has_text(reader, neighbours->source) &&
+        debug_id_at(neighbours->source, SOURCE_PATH) == debug_id_at(entity, SOURCE_PATH))
+      entity->checksum = debug_string_at(reader, neighbours->source, SOURCE_TEXT);
     neighbours->source = entity;
     *map_slot(reader->arena, &reader->by_path, debug_id_at(entity, SOURCE_PATH)) =
         (uintptr_t)entity;
@@ -85,6 +88,19 @@ static void restore_import(struct debug_reader *reader, struct debug_entity *ent
   entity->alias = name;
 }
 
+// Likewise for a DebugTypeMember that stands in for a base class.
+static void restore_inheritance(struct debug_reader *reader, struct debug_entity *entity) {
+  enum { OFFSET = NAMED_COLUMN + 1, SIZE, FLAGS };
+  if (!debug_is(entity, DEBUG_OPENCL(DebugTypeMember)) || !spirv_set_is_non_semantic(entity->set) ||
+      strcmp(debug_string_at(reader, entity, NAMED_NAME), DEBUG_BASE_CLASS) != 0)
+    return;
+  const uint32_t operands[] = {debug_id_at(entity, NAMED_TYPE), debug_id_at(entity, OFFSET),
+                               debug_id_at(entity, SIZE), debug_id_at(entity, FLAGS)};
+  entity->number = DEBUG_OPENCL(DebugTypeInheritance);
+  entity->instruction.operands = arena_copy(reader->arena, operands, sizeof operands);
+  entity->instruction.operand_count = COUNT_OF(operands);
+}
+
 static void find_entities(struct debug_reader *reader) {
   const struct spirv_module *source = reader->source;
   struct neighbours neighbours = {0};
@@ -105,6 +121,7 @@ static void find_entities(struct debug_reader *reader) {
       continue;
     struct debug_entity *entity = arena_copy(reader->arena, &found, sizeof found);
     restore_import(reader, entity);
+    restore_inheritance(reader, entity);
     VECTOR_PUSH(reader->arena, &reader->entities, entity);
     *map_slot(reader->arena, &reader->by_id, instruction.result) = (uintptr_t)entity;
     note_neighbours(reader, &neighbours, entity);
@@ -113,15 +130,18 @@ static void find_entities(struct debug_reader *reader) {
 
 // Relating.
 
-// No real pointer to a member has such a second operand.
+// No real pointer to a member has such operands.
 static bool is_link(const struct debug_entity *exact, const struct debug_entity *stand_in) {
   switch (stand_in ? stand_in->number : DEBUG_OPENCL(DebugInfoNone)) {
   case DEBUG_OPENCL(DebugTypeBasic):
   case DEBUG_OPENCL(DebugLexicalBlock):
   case DEBUG_OPENCL(DebugTypeTemplateParameter):
+  case DEBUG_OPENCL(DebugInlinedAt):
   case DEBUG_OPENCL(DebugExpression): return true;
   case DEBUG_OPENCL(DebugTypeArray):
   case DEBUG_OPENCL(DebugTypePointer): return stand_in == exact;
+  case DEBUG_OPENCL(DebugTypeComposite):
+    return debug_is(exact, DEBUG_OPENCL(DebugFunctionDeclaration));
   default: return false;
   }
 }
@@ -130,8 +150,10 @@ static void note_link(struct debug_reader *reader, struct debug_entity *link) {
   struct debug_entity *exact = debug_entity_at(reader, link, LINK_EXACT);
   struct debug_entity *stand_in = debug_entity_at(reader, link, LINK_STAND_IN);
   link->is_link = is_link(exact, stand_in);
-  if (link->is_link)
-    stand_in->exact = exact;
+  if (!link->is_link)
+    return;
+  stand_in->exact = exact;
+  stand_in->withheld = exact ? 0 : debug_id_at(link, LINK_EXACT);
 }
 
 static void note_members(struct debug_reader *reader, struct debug_entity *record) {

@@ -21,9 +21,11 @@ struct debug_entity {
   uint32_t number;
   enum spirv_set set;
 
-  struct debug_entity *exact;             // what a stand-in stands for; see stand_ins.h
-  struct debug_entity *template;          // the DebugTypeTemplate whose target this is
-  struct debug_entity *owner;             // the record that lists it
+  struct debug_entity *exact;    // what a stand-in stands for; see stand_ins.h
+  const char *checksum;          // of a source: the comment that another source of its path holds
+  spirv_id withheld;             // an operand that a link gives it; see stand_ins.h
+  struct debug_entity *template; // the DebugTypeTemplate whose target this is
+  struct debug_entity *owner;    // the record that lists it
   struct debug_entity *entry_point;       // of a function or a unit
   struct debug_entity *identifier, *path; // a unit's split DWARF
   const char *alias;                      // the name of an import, if it is not its first operand
@@ -88,6 +90,7 @@ struct debug_entity *debug_parent(const struct debug_reader *reader,
                                   const struct debug_entity *entity);
 struct debug_entity *debug_function_around(const struct debug_reader *reader,
                                            struct debug_entity *scope); // NULL if it is not local
+bool debug_call_has_column(const struct debug_reader *reader, const struct debug_entity *call);
 struct debug_entity *debug_function_inlined_into(const struct debug_reader *reader,
                                                  struct debug_entity *call);
 struct debug_entity *debug_unit_around(const struct debug_reader *reader,

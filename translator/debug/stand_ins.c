@@ -5,23 +5,23 @@
 enum { ALIAS_LIMIT = 64 };
 
 // What one stands in for is known by a node's address or an expression's id, and by its form.
-enum form { FORM_BASIC, FORM_BLOCK, FORM_NAMESPACE, FORM_PACK, FORM_ADDRESS, FORM_COUNT };
+enum stand_in_form { FORM_BASIC, FORM_BLOCK, FORM_NAMESPACE, FORM_PACK, FORM_ADDRESS, FORM_COUNT };
 
-static spirv_id known(const struct debug_writer *writer, enum form form, uintptr_t exact) {
+static spirv_id known(const struct debug_writer *writer, enum stand_in_form form, uintptr_t exact) {
   return map_get(&writer->stand_ins, (uint64_t)exact * FORM_COUNT + form);
 }
 
-static spirv_id remember(struct debug_writer *writer, enum form form, uintptr_t exact,
+static spirv_id remember(struct debug_writer *writer, enum stand_in_form form, uintptr_t exact,
                          spirv_id stand_in) {
   return *map_slot(writer->arena, &writer->stand_ins, (uint64_t)exact * FORM_COUNT + form) =
              stand_in;
 }
 
 // The link waits until the node itself can be written.
-static spirv_id end_stand_in(struct debug_writer *writer, size_t mark, enum form form,
+static spirv_id end_stand_in(struct debug_writer *writer, size_t mark, enum stand_in_form form,
                              struct debug_node *node) {
   const spirv_id id = debug_end(writer, mark, NULL);
-  debug_add_chore(writer, (struct debug_chore){CHORE_LINK, node, id});
+  debug_defer(writer, (struct debug_deferred){DEFERRED_LINK, node, id});
   return remember(writer, form, (uintptr_t)node, id);
 }
 
@@ -82,6 +82,20 @@ spirv_id debug_pack_stand_in(struct debug_writer *writer, struct debug_node *pac
   debug_push(writer, debug_none(writer));
   debug_push_place(writer, pack);
   return end_stand_in(writer, mark, FORM_PACK, pack);
+}
+
+spirv_id debug_template_stand_in(struct debug_writer *writer, struct debug_node *declaration) {
+  const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeComposite));
+  debug_push_field_string(writer, declaration, "name");
+  debug_push_number(writer, DEBUG_OPENCL(Structure));
+  debug_push_place(writer, declaration);
+  debug_push(writer, debug_scope(writer, NULL));
+  debug_push_field_string(writer, declaration, "linkageName");
+  debug_push(writer, debug_none(writer));
+  debug_push_number(writer, DEBUG_OPENCL(FlagFwdDecl));
+  const spirv_id stand_in = debug_end(writer, mark, NULL);
+  debug_write_link(writer, declaration->id, stand_in);
+  return stand_in;
 }
 
 spirv_id debug_address_stand_in(struct debug_writer *writer, const char *operations) {

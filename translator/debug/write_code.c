@@ -81,12 +81,16 @@ static spirv_id write_inlined_at(struct debug_writer *writer, LLVMMetadataRef lo
                                  spirv_id outer) {
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugInlinedAt));
   debug_push_number(writer, LLVMDILocationGetLine(location));
-  if (writer->is_extended)
+  if (writer->has_extended_operands)
     debug_push_number(writer, LLVMDILocationGetColumn(location));
   debug_push(writer, debug_scope(writer, scope_of(writer, location)));
   if (outer)
     debug_push(writer, outer);
-  return debug_end(writer, mark, NULL);
+  const spirv_id id = debug_end(writer, mark, NULL);
+  if (writer->is_extended && !writer->has_extended_operands)
+    debug_write_link(writer, spirv_constant_u32(writer->builder, LLVMDILocationGetColumn(location)),
+                     id);
+  return id;
 }
 
 // The chain of calls is written from the outermost that is new.
@@ -133,6 +137,10 @@ static void write_line(struct debug_writer *writer, LLVMMetadataRef location) {
   spirv_emit(writer->builder, SpvOpLine, 0, SPIRV_WORDS(path, line, column));
   if (!writer->is_shader)
     return;
+  if (!line && writer->has_stand_ins) { // LLVM's line 0 is no line, and DebugLine counts from 1
+    debug_end_in_code(writer, debug_begin(writer, DEBUG_SHADER(DebugNoLine)));
+    return;
+  }
   const size_t mark = debug_begin(writer, DEBUG_SHADER(DebugLine));
   debug_push(writer, source);
   debug_push_number(writer, line);
@@ -205,7 +213,7 @@ static spirv_id expression_for(struct debug_writer *writer, struct variable_loca
 // Pushes the first value, the expression and the other values. False if any is missing.
 static bool push_values(struct debug_writer *writer, struct variable_location location) {
   const unsigned count = argument_count(location.operations);
-  if (count > 1 && !writer->is_extended)
+  if (count > 1 && !writer->has_extended_operands)
     return false;
   for (unsigned index = 0; !index || index < count; index++) {
     LLVMValueRef operand = value_of(location.record, location.operations, index);
@@ -272,7 +280,7 @@ void debug_write_block(struct debug_writer *writer, LLVMBasicBlockRef block) {
   debug_write_units(writer);
   if (block != LLVMGetEntryBasicBlock(function) || !LLVMGetSubprogram(function))
     return;
-  debug_do_chores(writer);
+  debug_write_deferred(writer);
   struct debug_node *subprogram = debug_node_of(&writer->nodes, LLVMGetSubprogram(function));
   struct debug_node *unit = debug_field_node(&writer->nodes, subprogram, "unit");
   writer->unit = unit ? unit : writer->unit;
@@ -282,6 +290,13 @@ void debug_write_block(struct debug_writer *writer, LLVMBasicBlockRef block) {
   debug_push(writer, debug_entity(writer, subprogram));
   debug_push(writer, writer->id_of(writer->context, function, true));
   debug_end_in_code(writer, mark);
+}
+
+void debug_write_part(struct debug_writer *writer, LLVMValueRef instruction) {
+  if (!writer)
+    return;
+  memset(&writer->current, 0, sizeof writer->current);
+  write_location(writer, LLVMInstructionGetDebugLoc(instruction));
 }
 
 void debug_write_instruction(struct debug_writer *writer, LLVMValueRef instruction) {

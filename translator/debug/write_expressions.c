@@ -6,7 +6,7 @@
 
 enum { OPERAND_LIMIT = 2, DWARF_SIGNED = 5, DWARF_UNSIGNED = 7 };
 
-struct step {
+struct expression_step {
   struct debug_operation operation;
   uint32_t operands[OPERAND_LIMIT];
 };
@@ -30,7 +30,7 @@ static bool parse_operand(const char *text, bool is_signed, uint32_t *word) {
 
 // Returns the text after the step, or NULL if the set cannot express it.
 static const char *parse_step(const struct debug_writer *writer, const char *text,
-                              struct step *step) {
+                              struct expression_step *step) {
   struct debug_operation *operation = &step->operation;
   if (!debug_operation_named(text, strcspn(text, ",)"), operation) ||
       (operation->number > DEBUG_OPENCL(Fragment) && !writer->has_all_operations))
@@ -45,7 +45,7 @@ static const char *parse_step(const struct debug_writer *writer, const char *tex
 }
 
 spirv_id debug_new_expression(struct debug_writer *writer, const char *operations) {
-  struct step step;
+  struct expression_step step;
   for (const char *text = operations; *text != ')';) {
     text = parse_step(writer, text, &step);
     if (!text)

@@ -3,6 +3,7 @@
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -36,18 +37,34 @@ static const char *push_text_piece(struct debug_writer *writer, const char *text
   return text + length;
 }
 
+static const char *checksum_comment(struct debug_writer *writer, const struct debug_node *file) {
+  return arena_format(writer->arena, DEBUG_CHECKSUM_PREFIX "%s:%s",
+                      debug_field_text(file, "checksumkind"),
+                      debug_field_string(&writer->nodes, file, "checksum"));
+}
+
+// Every line must lie within a source's text, if it has one. So a comment that would be all of the
+// text goes in a source of its own, which nothing refers to.
+static void write_checksum_source(struct debug_writer *writer, struct debug_node *file) {
+  const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugSource));
+  debug_push(writer, debug_path(writer, file));
+  debug_push_string(writer, checksum_comment(writer, file));
+  debug_end_shared(writer, mark);
+}
+
 spirv_id debug_write_file(struct debug_writer *writer, struct debug_node *node) {
   const char *checksum = debug_field_string(&writer->nodes, node, "checksum");
   const char *text = writer->is_shader ? debug_field_string(&writer->nodes, node, "source") : "";
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugSource));
   debug_push(writer, debug_path(writer, node));
-  if (*checksum && writer->is_extended) {
+  if (*checksum && writer->has_extended_operands) {
     debug_push_number(writer, debug_word_of(writer, DEBUG_CHECKSUMS, node, "checksumkind", 0));
     debug_push_string(writer, checksum);
+  } else if (*checksum && !*text && writer->has_stand_ins) {
+    write_checksum_source(writer, node);
   } else if (*checksum) {
-    text = arena_format(writer->arena, "%s" DEBUG_CHECKSUM_PREFIX "%s:%s", text,
-                        debug_field_text(node, "checksumkind"), checksum);
-  } else if (*text && writer->is_extended) {
+    text = arena_format(writer->arena, "%s%s", text, checksum_comment(writer, node));
+  } else if (*text && writer->has_extended_operands) {
     debug_push(writer, debug_none(writer));
     debug_push(writer, debug_none(writer));
   }
@@ -155,7 +172,7 @@ static void write_listed(struct debug_writer *writer, struct debug_node *unit, c
     if (debug_node_is(node, "DIGlobalVariableExpression"))
       node = note_expression(writer, node, NULL);
     debug_entity(writer, node);
-    debug_do_chores(writer);
+    debug_write_deferred(writer);
   }
 }
 
@@ -176,7 +193,7 @@ void debug_write_units(struct debug_writer *writer) {
        function = LLVMGetNextFunction(function)) {
     if (LLVMGetSubprogram(function))
       debug_entity(writer, debug_node_of(&writer->nodes, LLVMGetSubprogram(function)));
-    debug_do_chores(writer);
+    debug_write_deferred(writer);
   }
 }
 
@@ -232,8 +249,8 @@ spirv_id debug_write_subprogram(struct debug_writer *writer, struct debug_node *
   const struct debug_list retained = debug_field_list(&writer->nodes, node, "retainedNodes");
   for (size_t index = 0; index < retained.count; index++)
     if (!debug_node_is(retained.items[index], "DILabel"))
-      debug_add_chore(writer, (struct debug_chore){CHORE_ENTITY, retained.items[index]});
-  debug_add_chore(writer, (struct debug_chore){CHORE_TEMPLATE, node});
+      debug_defer(writer, (struct debug_deferred){DEFERRED_ENTITY, retained.items[index]});
+  debug_defer(writer, (struct debug_deferred){DEFERRED_TEMPLATE, node});
   writer->unit = outer_unit;
   return node->id;
 }
@@ -336,6 +353,18 @@ static bool is_whole_global(const struct debug_node *variable) {
                                !strstr(variable->expression, "DW_OP_plus")));
 }
 
+// The constant that the expression stands for, or 0 if it is not one.
+static spirv_id folded_value(struct debug_writer *writer, const char *expression) {
+  char *rest = NULL;
+  if (!text_skip(&expression, "DW_OP_constu, "))
+    return 0;
+  const uint64_t value = strtoull(expression, &rest, 10);
+  if (strncmp(rest, ", DW_OP_stack_value)", strlen(", DW_OP_stack_value)")) != 0)
+    return 0;
+  const spirv_id type = spirv_type_int(writer->builder, value > UINT32_MAX ? 64 : 32);
+  return spirv_constant(writer->builder, type, value);
+}
+
 spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node) {
   // A static member's type may be its own record, which would then list it too early.
   struct debug_node *declaration = debug_field_node(&writer->nodes, node, "declaration");
@@ -345,7 +374,8 @@ spirv_id debug_write_global(struct debug_writer *writer, struct debug_node *node
   debug_push_field_string(writer, node, "linkageName");
   spirv_id storage = is_whole_global(node) ? debug_value_id(writer, node->global) : 0;
   if (!node->global && writer->is_shader && node->expression && *node->expression != ')')
-    storage = debug_expression(writer, node->expression);
+    storage = writer->has_stand_ins ? folded_value(writer, node->expression)
+                                    : debug_expression(writer, node->expression);
   debug_push(writer, storage ? storage : debug_none(writer));
   debug_push_number(writer, debug_flags_of(writer, node));
   if (declaration)

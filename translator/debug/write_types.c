@@ -19,8 +19,9 @@ size_t debug_begin_basic(struct debug_writer *writer, const char *name,
   debug_push_size(writer, debug_field_number(layout, "size"));
   debug_push_number(writer, debug_word_of(writer, DEBUG_ENCODINGS, layout, "encoding",
                                           DEBUG_OPENCL(Unspecified)));
-  if (writer->is_shader)
-    debug_push(writer, debug_none(writer));
+  if (writer->is_shader) // the flags, for which llvm-spirv writes DebugInfoNone
+    debug_push(writer,
+               writer->has_stand_ins ? spirv_constant_u32(writer->builder, 0) : debug_none(writer));
   return mark;
 }
 
@@ -57,7 +58,7 @@ static spirv_id write_pointer(struct debug_writer *writer, struct debug_node *no
   if (storage == SpvStorageClassGeneric && !writer->is_shader)
     spirv_require_capability(writer->builder, SpvCapabilityGenericPointer);
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypePointer));
-  push_base(writer, node);
+  push_type(writer, base_of(writer, node));
   debug_push_number(writer, stands_in ? SpvStorageClassFunction : storage);
   debug_push_number(writer, flags | debug_flags_of(writer, node));
   const spirv_id id = debug_end(writer, mark, node);
@@ -89,7 +90,7 @@ static spirv_id write_member(struct debug_writer *writer, struct debug_node *nod
   struct debug_node *scope = debug_field_node(&writer->nodes, node, "scope");
   // The shader sets tell a member's record only by the record's list.
   if (writer->is_shader)
-    debug_add_chore(writer, (struct debug_chore){CHORE_ENTITY, scope});
+    debug_defer(writer, (struct debug_deferred){DEFERRED_ENTITY, scope});
   else if (node->record && !debug_node_is(scope, "DICompositeType")) // clang gives a block's a file
     debug_push(writer, debug_entity(writer, node->record));
   else
@@ -106,10 +107,17 @@ static spirv_id write_member(struct debug_writer *writer, struct debug_node *nod
 }
 
 static spirv_id write_inheritance(struct debug_writer *writer, struct debug_node *node) {
-  const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeInheritance));
+  // spirv-val takes a shader set's operands for those of OpenCL's, so it rejects them all.
+  const bool as_member = writer->is_shader && writer->has_stand_ins;
+  const size_t mark = debug_begin(writer, as_member ? DEBUG_OPENCL(DebugTypeMember)
+                                                    : DEBUG_OPENCL(DebugTypeInheritance));
+  if (as_member)
+    debug_push_string(writer, DEBUG_BASE_CLASS);
   if (!writer->is_shader)
     debug_push_parent(writer, node);
   debug_push(writer, debug_entity(writer, base_of(writer, node)));
+  if (as_member)
+    debug_push_place(writer, node);
   push_extent(writer, node);
   return debug_end(writer, mark, node);
 }
@@ -161,7 +169,7 @@ spirv_id debug_write_derived(struct debug_writer *writer, struct debug_node *nod
   if (qualifier == NOT_FOUND) // a typedef, or another name for a type, such as a template alias
     return write_typedef(writer, node);
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeQualifier));
-  push_base(writer, node);
+  push_type(writer, base_of(writer, node));
   debug_push_number(writer, qualifier);
   return debug_end(writer, mark, node);
 }
@@ -212,7 +220,9 @@ static void push_count(struct debug_writer *writer, const struct debug_node *sub
           ? needs_lower_bound(subrange) &&
                 strcmp(debug_field_text(subrange, "lowerBound"), "1") != 0
           : is_computed(subrange, "lowerBound") && debug_field_is_number(subrange, "upperBound");
-  const bool is_unknown = would_mislead || !*debug_field_text(subrange, field);
+  const bool is_rejected = writer->has_stand_ins && !writer->is_shader &&
+                           strcmp(debug_field_text(subrange, "count"), "0") == 0;
+  const bool is_unknown = would_mislead || is_rejected || !*debug_field_text(subrange, field);
   if (!is_unknown && !debug_field_is_number(subrange, "upperBound")) {
     push_bound(writer, subrange, field);
     return;
@@ -255,7 +265,7 @@ static spirv_id write_array_of_subranges(struct debug_writer *writer, struct deb
 // array of its own.
 static spirv_id write_array(struct debug_writer *writer, struct debug_node *node) {
   const struct debug_list subranges = debug_field_list(&writer->nodes, node, "elements");
-  if (writer->is_extended)
+  if (writer->has_extended_operands)
     return write_array_of_subranges(writer, node, subranges);
   spirv_id type = debug_entity(writer, base_of(writer, node));
   size_t index = subranges.count ? subranges.count : 1;
@@ -341,7 +351,7 @@ static spirv_id write_record(struct debug_writer *writer, struct debug_node *nod
       elements.items[index]->record = node;
     push_element(writer, elements.items[index]);
   }
-  debug_add_chore(writer, (struct debug_chore){CHORE_TEMPLATE, node});
+  debug_defer(writer, (struct debug_deferred){DEFERRED_TEMPLATE, node});
   return debug_end(writer, mark, node);
 }
 
@@ -369,14 +379,39 @@ static void push_parameters(struct debug_writer *writer, struct debug_list param
   }
 }
 
-// DebugInfoNone makes it a type parameter.
-static spirv_id template_value(struct debug_writer *writer, const struct debug_node *node) {
+static LLVMValueRef template_value(struct debug_writer *writer, const struct debug_node *node) {
   LLVMTypeRef pointer = LLVMPointerType(LLVMInt8TypeInContext(writer->nodes.context), 0);
-  const spirv_id value =
-      debug_value_id(writer, strcmp(debug_field_text(node, "value"), "null") == 0
-                                 ? LLVMConstNull(pointer)
-                                 : debug_field_constant(&writer->nodes, node, "value"));
-  return value ? value : debug_none(writer);
+  return strcmp(debug_field_text(node, "value"), "null") == 0
+             ? LLVMConstNull(pointer)
+             : debug_field_constant(&writer->nodes, node, "value");
+}
+
+// A bool stands in as a byte. DebugInfoNone makes any other parameter a type parameter.
+static spirv_id value_stand_in(struct debug_writer *writer, LLVMValueRef constant) {
+  if (!LLVMIsAConstantInt(constant) || LLVMGetIntTypeWidth(LLVMTypeOf(constant)) != 1)
+    return debug_none(writer);
+  return spirv_constant(writer->builder, spirv_type_int(writer->builder, 8), !LLVMIsNull(constant));
+}
+
+// spirv-val takes only an OpConstant as a value.
+static spirv_id write_parameter(struct debug_writer *writer, struct debug_node *node) {
+  const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeTemplateParameter));
+  debug_push_field_string(writer, node, "name");
+  push_type(writer, debug_field_node(&writer->nodes, node, "type"));
+  LLVMValueRef constant = template_value(writer, node);
+  const spirv_id value = debug_value_id(writer, constant);
+  const bool is_withheld = value && writer->has_stand_ins && !LLVMIsAFunction(constant) &&
+                           (LLVMIsAGlobalValue(constant) ||
+                            spirv_built_definition(writer->builder, value).opcode != SpvOpConstant);
+  if (is_withheld)
+    debug_push(writer, value_stand_in(writer, constant));
+  else
+    debug_push(writer, value ? value : debug_none(writer));
+  debug_push_place(writer, node);
+  const spirv_id id = debug_end(writer, mark, node);
+  if (is_withheld)
+    debug_write_link(writer, value, id);
+  return id;
 }
 
 static spirv_id write_pack(struct debug_writer *writer, struct debug_node *node) {
@@ -390,17 +425,11 @@ static spirv_id write_pack(struct debug_writer *writer, struct debug_node *node)
 spirv_id debug_write_template_parameter(struct debug_writer *writer, struct debug_node *node) {
   if (is_pack(node))
     return write_pack(writer, node);
-  const bool is_template = debug_node_has_tag(node, "DW_TAG_GNU_template_template_param");
-  const size_t mark =
-      debug_begin(writer, is_template ? DEBUG_OPENCL(DebugTypeTemplateTemplateParameter)
-                                      : DEBUG_OPENCL(DebugTypeTemplateParameter));
+  if (!debug_node_has_tag(node, "DW_TAG_GNU_template_template_param"))
+    return write_parameter(writer, node);
+  const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeTemplateTemplateParameter));
   debug_push_field_string(writer, node, "name");
-  if (is_template) {
-    debug_push_field_string(writer, node, "value");
-  } else {
-    push_type(writer, debug_field_node(&writer->nodes, node, "type"));
-    debug_push(writer, template_value(writer, node));
-  }
+  debug_push_field_string(writer, node, "value");
   debug_push_place(writer, node);
   return debug_end(writer, mark, node);
 }
@@ -409,8 +438,11 @@ void debug_write_template(struct debug_writer *writer, struct debug_node *target
   const struct debug_list parameters = debug_field_list(&writer->nodes, target, "templateParams");
   if (!parameters.count)
     return;
+  const bool needs_stand_in = writer->has_stand_ins && debug_node_is(target, "DISubprogram") &&
+                              !(debug_flags_of(writer, target) & DEBUG_OPENCL(FlagIsDefinition));
+  const spirv_id id = needs_stand_in ? debug_template_stand_in(writer, target) : target->id;
   const size_t mark = debug_begin(writer, DEBUG_OPENCL(DebugTypeTemplate));
-  debug_push(writer, target->id);
+  debug_push(writer, id);
   push_parameters(writer, parameters);
   debug_end(writer, mark, NULL);
 }

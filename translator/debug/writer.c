@@ -232,25 +232,40 @@ spirv_id debug_field_entity(struct debug_writer *writer, const struct debug_node
   return debug_entity(writer, debug_field_node(&writer->nodes, node, field));
 }
 
-void debug_add_chore(struct debug_writer *writer, struct debug_chore chore) {
-  VECTOR_PUSH(writer->arena, &writer->chores, chore);
+void debug_defer(struct debug_writer *writer, struct debug_deferred deferred) {
+  VECTOR_PUSH(writer->arena, &writer->deferred, deferred);
 }
 
 spirv_id debug_reserve(struct debug_writer *writer, struct debug_node *node) {
-  debug_add_chore(writer, (struct debug_chore){CHORE_ENTITY, node});
+  debug_defer(writer, (struct debug_deferred){DEFERRED_ENTITY, node});
   return early_id(writer, node);
 }
 
-void debug_do_chores(struct debug_writer *writer) {
-  for (size_t index = 0; index < writer->chores.count; index++) {
-    const struct debug_chore chore = writer->chores.items[index];
-    const spirv_id id = debug_entity(writer, chore.node);
-    if (chore.kind == CHORE_TEMPLATE)
-      debug_write_template(writer, chore.node);
-    if (chore.kind == CHORE_LINK)
-      debug_write_link(writer, id, chore.stand_in);
+void debug_write_deferred(struct debug_writer *writer) {
+  for (size_t index = 0; index < writer->deferred.count; index++) {
+    const struct debug_deferred deferred = writer->deferred.items[index];
+    const spirv_id id = debug_entity(writer, deferred.node);
+    if (deferred.kind == DEFERRED_TEMPLATE)
+      debug_write_template(writer, deferred.node);
+    if (deferred.kind == DEFERRED_LINK)
+      debug_write_link(writer, id, deferred.stand_in);
   }
-  writer->chores.count = 0;
+  writer->deferred.count = 0;
+}
+
+static bool is_c_family(const struct debug_node *unit) {
+  const char *language = debug_field_text(unit, "language");
+  return strstr(language, "DW_LANG_OpenCL") ||
+         (strstr(language, "DW_LANG_C") && !strstr(language, "DW_LANG_Cobol"));
+}
+
+// spirv-val holds version 200 to the rules of version 100. C and C++ can keep them, but other
+// languages need what version 200 adds.
+static bool can_be_valid(const struct debug_writer *writer) {
+  for (size_t index = 0; writer->is_extended && index < writer->units.count; index++)
+    if (!is_c_family(writer->units.items[index]))
+      return false;
+  return writer->set != SPIRV_SET_DEBUG_LEGACY;
 }
 
 struct debug_writer *debug_writer_create(struct arena *arena, struct spirv_builder *builder,
@@ -264,7 +279,6 @@ struct debug_writer *debug_writer_create(struct arena *arena, struct spirv_build
       [DEBUG_FORMAT_SHADER_200] = SPIRV_SET_DEBUG_SHADER_200,
   };
   const enum spirv_set set = sets[options->debug_format];
-  const bool is_validated = set == SPIRV_SET_DEBUG_OPENCL || set == SPIRV_SET_DEBUG_SHADER_100;
   struct debug_writer *writer = ARENA_NEW(arena, struct debug_writer);
   *writer = (struct debug_writer){
       .arena = arena,
@@ -275,7 +289,6 @@ struct debug_writer *debug_writer_create(struct arena *arena, struct spirv_build
       .set = set,
       .is_shader = spirv_set_is_non_semantic(set),
       .is_extended = set == SPIRV_SET_DEBUG_SHADER_200,
-      .has_stand_ins = is_validated && !options->exact_debug_types,
       .avoids_cycles = set != SPIRV_SET_DEBUG_LEGACY && !options->exact_debug_types,
       .has_all_operations = set == SPIRV_SET_DEBUG_SHADER_200 || options->extra_debug_expressions,
       .nodes = {arena, LLVMGetModuleContext(module)},
@@ -291,6 +304,8 @@ struct debug_writer *debug_writer_create(struct arena *arena, struct spirv_build
   for (size_t index = 0; index < count; index++)
     writer->units.items[index] = debug_node_of(&writer->nodes, LLVMValueAsMetadata(units[index]));
   writer->unit = writer->units.items[0];
+  writer->has_stand_ins = !options->exact_debug_types && can_be_valid(writer);
+  writer->has_extended_operands = writer->is_extended && !writer->has_stand_ins;
   return writer;
 }
 
@@ -298,7 +313,7 @@ void debug_writer_finish(struct debug_writer *writer) {
   if (!writer)
     return;
   debug_write_units(writer);
-  debug_do_chores(writer);
+  debug_write_deferred(writer);
   for (LLVMValueRef function = LLVMGetFirstFunction(writer->module); function && writer->is_shader;
        function = LLVMGetNextFunction(function))
     debug_write_entry_point(writer, function);

@@ -7,8 +7,8 @@
 #include "translator/llvm_versions.h"
 
 // Something that is written once the current entity is done, to keep ids defined before use.
-struct debug_chore {
-  enum { CHORE_ENTITY, CHORE_TEMPLATE, CHORE_LINK } kind;
+struct debug_deferred {
+  enum { DEFERRED_ENTITY, DEFERRED_TEMPLATE, DEFERRED_LINK } kind;
   struct debug_node *node;
   spirv_id stand_in;
 };
@@ -26,10 +26,11 @@ struct debug_writer {
   void *context;
 
   enum spirv_set set;
-  bool is_shader;     // numbers are the ids of constants
-  bool is_extended;   // NonSemantic.Shader.DebugInfo.200
-  bool has_stand_ins; // for all that spirv-val rejects, in a set that it knows
-  bool avoids_cycles; // by stand-ins, which spirv-val needs even in a set that it does not know
+  bool is_shader;             // numbers are the ids of constants
+  bool is_extended;           // NonSemantic.Shader.DebugInfo.200
+  bool has_stand_ins;         // for all that spirv-val rejects
+  bool has_extended_operands; // version 200's own layouts, which spirv-val rejects
+  bool avoids_cycles;         // by stand-ins, even where nothing else has one
   bool has_all_operations;
 
   struct debug_nodes nodes;
@@ -37,7 +38,7 @@ struct debug_writer {
   struct debug_node *unit; // the parent of what has none
   struct map stand_ins;
   struct bytes_map expressions; // from their text
-  VECTOR(struct debug_chore) chores;
+  VECTOR(struct debug_deferred) deferred;
   unsigned depth;
   bool has_begun;
 
@@ -76,10 +77,10 @@ spirv_id debug_entity(struct debug_writer *writer, struct debug_node *node);
 spirv_id debug_scope(struct debug_writer *writer, struct debug_node *node); // the unit for NULL
 spirv_id debug_field_entity(struct debug_writer *writer, const struct debug_node *node,
                             const char *field);
-spirv_id debug_reserve(struct debug_writer *writer, struct debug_node *node); // written as a chore
+spirv_id debug_reserve(struct debug_writer *writer, struct debug_node *node); // written later
 void debug_descend(struct debug_writer *writer); // adds one to the depth, which has a limit
-void debug_add_chore(struct debug_writer *writer, struct debug_chore chore);
-void debug_do_chores(struct debug_writer *writer);
+void debug_defer(struct debug_writer *writer, struct debug_deferred deferred);
+void debug_write_deferred(struct debug_writer *writer);
 
 // write_scopes.c
 void debug_write_units(struct debug_writer *writer);

@@ -1,6 +1,6 @@
 // LLVM's annotation strings. Groups in braces, such as {numbanks:2} or {5827:2}, are decorations of
-// SPV_INTEL_fpga_memory_attributes, SPV_INTEL_fpga_memory_accesses and
-// SPV_INTEL_fpga_buffer_location. One string marks SPV_INTEL_fpga_reg. The rest is UserSemantic.
+// the FPGA extensions or of SPV_INTEL_cache_controls. One string marks SPV_INTEL_fpga_reg. The rest
+// is UserSemantic.
 #include "translator/extensions/extensions.h"
 
 #include <ctype.h>
@@ -32,6 +32,8 @@ static const struct group {
     {"word_size", SpvDecorationWordsizeINTEL},
     {"true_dual_port", SpvDecorationTrueDualPortINTEL},
     {"sycl-buffer-location", SpvDecorationBufferLocationINTEL},
+    {"sycl-latency-anchor-id", SpvDecorationLatencyControlLabelINTEL},
+    {"sycl-latency-constraint", SpvDecorationLatencyControlConstraintINTEL},
 };
 
 // The bits of {params:N}, from the lowest. The cache's size is in {cache-size:N}.
@@ -45,7 +47,7 @@ static const struct spirv_entry *entry_of(uint32_t decoration) {
 
 static bool takes_strings(uint32_t decoration) {
   const struct spirv_entry *entry = entry_of(decoration);
-  return entry->operand_count && entry->operands[0].kind == SPIRV_KIND_LITERAL_STRING;
+  return entry && entry->operand_count && entry->operands[0].kind == SPIRV_KIND_LITERAL_STRING;
 }
 
 // To LLVM IR.
@@ -70,7 +72,10 @@ static void spell_group(struct text *text, const struct group *group,
 
 static bool is_annotation(uint32_t kind) {
   return kind == SpvDecorationUserSemantic ||
-         (kind >= SpvDecorationRegisterINTEL && kind <= SpvDecorationBufferLocationINTEL);
+         (kind >= SpvDecorationRegisterINTEL && kind <= SpvDecorationBufferLocationINTEL) ||
+         (kind >= SpvDecorationLatencyControlLabelINTEL &&
+          kind <= SpvDecorationStableKernelArgumentINTEL) ||
+         kind == SpvDecorationCacheControlLoadINTEL || kind == SpvDecorationCacheControlStoreINTEL;
 }
 
 static struct strings strings_of(struct reader *reader, spirv_id id, uint32_t member) {
@@ -178,8 +183,8 @@ static void annotate_members(struct reader *reader, spirv_id type, LLVMValueRef 
 static LLVMValueRef read_decorations(struct reader *reader, spirv_id id, LLVMValueRef value) {
   if (!reader->body.function || !type_is(LLVMTypeOf(value), SORT_POINTER))
     return value;
-  if (reader->at.opcode == SpvOpVariable) {
-    const spirv_id type = reader_pointee(reader, reader->at.type);
+  if (opcode_is_variable(reader->at.opcode) && LLVMIsAAllocaInst(value)) {
+    const spirv_id type = reader_variable_contents(reader, reader->at);
     if (spirv_opcode_of(reader->module, type) == SpvOpTypeStruct)
       annotate_members(reader, type, value);
   }
@@ -199,9 +204,10 @@ static LLVMValueRef read_register(struct reader *reader, int detail) {
 static void read_module(struct reader *reader) {
   VECTOR(LLVMValueRef) entries = {0};
   SPIRV_FOR_EACH (instruction, reader->module, reader->module->all) {
-    LLVMValueRef global = instruction.opcode == SpvOpVariable || instruction.opcode == SpvOpFunction
-                              ? reader->values[instruction.result]
-                              : NULL;
+    LLVMValueRef global =
+        opcode_is_variable(instruction.opcode) || instruction.opcode == SpvOpFunction
+            ? reader->values[instruction.result]
+            : NULL;
     const struct strings strings =
         global ? strings_of(reader, instruction.result, SPIRV_NO_MEMBER) : (struct strings){0};
     VECTOR_FOR_EACH (string, &strings.list) {
@@ -354,7 +360,7 @@ static spirv_id write_register(struct writer *writer, LLVMValueRef subject) {
   return writer_emit_1(writer, SpvOpFPGARegINTEL, writer_type_of(writer, value), value);
 }
 
-static spirv_id write_call(const struct call *call) {
+static spirv_id write_call(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const char *string =
       string_of(writer, call_argument(call, 1), call->count > 4 ? call_argument(call, 4) : NULL);

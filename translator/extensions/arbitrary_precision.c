@@ -39,8 +39,13 @@ static LLVMValueRef read_number(struct reader *reader, size_t index) {
   LLVMValueRef value = reader_operand_of(reader, index, SORT_INTEGER | SORT_POINTER | SORT_SCALAR);
   if (!type_is(LLVMTypeOf(value), SORT_POINTER))
     return value;
-  const spirv_id type = reader_pointee(reader, reader_operand_type(reader, index));
-  return LLVMBuildLoad2(reader->builder, reader_sized_type(reader, type), value, "");
+  LLVMTypeRef type = reader_accessed_type(reader, reader->at.operands[index]);
+  if (!type_is(type, SORT_INTEGER | SORT_SCALAR))
+    reader_fail(reader, "operand %zu does not point to an integer", index + 1);
+  value = LLVMBuildPointerCast(reader->builder, value,
+                               LLVMPointerType(type, LLVMGetPointerAddressSpace(LLVMTypeOf(value))),
+                               "");
+  return LLVMBuildLoad2(reader->builder, type, value, "");
 }
 
 // A fixed-point operation's first literal says whether it is signed.
@@ -58,7 +63,7 @@ static LLVMValueRef read_operation(struct reader *reader, int detail) {
                                                    name_of(reader->arena, opcode),
                                                    type_scalar_bits(type)),
                               .result = type,
-                              .traits = CALL_UNMANGLED | CALL_C_CONVENTION |
+                              .traits = CALL_UNMANGLED | CALL_C_CONVENTION | CALL_GENERIC_RESULT |
                                         (type_scalar_bits(type) > 64 ? CALL_STORES_RESULT : 0)};
   for (size_t i = 0; i < reader->at.operand_count; i++) {
     LLVMValueRef value = is_id(opcode, i) ? read_number(reader, i) : read_literal(reader, i);
@@ -70,7 +75,7 @@ static LLVMValueRef read_operation(struct reader *reader, int detail) {
   return call_emit(reader, &call);
 }
 
-static spirv_id write_number(const struct call *call, unsigned index) {
+static spirv_id write_number(const struct llvm_call *call, unsigned index) {
   struct writer *writer = call->writer;
   LLVMValueRef argument = call_argument(call, index);
   if (!ir_is_pointer(argument))
@@ -82,7 +87,7 @@ static spirv_id write_number(const struct call *call, unsigned index) {
   return writer_emit_1(writer, SpvOpLoad, type, writer_pointer_to(writer, argument, type));
 }
 
-static SpvOp opcode_of(const struct call *call) {
+static SpvOp opcode_of(const struct llvm_call *call) {
   const char *name = call->callee->name;
   if (ir_starts_with(name, "__spirv_")) {
     name += strlen("__spirv_");
@@ -97,14 +102,17 @@ static SpvOp opcode_of(const struct call *call) {
   writer_refuse(call->writer, "InvalidFunctionCall: %s names no instruction", call->callee->name);
 }
 
-static spirv_id write_operation(const struct call *call) {
+static spirv_id write_operation(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const SpvOp opcode = opcode_of(call);
   const struct spirv_entry *entry = spirv_opcode_entry(opcode);
-  writer_need_extension(writer,
-                        is_fixed(opcode) ? "SPV_INTEL_arbitrary_precision_fixed_point"
-                                         : "SPV_INTEL_arbitrary_precision_floating_point",
-                        call->callee->name);
+  const char *extension = is_fixed(opcode) ? "SPV_INTEL_arbitrary_precision_fixed_point"
+                                           : "SPV_INTEL_arbitrary_precision_floating_point";
+  if (!extension_is_allowed(writer, extension))
+    writer_refuse(writer,
+                  "InvalidInstruction: Can't translate llvm instruction:\n%s point instructions "
+                  "can't be translated correctly without enabled %s extension!",
+                  is_fixed(opcode) ? "Fixed" : "Floating", extension);
   const bool is_open = entry->operands[entry->operand_count - 1].quantity == SPIRV_MANY;
   if (is_open ? call->count < entry->operand_count : call->count != entry->operand_count)
     writer_refuse(writer, "InvalidFunctionCall: %s cannot take %u arguments", entry->name,

@@ -3,8 +3,8 @@
 #include "translator/extensions/extensions.h"
 
 static bool is_pointer(struct reader *reader, spirv_id parameter) {
-  return spirv_opcode_of(reader->module, spirv_type_of(reader->module, parameter)) ==
-         SpvOpTypePointer;
+  return opcode_is_pointer(
+      spirv_opcode_of(reader->module, spirv_type_of(reader->module, parameter)));
 }
 
 static const struct spirv_decoration *location_of(struct reader *reader, spirv_id parameter) {

@@ -18,13 +18,13 @@ static LLVMValueRef read_expectation(struct reader *reader, int detail) {
                           INTRINSIC_ARGUMENTS(value, expected));
 }
 
-static spirv_id write_assumption(const struct call *call) {
+static spirv_id write_assumption(const struct llvm_call *call) {
   if (!extension_is_allowed(call->writer, EXTENSION))
     return 0;
   return writer_emit_1(call->writer, SpvOpAssumeTrueKHR, 0, call_value(call, 0));
 }
 
-static spirv_id write_expectation(const struct call *call) {
+static spirv_id write_expectation(const struct llvm_call *call) {
   const spirv_id value = call_value(call, 0);
   if (!extension_is_allowed(call->writer, EXTENSION))
     return value;

@@ -1,6 +1,7 @@
 #include "translator/extensions/extensions.h"
 
 #include "translator/extensions/printed.h"
+#include "translator/to_spirv/pointers.h"
 
 #include <string.h>
 
@@ -21,6 +22,20 @@ static const struct extension *const extensions[] = {
     &extension_shader_clock,
     &extension_variable_length_array,
     &extension_vector_compute,
+    &extension_bfloat16_conversion,
+    &extension_bindless_images,
+    &extension_small_numbers, // which takes conversions of matrices before the next one does
+    &extension_cooperative_matrix,
+    &extension_float_controls2,
+    &extension_function_variants,
+    &extension_gather_scatter,
+    &extension_image_formats,
+    &extension_llvm_operations,
+    &extension_max_error,
+    &extension_maximum_registers,
+    &extension_replicated_composites,
+    &extension_task_sequence,
+    &extension_untyped_pointers,
     &extension_auxiliary_data,
 };
 
@@ -58,6 +73,15 @@ void extensions_read_module(struct reader *reader) {
     (*extension)->read_module(reader);
 }
 
+LLVMValueRef extensions_read_by_type(struct reader *reader) {
+  FOR_EACH_WITH (extension, read_by_type) {
+    LLVMValueRef value = (*extension)->read_by_type(reader);
+    if (value)
+      return value;
+  }
+  return NULL;
+}
+
 const struct call_rule *extensions_call_rule(const char *name) {
   FOR_EACH_WITH (extension, call_rules) {
     for (const struct call_rule *rule = (*extension)->call_rules; rule->prefix; rule++)
@@ -89,7 +113,11 @@ bool extension_is_allowed(const struct writer *writer, const char *name) {
 
 void extension_add(struct writer *writer, enum spirv_kind kind, spirv_id id, const uint32_t *words,
                    size_t count) {
-  if (!writer_is_available(writer, spirv_enumerant(kind, words[0])))
+  const struct spirv_entry *entry = spirv_enumerant(kind, words[0]);
+  if (!entry)
+    writer_refuse(writer, "the %s %u is newer than the SPIRV-Headers of this build",
+                  spirv_kind_name(kind), words[0]);
+  if (!writer_is_available(writer, entry))
     return;
   const size_t mark = spirv_mark(writer->builder);
   spirv_push(writer->builder, id);
@@ -98,7 +126,17 @@ void extension_add(struct writer *writer, enum spirv_kind kind, spirv_id id, con
                       kind == SPIRV_KIND_DECORATION ? SpvOpDecorate : SpvOpExecutionMode, 0, mark);
 }
 
-spirv_id extension_call_as_function(const struct call *call) {
+const char *extension_conversion_modifiers(struct reader *reader) {
+  const spirv_id id = reader->at.result;
+  const bool saturates = spirv_decoration(reader->module, id, SpvDecorationSaturatedConversion);
+  const struct spirv_decoration *rounding =
+      spirv_decoration(reader->module, id, SpvDecorationFPRoundingMode);
+  return arena_format(
+      reader->arena, "%s%s%s", saturates ? "_sat" : "", rounding ? "_" : "",
+      rounding ? builtin_rounding_names[reader_rounding_mode(reader, rounding->operands[0])] : "");
+}
+
+spirv_id extension_call_as_function(const struct llvm_call *call) {
   if (call->first)
     writer_refuse(call->writer, "InvalidFunctionCall: %s names no instruction", call->callee->name);
   return writer_call_function(call->writer, call->instruction,
@@ -117,8 +155,8 @@ static spirv_id write_argument(struct writer *writer, LLVMValueRef call, unsigne
   for (size_t i = 0; i < COUNT_OF(typed); i++) {
     LLVMAttributeRef attribute = extension_argument_attribute(call, index, typed[i]);
     if (attribute)
-      return writer_pointer_to(writer, LLVMGetOperand(call, index),
-                               writer_type(writer, LLVMGetTypeAttributeValue(attribute)));
+      return writer_typed_pointer_to(writer, LLVMGetOperand(call, index),
+                                     writer_type(writer, LLVMGetTypeAttributeValue(attribute)));
   }
   return writer_operand(writer, call, index);
 }
@@ -159,11 +197,17 @@ void extension_set_variable_attribute(struct reader *reader, LLVMValueRef variab
   VECTOR_PUSH(reader->arena, &attributes->list, (struct printed_attribute){name, value});
 }
 
+bool extensions_copy_module(const struct spirv_module *module,
+                            const struct translator_options *options) {
+  return options->preserve_auxiliary_data ||
+         spirv_has_capability(module, SpvCapabilityVectorComputeINTEL);
+}
+
 void extensions_finish_reading(struct reader *reader) {
-  if (!reader->variable_attributes.count)
+  if (!reader->variable_attributes.count && reader->context == reader->final_context)
     return;
-  LLVMModuleRef copy =
-      printed_add_attributes(reader->arena, reader->output, &reader->variable_attributes);
+  LLVMModuleRef copy = printed_add_attributes(reader->arena, reader->output, reader->final_context,
+                                              &reader->variable_attributes);
   if (!copy)
     reader_fail(reader, "LLVM cannot give the variables their attributes");
   LLVMDisposeModule(reader->output);

@@ -24,12 +24,30 @@ static void read_argument_attributes(struct reader *reader, LLVMValueRef call) {
   }
 }
 
+// An untyped pointer is to a function that takes what it is given.
+static LLVMTypeRef callee_type(struct reader *reader) {
+  const spirv_id pointer = reader_operand_type(reader, 0);
+  if (spirv_opcode_of(reader->module, pointer) != SpvOpTypeUntypedPointerKHR)
+    return reader_pointee_type(reader, pointer);
+  const unsigned count = reader->at.operand_count - 1;
+  LLVMTypeRef *parameters = ARENA_ARRAY(reader->arena, LLVMTypeRef, count);
+  for (unsigned i = 0; i < count; i++)
+    parameters[i] = LLVMTypeOf(reader_operand(reader, 1 + i));
+  LLVMTypeRef result = reader_result_type(reader);
+  if (LLVMGetTypeKind(result) == LLVMFunctionTypeKind)
+    reader_fail(reader, "the result cannot be a function");
+  return LLVMFunctionType(result, parameters, count, false);
+}
+
 static LLVMValueRef read_call(struct reader *reader, int detail) {
   (void)detail;
   LLVMValueRef callee = reader_operand_of(reader, 0, SORT_POINTER | SORT_SCALAR);
-  LLVMTypeRef type = reader_pointee_type(reader, reader_operand_type(reader, 0));
+  LLVMTypeRef type = callee_type(reader);
   if (LLVMGetTypeKind(type) != LLVMFunctionTypeKind)
     reader_fail(reader, "the pointer is not to a function");
+  callee = LLVMBuildPointerCast(
+      reader->builder, callee,
+      LLVMPointerType(type, LLVMGetPointerAddressSpace(LLVMTypeOf(callee))), "");
   // An opaque pointer needs no cast to be called as any type.
   if (LLVMIsABitCastInst(callee) && LLVMTypeOf(LLVMGetOperand(callee, 0)) == LLVMTypeOf(callee))
     callee = LLVMGetOperand(callee, 0);

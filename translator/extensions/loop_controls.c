@@ -75,15 +75,15 @@ static void join_group(struct reader *reader, LLVMValueRef address, LLVMMetadata
   reader_attach(reader, address, INDEX_GROUP, group);
 }
 
-struct dependency {
+struct loop_dependency {
   spirv_id array;
   uint32_t distance, position;
   LLVMMetadataRef group;
 };
 
 static int by_distance(const void *left, const void *right) {
-  const struct dependency *first = left;
-  const struct dependency *second = right;
+  const struct loop_dependency *first = left;
+  const struct loop_dependency *second = right;
   if (first->distance != second->distance)
     return first->distance < second->distance ? -1 : 1;
   return first->position < second->position ? -1 : 1;
@@ -95,10 +95,13 @@ static void mark_accesses(struct reader *reader, struct spirv_range body,
   SPIRV_FOR_EACH (instruction, reader->module, body) {
     if (!reader_is_access_chain(instruction.opcode))
       continue;
-    struct spirv_instruction base = spirv_definition(reader->module, instruction.operands[0]);
+    struct spirv_instruction base =
+        spirv_definition(reader->module, reader_chain_base(instruction));
     if (base.opcode == SpvOpBitcast && !map_get(groups, base.result))
       base = spirv_definition(reader->module, base.operands[0]);
     if (base.opcode == SpvOpLoad && !map_get(groups, base.result))
+      base = spirv_definition(reader->module, base.operands[0]);
+    if (base.opcode == SpvOpBitcast && !map_get(groups, base.result))
       base = spirv_definition(reader->module, base.operands[0]);
     LLVMMetadataRef group = (LLVMMetadataRef)(uintptr_t)map_get(groups, base.result);
     LLVMValueRef address = reader->values[instruction.result];
@@ -118,11 +121,12 @@ static uint64_t *group_slot(struct reader *reader, struct bytes_map *groups, spi
 
 static void read_dependencies(struct reader *reader, struct loop_hints *hints) {
   const uint32_t count = reader_next_loop_operand(reader, hints);
-  VECTOR(struct dependency) arrays = {0};
+  VECTOR(struct loop_dependency) arrays = {0};
   struct bytes_map by_place = {0};
   struct map by_id = {0};
   for (uint32_t i = 0; i < count; i++) {
-    struct dependency array = {.array = reader_next_loop_operand(reader, hints), .position = i};
+    struct loop_dependency array = {.array = reader_next_loop_operand(reader, hints),
+                                    .position = i};
     array.distance = reader_next_loop_operand(reader, hints);
     uint64_t *slot = group_slot(reader, &by_place, array.array);
     if (!*slot) {

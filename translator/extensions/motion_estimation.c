@@ -108,7 +108,7 @@ static spirv_id convert(struct writer *writer, spirv_id value, const char *from,
 }
 
 // An ime, ref or sic function with no instruction wraps the mce one of the same name.
-static spirv_id write_wrapper(const struct call *call, spirv_id *operands, size_t count) {
+static spirv_id write_wrapper(const struct llvm_call *call, spirv_id *operands, size_t count) {
   struct writer *writer = call->writer;
   const char *stage = call->callee->name + strlen(OPENCL_PREFIX);
   const SpvOp opcode = opcode_named(
@@ -128,7 +128,7 @@ static spirv_id write_wrapper(const struct call *call, spirv_id *operands, size_
   return sets ? convert(writer, result, "mce", stage, type) : result;
 }
 
-static spirv_id write_operation(const struct call *call) {
+static spirv_id write_operation(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   spirv_id *operands = ARENA_ARRAY(writer->arena, spirv_id, call->count);
   size_t count = 0;

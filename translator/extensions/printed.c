@@ -112,7 +112,7 @@ static void write_string(struct text *text, const char *string) {
 }
 
 LLVMModuleRef printed_add_attributes(struct arena *arena, LLVMModuleRef module,
-                                     const struct map *attributes) {
+                                     LLVMContextRef context, const struct map *attributes) {
   const char *printed = keep_message(arena, LLVMPrintModuleToString(module));
   struct text text = {0};
   LLVMValueRef variable = LLVMGetFirstGlobal(module);
@@ -132,7 +132,7 @@ LLVMModuleRef printed_add_attributes(struct arena *arena, LLVMModuleRef module,
   }
   LLVMModuleRef copy = NULL;
   if (!text.failed)
-    LLVMParseIRInContext(LLVMGetModuleContext(module),
+    LLVMParseIRInContext(context,
                          LLVMCreateMemoryBufferWithMemoryRange(text.data, text.size, "", true),
                          &copy, NULL);
   text_free(&text);

@@ -34,7 +34,7 @@ struct printed_module {
 struct printed_module printed_module(struct arena *arena, LLVMModuleRef module);
 
 // A copy of the module with attributes added to its variables, or NULL if LLVM refuses it.
-// `attributes` is as variable_attributes above. The caller disposes of both modules. The copy's
-// structs have numbers added to their names, which the context keeps for the first module's.
+// `attributes` is as variable_attributes above. The caller disposes of both modules. The copy is
+// made in `context`. If that is the module's own, its structs get numbers added to their names.
 LLVMModuleRef printed_add_attributes(struct arena *arena, LLVMModuleRef module,
-                                     const struct map *attributes);
+                                     LLVMContextRef context, const struct map *attributes);

@@ -24,7 +24,7 @@ static LLVMValueRef read_clock(struct reader *reader, int detail) {
   return call_emit(reader, &call);
 }
 
-static spirv_id write_clock(const struct call *call) {
+static spirv_id write_clock(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const bool is_split = ir_components(call->result);
   for (SpvScope scope = SpvScopeDevice; scope < COUNT_OF(scopes); scope++)

@@ -3,11 +3,13 @@
 
 static const char EXTENSION[] = "SPV_INTEL_variable_length_array";
 
-static LLVMValueRef read_array(struct reader *reader, int detail) {
-  (void)detail;
-  LLVMTypeRef element = reader_sized_type(reader, reader_pointee(reader, reader->at.type));
-  LLVMValueRef length = reader_operand_of(reader, 0, SORT_INTEGER | SORT_SCALAR);
-  return reader_align_variable(reader, LLVMBuildArrayAlloca(reader->builder, element, length, ""));
+static LLVMValueRef read_array(struct reader *reader, int is_untyped) {
+  LLVMTypeRef element = reader_sized_type(
+      reader, is_untyped ? reader->at.operands[0] : reader_pointee(reader, reader->at.type));
+  LLVMValueRef length = reader_operand_of(reader, is_untyped ? 1 : 0, SORT_INTEGER | SORT_SCALAR);
+  LLVMValueRef array =
+      reader_align_variable(reader, LLVMBuildArrayAlloca(reader->builder, element, length, ""));
+  return is_untyped ? reader_byte_pointer(reader, array, SPACE_PRIVATE) : array;
 }
 
 static LLVMValueRef read_save(struct reader *reader, int detail) {
@@ -31,16 +33,19 @@ spirv_id extensions_write_variable_length_array(struct writer *writer, LLVMValue
                   "InvalidInstruction: Can't translate llvm instruction:\n%s\n"
                   "Translation of dynamic alloca requires %s extension.",
                   ir_describe(writer->arena, alloca), EXTENSION);
-  const spirv_id type =
-      writer_pointer_type(writer, SPACE_PRIVATE, writer_contents_type(writer, alloca));
+  const spirv_id element = writer_contents_type(writer, alloca);
+  const spirv_id type = writer_pointer_type(writer, SPACE_PRIVATE, element);
+  const spirv_id length = writer_operand(writer, alloca, 0);
   const spirv_id array =
-      writer_emit_1(writer, SpvOpVariableLengthArrayINTEL, type, writer_operand(writer, alloca, 0));
+      writer->target.untyped_pointers
+          ? writer_emit_2(writer, SpvOpUntypedVariableLengthArrayINTEL, type, element, length)
+          : writer_emit_1(writer, SpvOpVariableLengthArrayINTEL, type, length);
   spirv_decorate(writer->builder, array,
                  SPIRV_WORDS(SpvDecorationAlignment, LLVMGetAlignment(alloca)));
   return array;
 }
 
-static spirv_id write_stack_call(const struct call *call) {
+static spirv_id write_stack_call(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const bool saves = call->count == 0;
   if (!extension_is_allowed(writer, EXTENSION)) {
@@ -59,7 +64,8 @@ static spirv_id write_stack_call(const struct call *call) {
 }
 
 const struct extension extension_variable_length_array = {
-    .rules = (const struct reader_rule[]){{SpvOpVariableLengthArrayINTEL, read_array},
+    .rules = (const struct reader_rule[]){{SpvOpVariableLengthArrayINTEL, read_array, false},
+                                          {SpvOpUntypedVariableLengthArrayINTEL, read_array, true},
                                           {SpvOpSaveMemoryINTEL, read_save},
                                           {SpvOpRestoreMemoryINTEL, read_restore},
                                           {0}},

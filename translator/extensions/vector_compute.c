@@ -6,12 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum place { ON_FUNCTION = 1, ON_KERNEL = 2, ON_PARAMETER = 4, ON_RESULT = 8, ON_VARIABLE = 16 };
+enum vector_compute_place {
+  ON_FUNCTION = 1,
+  ON_KERNEL = 2,
+  ON_PARAMETER = 4,
+  ON_RESULT = 8,
+  ON_VARIABLE = 16
+};
 
 // The attribute's value is the operand, if there is one. ON_KERNEL is an execution mode.
 static const struct attribute {
   const char *name;
-  enum place places;
+  enum vector_compute_place places;
   uint32_t value;
 } attributes[] = {
     {"VCFunction", ON_FUNCTION, SpvDecorationVectorComputeFunctionINTEL},
@@ -75,7 +81,7 @@ static const char *value_of(struct reader *reader, const struct spirv_decoration
   return found->kind == SpvDecorationSingleElementVectorINTEL ? "0" : "";
 }
 
-static void read_attributes(struct reader *reader, spirv_id id, enum place place,
+static void read_attributes(struct reader *reader, spirv_id id, enum vector_compute_place place,
                             LLVMValueRef function, unsigned index) {
   FOR_EACH_ATTRIBUTE (row, place) {
     const struct spirv_decoration *found =
@@ -148,7 +154,7 @@ static void write_attribute(struct writer *writer, spirv_id id, const struct att
                   1 + spirv_enumerant(kind, row->value)->operand_count);
 }
 
-static void write_attributes(struct writer *writer, spirv_id id, enum place place,
+static void write_attributes(struct writer *writer, spirv_id id, enum vector_compute_place place,
                              LLVMValueRef function, unsigned index) {
   FOR_EACH_ATTRIBUTE (row, place)
     write_attribute(writer, id, row,
@@ -174,7 +180,7 @@ static void write_float_modes(struct writer *writer, LLVMValueRef function, spir
 }
 
 static bool takes_part(struct writer *writer, LLVMValueRef function) {
-  return writer->target.any_vector_length &&
+  return writer->target.vector_compute &&
          extension_attribute(writer->arena, function, LLVMAttributeFunctionIndex, "VCFunction");
 }
 
@@ -198,7 +204,8 @@ static void write_modes(struct writer *writer, LLVMValueRef kernel, spirv_id ent
 }
 
 static void write_module(struct writer *writer) {
-  bool is_used = false;
+  bool is_used = writer->target.vector_compute &&
+                 options_name_extension(writer->options, "SPV_EXT_long_vector");
   IR_FUNCTIONS (function, writer->module)
     is_used |= takes_part(writer, function);
   if (!is_used)

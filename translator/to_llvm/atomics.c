@@ -1,5 +1,6 @@
 // Atomic instructions.
 #include "translator/to_llvm/calls.h"
+#include "translator/to_spirv/ir.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,22 +16,31 @@ static const struct builtin *row_of(enum builtin_family family, SpvOp opcode) {
   return row;
 }
 
-static spirv_id object_type(struct reader *reader) {
-  const spirv_id type = reader_pointee(reader, reader_operand_type(reader, POINTER));
-  if (!type_is(reader_type(reader, type), SORT_INTEGER | SORT_FLOAT | SORT_SCALAR))
+static LLVMTypeRef object_type(struct reader *reader) {
+  LLVMTypeRef type = reader_accessed_type(reader, reader_word(reader, POINTER));
+  if (!type_is(type, SORT_INTEGER | SORT_FLOAT | SORT_SCALAR))
     reader_fail(reader, "the pointer is not to a number");
   return type;
 }
 
 static void add_value(struct reader *reader, struct builtin_call *call, size_t index,
                       unsigned sign) {
-  call_add_number(reader, call,
-                  reader_operand_as(reader, index, reader_type(reader, object_type(reader))), sign);
+  call_add_number(reader, call, reader_operand_as(reader, index, object_type(reader)), sign);
 }
 
-static void add_order(struct reader *reader, struct builtin_call *call, size_t index) {
-  call_add(reader, call, reader_memory_order(reader, reader->at.operands[index]),
-           MANGLED_MEMORY_ORDER);
+// OpenCL C wants an exchange to order at least as much when it succeeds as when it fails.
+static LLVMValueRef order_of(struct reader *reader) {
+  LLVMValueRef order = reader_memory_order(reader, reader->at.operands[SEMANTICS]);
+  uint64_t unequal = 0;
+  if (reader->at.opcode != SpvOpAtomicCompareExchange || !LLVMIsAConstantInt(order) ||
+      !spirv_integer_constant(reader->module, reader->at.operands[UNEQUAL_SEMANTICS], &unequal))
+    return order;
+  const uint64_t success = LLVMConstIntGetZExtValue(order);
+  const uint64_t failure =
+      LLVMConstIntGetZExtValue(reader_memory_order(reader, reader->at.operands[UNEQUAL_SEMANTICS]));
+  const bool are_halves = (success == ORDER_RELEASE && failure == ORDER_ACQUIRE) ||
+                          (success == ORDER_ACQUIRE && failure == ORDER_RELEASE);
+  return reader_i32(reader, are_halves ? ORDER_BOTH : success > failure ? success : failure);
 }
 
 static LLVMValueRef to_generic(struct reader *reader, LLVMValueRef pointer, LLVMTypeRef object) {
@@ -43,29 +53,34 @@ static LLVMValueRef to_generic(struct reader *reader, LLVMValueRef pointer, LLVM
                               text_string(&reader->text));
 }
 
-static LLVMValueRef call_explicit(struct reader *reader) {
+// Where an instruction's scope and order are not constants, each takes a call, so they are made
+// once.
+struct atomic_ordering {
+  LLVMValueRef order, failure, scope;
+};
+
+static LLVMValueRef call_explicit(struct reader *reader, const struct atomic_ordering *ordering) {
   const SpvOp opcode = reader->at.opcode;
   const bool steps = opcode == SpvOpAtomicIIncrement || opcode == SpvOpAtomicIDecrement;
   const SpvOp stepped = opcode == SpvOpAtomicIIncrement ? SpvOpAtomicIAdd : SpvOpAtomicISub;
   const struct builtin *row = row_of(BUILTIN_ATOMIC, steps ? stepped : opcode);
   const unsigned sign = call_mangling(row, 1);
-  const spirv_id type = object_type(reader);
-  LLVMTypeRef object = reader_type(reader, type);
+  LLVMTypeRef object = object_type(reader);
   if (steps && !type_is(object, SORT_INTEGER))
     reader_fail(reader, "the pointer is not to an integer");
 
   char name[CALL_NAME_CAPACITY];
   snprintf(name, sizeof name, "%s_explicit", row->name);
   struct builtin_call call = {.name = name, .result = reader_result_type(reader)};
-  call_add(
-      reader, &call, to_generic(reader, reader_operand(reader, POINTER), object),
-      reader_mangle_pointer(reader, SPACE_GENERIC, type, sign | MANGLE_VOLATILE | MANGLE_ATOMIC));
+  call_add(reader, &call, to_generic(reader, reader_operand(reader, POINTER), object),
+           reader_mangle_pointer_to(reader, SPACE_GENERIC, object,
+                                    sign | MANGLE_VOLATILE | MANGLE_ATOMIC));
   LLVMValueRef found = NULL;
   if (opcode == SpvOpAtomicCompareExchange) {
     found = reader_spill(reader, reader_operand_as(reader, EXPECTED, object));
     LLVMSetValueName(found, "expected");
     call_add(reader, &call, to_generic(reader, found, object),
-             reader_mangle_pointer(reader, SPACE_GENERIC, type, 0));
+             reader_mangle_pointer_to(reader, SPACE_GENERIC, object, 0));
     add_value(reader, &call, DESIRED, 0);
     call.result = reader->i1;
   } else if (steps) {
@@ -73,11 +88,10 @@ static LLVMValueRef call_explicit(struct reader *reader) {
   } else if (reader->at.operand_count > VALUE) {
     add_value(reader, &call, VALUE, sign);
   }
-  add_order(reader, &call, SEMANTICS);
-  if (opcode == SpvOpAtomicCompareExchange)
-    add_order(reader, &call, UNEQUAL_SEMANTICS);
-  call_add(reader, &call, reader_memory_scope(reader, reader->at.operands[SCOPE]),
-           MANGLED_MEMORY_SCOPE);
+  call_add(reader, &call, ordering->order, MANGLED_MEMORY_ORDER);
+  if (ordering->failure)
+    call_add(reader, &call, ordering->failure, MANGLED_MEMORY_ORDER);
+  call_add(reader, &call, ordering->scope, MANGLED_MEMORY_SCOPE);
   LLVMValueRef result = call_emit(reader, &call);
   return found ? LLVMBuildLoad2(reader->builder, object, found, "") : result;
 }
@@ -101,7 +115,7 @@ static LLVMValueRef call_legacy(struct reader *reader) {
       used = substitutes[i];
   const struct builtin *row = row_of(BUILTIN_ATOMIC_LEGACY, used.by);
   const unsigned sign = call_mangling(row, 1);
-  LLVMTypeRef object = reader_type(reader, object_type(reader));
+  LLVMTypeRef object = object_type(reader);
   char name[CALL_NAME_CAPACITY];
   snprintf(name, sizeof name, "%s_%s", object == reader->i64 ? "atom" : "atomic",
            row->name + strlen("atomic_"));
@@ -120,34 +134,74 @@ static LLVMValueRef call_legacy(struct reader *reader) {
                                                   : result;
 }
 
-// OpenCL C 1.2's atomics are relaxed, so fences around one give it its ordering.
-static LLVMValueRef call_legacy_in_order(struct reader *reader) {
-  enum { LOCAL_AND_GLOBAL = 3 };
-  const uint64_t order =
-      LLVMConstIntGetZExtValue(reader_memory_order(reader, reader->at.operands[SEMANTICS]));
-  if (order == ORDER_RELAXED)
-    return call_legacy(reader);
-  LLVMValueRef flags = reader_i32(reader, LOCAL_AND_GLOBAL);
-  LLVMValueRef scope = reader_memory_scope(reader, reader->at.operands[SCOPE]);
-  if (order != ORDER_ACQUIRE)
-    reader_fence(reader, flags, reader_i32(reader, order), scope);
-  LLVMValueRef result = call_legacy(reader);
-  if (order != ORDER_RELEASE)
-    reader_fence(reader, flags, reader_i32(reader, order), scope);
-  return result;
+// The memories that the instruction's semantics name. False if they are not constants.
+static bool find_memories(struct reader *reader, uint64_t *memories) {
+  uint64_t unequal = 0;
+  const bool is_known =
+      spirv_integer_constant(reader->module, reader->at.operands[SEMANTICS], memories) &&
+      (reader->at.opcode != SpvOpAtomicCompareExchange ||
+       spirv_integer_constant(reader->module, reader->at.operands[UNEQUAL_SEMANTICS], &unequal));
+  *memories = (*memories | unequal) &
+              (SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsCrossWorkgroupMemoryMask);
+  return is_known;
 }
 
+// As a mask of semantics, or 0 if a generic pointer hides it.
+static uint64_t memory_of_object(struct reader *reader) {
+  LLVMValueRef object = ir_strip_casts(reader_operand_of(reader, POINTER, SORT_POINTER));
+  const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(object));
+  if (space == SPACE_GENERIC)
+    return 0;
+  return space == SPACE_LOCAL ? SpvMemorySemanticsWorkgroupMemoryMask
+                              : SpvMemorySemanticsCrossWorkgroupMemoryMask;
+}
+
+static bool may_be_shared_between_devices(struct reader *reader) {
+  LLVMValueRef object = ir_strip_casts(reader_operand_of(reader, POINTER, SORT_POINTER));
+  const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(object));
+  return space != SPACE_PRIVATE && space != SPACE_LOCAL;
+}
+
+// OpenCL C 1.2's atomics reach across one device. Those on floats are llvm-spirv's own, and its
+// consumers expect them at every scope.
+static bool has_legacy_form(struct reader *reader, bool takes_floats) {
+  if (reader->options->environment != ENVIRONMENT_CL_1_2)
+    return false;
+  if (!type_is(object_type(reader), SORT_INTEGER))
+    return takes_floats;
+  uint64_t scope = SpvScopeDevice;
+  spirv_integer_constant(reader->module, reader->at.operands[SCOPE], &scope);
+  return scope != SpvScopeCrossDevice || !may_be_shared_between_devices(reader);
+}
+
+// OpenCL C 1.2's atomics order nothing, and later ones only the memory that their object is in.
+// Fences around one order the rest.
 static LLVMValueRef read_atomic(struct reader *reader, int takes_floats) {
+  enum { LOCAL_AND_GLOBAL = 3 };
   if (reader->at.opcode == SpvOpAtomicCompareExchangeWeak) // SPIR-V defines the two alike
     reader->at.opcode = SpvOpAtomicCompareExchange;
   if (!reader_writes_opencl(reader))
     return reader_spirv_builtin(reader, NULL, builtin_of_opcode(reader->at.opcode));
-  uint64_t semantics = 0;
-  if (reader->options->environment == ENVIRONMENT_CL_1_2 &&
-      spirv_integer_constant(reader->module, reader->at.operands[SEMANTICS], &semantics) &&
-      (takes_floats || type_is(reader_type(reader, object_type(reader)), SORT_INTEGER)))
-    return call_legacy_in_order(reader);
-  return call_explicit(reader);
+  uint64_t memories = 0;
+  const bool is_known = find_memories(reader, &memories);
+  const bool is_legacy = is_known && has_legacy_form(reader, takes_floats);
+  struct atomic_ordering ordering = {order_of(reader)};
+  const uint64_t order = is_known ? LLVMConstIntGetZExtValue(ordering.order) : ORDER_SEQUENTIAL;
+  if (is_legacy && order == ORDER_RELAXED)
+    return call_legacy(reader);
+  if (reader->at.opcode == SpvOpAtomicCompareExchange)
+    ordering.failure = reader_memory_order(reader, reader->at.operands[UNEQUAL_SEMANTICS]);
+  ordering.scope = reader_memory_scope(reader, reader->at.operands[SCOPE]);
+
+  const bool is_fenced =
+      order != ORDER_RELAXED && (is_legacy || !is_known || (memories & ~memory_of_object(reader)));
+  LLVMValueRef flags = reader_i32(reader, LOCAL_AND_GLOBAL);
+  if (is_fenced && order != ORDER_ACQUIRE)
+    reader_fence(reader, flags, ordering.order, ordering.scope);
+  LLVMValueRef result = is_legacy ? call_legacy(reader) : call_explicit(reader, &ordering);
+  if (is_fenced && order != ORDER_RELEASE)
+    reader_fence(reader, flags, ordering.order, ordering.scope);
+  return result;
 }
 
 const struct reader_rule reader_atomic_rules[] = {

@@ -26,7 +26,7 @@ LLVMAttributeRef reader_parameter_attribute(struct reader *reader, uint32_t attr
     case SpvFunctionParameterAttributeZext: return reader_attribute(reader, "zeroext", 0);
     case SpvFunctionParameterAttributeSext: return reader_attribute(reader, "signext", 0);
     }
-  } else if (opcode == SpvOpTypePointer) {
+  } else if (opcode_is_pointer(opcode)) {
     switch (attribute) {
     case SpvFunctionParameterAttributeByVal:
       return reader_type_attribute(reader, "byval",
@@ -59,7 +59,7 @@ static void add_parameter_attributes(struct reader *reader, LLVMValueRef functio
     if (attribute)
       LLVMAddAttributeAtIndex(function, index, attribute);
   }
-  if (spirv_opcode_of(reader->module, type) != SpvOpTypePointer)
+  if (!opcode_is_pointer(spirv_opcode_of(reader->module, type)))
     return;
   uint64_t bytes = 0;
   if (reader_decoration_number(reader, id, SpvDecorationAlignment, SpvDecorationAlignmentId,
@@ -67,10 +67,6 @@ static void add_parameter_attributes(struct reader *reader, LLVMValueRef functio
       bytes)
     LLVMAddAttributeAtIndex(function, index,
                             reader_attribute(reader, "align", reader_alignment(reader, bytes)));
-  if (reader_decoration_number(reader, id, SpvDecorationMaxByteOffset, SpvDecorationMaxByteOffsetId,
-                               &bytes) &&
-      bytes)
-    LLVMAddAttributeAtIndex(function, index, reader_attribute(reader, "dereferenceable", bytes));
 }
 
 static void add_control_attributes(struct reader *reader, uint32_t control, LLVMValueRef function) {
@@ -97,6 +93,9 @@ void reader_add_attributes(struct reader *reader, const struct spirv_function *s
                            LLVMValueRef function) {
   const uint32_t *types = spirv_definition(reader->module, source->type).operands;
   add_control_attributes(reader, source->control, function);
+  if (!source->block_count) // see reader_infer_convergence
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            reader_attribute(reader, "convergent", 0));
   add_parameter_attributes(reader, function, LLVMAttributeReturnIndex, source->id, types[0]);
   for (uint32_t i = 0; i < source->parameter_count; i++)
     add_parameter_attributes(reader, function, i + 1, source->parameters[i], types[i + 1]);

@@ -4,7 +4,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
-struct variable {
+struct builtin_variable_use {
   const char *function;
   LLVMTypeRef type;
   LLVMTypeRef part;       // what one call gives: a component, or all of it
@@ -17,7 +17,7 @@ struct position {
   LLVMValueRef component; // further on by that many, or NULL
 };
 
-static LLVMValueRef get_part(struct reader *reader, const struct variable *variable,
+static LLVMValueRef get_part(struct reader *reader, const struct builtin_variable_use *variable,
                              LLVMValueRef index) {
   struct builtin_call call = {
       .name = variable->function, .result = variable->part, .traits = CALL_PURE};
@@ -26,7 +26,7 @@ static LLVMValueRef get_part(struct reader *reader, const struct variable *varia
   return call_emit(reader, &call);
 }
 
-static LLVMValueRef get_whole(struct reader *reader, const struct variable *variable) {
+static LLVMValueRef get_whole(struct reader *reader, const struct builtin_variable_use *variable) {
   if (!variable->index_type)
     return get_part(reader, variable, NULL);
   LLVMValueRef whole = LLVMGetPoison(variable->type);
@@ -35,7 +35,7 @@ static LLVMValueRef get_whole(struct reader *reader, const struct variable *vari
   return whole;
 }
 
-static LLVMValueRef load_at(struct reader *reader, const struct variable *variable,
+static LLVMValueRef load_at(struct reader *reader, const struct builtin_variable_use *variable,
                             struct position position, LLVMTypeRef type) {
   LLVMBuilderRef builder = reader->builder;
   LLVMTargetDataRef layout = LLVMGetModuleDataLayout(reader->output);
@@ -67,7 +67,7 @@ static LLVMValueRef load_at(struct reader *reader, const struct variable *variab
   return load;
 }
 
-static void replace_load(struct reader *reader, const struct variable *variable,
+static void replace_load(struct reader *reader, const struct builtin_variable_use *variable,
                          struct position position, LLVMValueRef load) {
   LLVMPositionBuilderBefore(reader->builder, load);
   LLVMSetCurrentDebugLocation2(reader->builder, LLVMInstructionGetDebugLoc(load));
@@ -82,8 +82,8 @@ static void replace_load(struct reader *reader, const struct variable *variable,
 }
 
 // False if the address is not one that a call can stand for.
-static bool advance(struct reader *reader, const struct variable *variable, LLVMValueRef address,
-                    struct position *position) {
+static bool advance(struct reader *reader, const struct builtin_variable_use *variable,
+                    LLVMValueRef address, struct position *position) {
   LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
   for (int i = 1; i < LLVMGetNumOperands(address); i++) {
     if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind)
@@ -110,7 +110,7 @@ static LLVMOpcode opcode_of(LLVMValueRef user) {
 }
 
 // Gives whether anything still needs the pointer.
-static bool replace_uses(struct reader *reader, const struct variable *variable,
+static bool replace_uses(struct reader *reader, const struct builtin_variable_use *variable,
                          LLVMValueRef pointer, struct position position, unsigned depth) {
   bool is_needed = depth > SPIRV_NESTING_LIMIT;
   for (LLVMUseRef use = is_needed ? NULL : LLVMGetFirstUse(pointer), next; use; use = next) {
@@ -131,18 +131,31 @@ static bool replace_uses(struct reader *reader, const struct variable *variable,
   return is_needed;
 }
 
-static void replace_variable(struct reader *reader, LLVMValueRef global, SpvBuiltIn builtin) {
-  struct variable variable = {.type = LLVMGlobalGetValueType(global)};
-  if (!type_is(variable.type, SORT_INTEGER))
-    reader_fail(reader, "a builtin variable must be an integer or a vector of them");
-  const struct builtin *row = reader_writes_opencl(reader) ? builtin_of_variable(builtin) : NULL;
+// False if the module has taken the function's name.
+static bool name_function(struct reader *reader, struct builtin_variable_use *variable,
+                          SpvBuiltIn builtin, bool as_opencl) {
+  const struct builtin *row = as_opencl ? builtin_of_variable(builtin) : NULL;
   const bool is_mask = builtin >= SpvBuiltInSubgroupEqMask && builtin <= SpvBuiltInSubgroupLtMask;
-  variable.function =
+  variable->function =
       row ? row->name
           : arena_format(reader->arena, "__spirv_BuiltIn%s%s",
                          spirv_enumerant_name(SPIRV_KIND_BUILT_IN, builtin), is_mask ? "KHR" : "");
-  if (type_lanes(variable.type) && !is_mask)
-    variable.index_type = row ? "j" : "i";
+  struct builtin_call call = {.name = variable->function};
+  if (type_lanes(variable->type) && !is_mask) {
+    variable->index_type = row ? "j" : "i";
+    call_add(reader, &call, NULL, variable->index_type);
+  }
+  return !call_name_is_taken(reader, &call);
+}
+
+static void replace_variable(struct reader *reader, LLVMValueRef global, SpvBuiltIn builtin) {
+  struct builtin_variable_use variable = {.type = LLVMGlobalGetValueType(global)};
+  if (!type_is(variable.type, SORT_INTEGER))
+    reader_fail(reader, "a builtin variable must be an integer or a vector of them");
+  const bool as_opencl = reader_writes_opencl(reader);
+  if (!name_function(reader, &variable, builtin, as_opencl) &&
+      !name_function(reader, &variable, builtin, !as_opencl))
+    return;
   variable.part = variable.index_type ? type_scalar(variable.type) : variable.type;
   // A variable whose address escapes stays, as the external that SPV-IR knows.
   if (replace_uses(reader, &variable, global, (struct position){0}, 0))
@@ -159,7 +172,7 @@ void reader_replace_builtin_variables(struct reader *reader) {
     const struct spirv_decoration *builtin =
         spirv_decoration(reader->module, instruction.result, SpvDecorationBuiltIn);
     reader->at = instruction;
-    if (instruction.opcode == SpvOpVariable && builtin && reader->values[instruction.result])
+    if (opcode_is_variable(instruction.opcode) && builtin && reader->values[instruction.result])
       replace_variable(reader, reader->values[instruction.result], builtin->operands[0]);
   }
   LLVMSetCurrentDebugLocation2(reader->builder, NULL);

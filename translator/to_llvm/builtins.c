@@ -48,12 +48,6 @@ static void add_spirv_operand(void *context, struct spirv_instruction instructio
   }
 }
 
-static unsigned convergence(const struct reader *reader) {
-  return strncmp(reader_operation_name(reader), "Subgroup", strlen("Subgroup")) == 0
-             ? CALL_CONVERGENT
-             : 0;
-}
-
 LLVMValueRef reader_spirv_builtin(struct reader *reader, const char *suffix,
                                   const struct builtin *row) {
   char name[CALL_NAME_CAPACITY];
@@ -61,7 +55,6 @@ LLVMValueRef reader_spirv_builtin(struct reader *reader, const char *suffix,
   LLVMTypeRef type = reader_result_type(reader);
   struct spirv_call state = {.reader = reader, .row = row, .call.name = name};
   state.call.result = is_bool_vector(type) ? type_shaped(reader->i8, type) : type;
-  state.call.traits = convergence(reader);
   spirv_visit_operands(reader->module, reader->at, add_spirv_operand, &state);
   LLVMValueRef result = call_emit(reader, &state.call);
   return is_bool_vector(type) ? LLVMBuildTrunc(reader->builder, result, type, "") : result;
@@ -83,8 +76,7 @@ static void add_arguments(struct reader *reader, struct builtin_call *call,
 }
 
 static LLVMValueRef read_plain(struct reader *reader, const struct builtin *row) {
-  struct builtin_call call = {
-      .name = row->name, .result = reader_result_type(reader), .traits = convergence(reader)};
+  struct builtin_call call = {.name = row->name, .result = reader_result_type(reader)};
   add_arguments(reader, &call, row, 0);
   return call_emit(reader, &call);
 }
@@ -179,7 +171,7 @@ static LLVMValueRef read_pipe(struct reader *reader, const struct builtin *row) 
                               .traits = CALL_UNMANGLED | (is_group ? CALL_CONVERGENT : 0)};
   for (size_t i = is_group; i < reader->at.operand_count; i++) {
     LLVMValueRef value = reader_operand(reader, i);
-    if (spirv_opcode_of(reader->module, reader_operand_type(reader, i)) == SpvOpTypePointer)
+    if (opcode_is_pointer(spirv_opcode_of(reader->module, reader_operand_type(reader, i))))
       value = reader_byte_pointer(reader, value, SPACE_GENERIC);
     call_add(reader, &call, value, NULL);
   }

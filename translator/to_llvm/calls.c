@@ -1,11 +1,12 @@
 #include "translator/to_llvm/calls.h"
 
+#include "translator/extensions/extensions.h"
 #include "translator/mangle.h"
 
 #include <string.h>
 
 bool reader_writes_opencl(const struct reader *reader) {
-  return reader->options->environment != ENVIRONMENT_SPV_IR;
+  return (reader->options->environment != ENVIRONMENT_SPV_IR) != reader->uses_other_spelling;
 }
 
 const char *reader_operation_name(const struct reader *reader) {
@@ -25,6 +26,9 @@ static const struct number_names *names_of(LLVMTypeRef type) {
       {64, false, {"long", "ulong"}, {"l", "m"}},   {16, true, {"half", "half"}, {"Dh", "Dh"}},
       {32, true, {"float", "float"}, {"f", "f"}},   {64, true, {"double", "double"}, {"d", "d"}},
   };
+  static const struct number_names bfloat = {16, true, {"DF16b", "DF16b"}, {"DF16b", "DF16b"}};
+  if (ir_is_bfloat(type))
+    return &bfloat;
   const unsigned bits = type_scalar_bits(type);
   const bool is_float = type_is(type, SORT_FLOAT);
   for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -35,7 +39,7 @@ static const struct number_names *names_of(LLVMTypeRef type) {
 
 bool type_is_opencl(LLVMTypeRef type) {
   const unsigned lanes = type_lanes(type);
-  return names_of(type) && !type_is(type, SORT_BOOL) &&
+  return names_of(type) && !type_is(type, SORT_BOOL) && !ir_is_bfloat(type) &&
          (lanes == 0 || (lanes >= 2 && lanes <= 4) || lanes == 8 || lanes == 16);
 }
 
@@ -48,7 +52,9 @@ const char *reader_type_name(struct reader *reader, LLVMTypeRef type, bool is_un
 }
 
 static const char *mangle_number(struct reader *reader, LLVMTypeRef type, bool is_unsigned) {
-  const struct number_names *names = names_of(type);
+  const bool is_int4 = type_scalar_bits(type) == 4 &&
+                       spirv_has_capability(reader->module, SpvCapabilityInt4TypeINTEL);
+  const struct number_names *names = names_of(is_int4 ? reader->i32 : type); // as llvm-spirv does
   const char *scalar = names ? names->mangled[is_unsigned]
                              : arena_format(reader->arena, "D%c%u_", is_unsigned ? 'U' : 'B',
                                             type_scalar_bits(type));
@@ -83,17 +89,28 @@ static const char *mangle_struct(struct reader *reader, spirv_id type) {
 
 static const char *mangled_type(struct reader *reader, spirv_id type, unsigned mangling);
 
-const char *reader_mangle_pointer(struct reader *reader, unsigned space, spirv_id pointee,
+static const char *mangle_pointer(struct reader *reader, unsigned space, const char *inner,
                                   unsigned mangling) {
-  const char *inner =
-      mangling & MANGLE_VOID
-          ? "v"
-          : mangled_type(reader, pointee, mangling & (MANGLE_UNSIGNED | MANGLE_SPIRV));
   const char *qualifier =
       space || !(mangling & MANGLE_SPIRV) ? arena_format(reader->arena, "U3AS%u", space) : "";
   return arena_format(reader->arena, "P%s%s%s%s%s", qualifier,
                       mangling & MANGLE_VOLATILE ? "V" : "", mangling & MANGLE_CONST ? "K" : "",
-                      mangling & MANGLE_ATOMIC ? "U7_Atomic" : "", inner);
+                      mangling & MANGLE_ATOMIC ? "U7_Atomic" : "",
+                      mangling & MANGLE_VOID ? "v" : inner);
+}
+
+const char *reader_mangle_pointer(struct reader *reader, unsigned space, spirv_id pointee,
+                                  unsigned mangling) {
+  return mangle_pointer(reader, space,
+                        mangled_type(reader, pointee, mangling & (MANGLE_UNSIGNED | MANGLE_SPIRV)),
+                        mangling);
+}
+
+const char *reader_mangle_pointer_to(struct reader *reader, unsigned space, LLVMTypeRef pointee,
+                                     unsigned mangling) {
+  LLVMTypeRef number = type_scalar_bits(pointee) ? pointee : reader->i8;
+  return mangle_pointer(reader, space, mangle_number(reader, number, mangling & MANGLE_UNSIGNED),
+                        mangling);
 }
 
 static const char *mangle_type(struct reader *reader, spirv_id type, unsigned mangling) {
@@ -102,6 +119,11 @@ static const char *mangle_type(struct reader *reader, spirv_id type, unsigned ma
   LLVMTypeRef translated = reader_type(reader, type);
   if (handle_type_is(definition.opcode))
     return mangle_handle(reader, type, mangling);
+  if (definition.opcode == SpvOpTypeCooperativeMatrixKHR)
+    return extensions_mangle_matrix(reader, translated);
+  if (definition.opcode == SpvOpTypeUntypedPointerKHR)
+    return reader_mangle_pointer_to(reader, LLVMGetPointerAddressSpace(translated), reader->i8,
+                                    mangling);
   if (type_scalar_bits(translated))
     return mangle_number(reader, translated, mangling & MANGLE_UNSIGNED);
   if (definition.opcode == SpvOpTypeStruct || definition.opcode == SpvOpTypeOpaque)
@@ -125,6 +147,10 @@ static const char *mangled_type(struct reader *reader, spirv_id type, unsigned m
     *map_slot(reader->arena, &reader->mangled_types, key) = (uintptr_t)mangled;
   }
   return mangled;
+}
+
+const char *reader_mangled_suffix(struct reader *reader) {
+  return arena_format(reader->arena, "_R%s", mangled_type(reader, reader->at.type, MANGLE_SPIRV));
 }
 
 unsigned call_mangling(const struct builtin *row, size_t parameter) {
@@ -161,10 +187,18 @@ void call_add_id(struct reader *reader, struct builtin_call *call, spirv_id id, 
   LLVMValueRef value = reader_value(reader, id);
   if (strncmp(call->name, "__spirv_", strlen("__spirv_")) == 0)
     mangling |= MANGLE_SPIRV;
-  call_add(reader, call, value,
-           LLVMIsAFunction(value)
-               ? "Pv"
-               : mangled_type(reader, spirv_type_of(reader->module, id), mangling));
+  const spirv_id type = spirv_type_of(reader->module, id);
+  if (spirv_opcode_of(reader->module, type) != SpvOpTypeUntypedPointerKHR ||
+      LLVMIsAFunction(value)) {
+    call_add(reader, call, value,
+             LLVMIsAFunction(value) ? "Pv" : mangled_type(reader, type, mangling));
+    return;
+  }
+  const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(value));
+  LLVMTypeRef accessed = reader_accessed_type(reader, id);
+  if (type_scalar_bits(accessed))
+    value = LLVMBuildPointerCast(reader->builder, value, LLVMPointerType(accessed, space), "");
+  call_add(reader, call, value, reader_mangle_pointer_to(reader, space, accessed, mangling));
 }
 
 void call_add_operand(struct reader *reader, struct builtin_call *call, size_t index,
@@ -176,10 +210,20 @@ static void add_function_attribute(struct reader *reader, LLVMValueRef function,
   LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, reader_attribute(reader, name, 0));
 }
 
+// Whether the current instruction is one that several work-items execute together.
+static bool is_collective(const struct reader *reader) {
+  static const char *const words[] = {"Group", "Subgroup", "NamedBarrier", "CooperativeMatrix",
+                                      "JointMatrix"};
+  for (size_t i = 0; i < COUNT_OF(words); i++)
+    if (strncmp(reader_operation_name(reader), words[i], strlen(words[i])) == 0)
+      return true;
+  return false;
+}
+
 static LLVMValueRef declare(struct reader *reader, const struct builtin_call *call,
                             const char *symbol, LLVMTypeRef type) {
   LLVMValueRef function = LLVMGetNamedFunction(reader->output, symbol);
-  if (function && LLVMGlobalGetValueType(function) == type &&
+  if (function && !reader_exports(reader, symbol) && LLVMGlobalGetValueType(function) == type &&
       LLVMGetLinkage(function) == LLVMExternalLinkage &&
       LLVMGetFunctionCallConv(function) == LLVMSPIRFUNCCallConv)
     return function;
@@ -189,7 +233,7 @@ static LLVMValueRef declare(struct reader *reader, const struct builtin_call *ca
   if (!(call->traits & CALL_C_CONVENTION))
     LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
   add_function_attribute(reader, function, "nounwind");
-  if (call->traits & CALL_CONVERGENT)
+  if (call->traits & CALL_CONVERGENT || is_collective(reader))
     add_function_attribute(reader, function, "convergent");
   if (call->traits & CALL_PURE) {
     add_function_attribute(reader, function, "willreturn");
@@ -199,15 +243,27 @@ static LLVMValueRef declare(struct reader *reader, const struct builtin_call *ca
   return function;
 }
 
+// Leaves the symbol in the reader's text.
+static const char *spell_symbol(struct reader *reader, const struct builtin_call *call,
+                                unsigned unmangled_count) {
+  text_clear(&reader->text);
+  if (call->traits & CALL_UNMANGLED)
+    text_append_string(&reader->text, call->name);
+  else
+    mangle_function(&reader->text, call->name, call->types + unmangled_count,
+                    call->count - unmangled_count);
+  return text_string(&reader->text);
+}
+
+bool call_name_is_taken(struct reader *reader, const struct builtin_call *call) {
+  return reader_exports(reader, spell_symbol(reader, call, 0));
+}
+
 // One symbol may be needed with several types, and then LLVM numbers the later ones.
 static LLVMValueRef find_or_declare(struct reader *reader, const struct builtin_call *call,
                                     LLVMTypeRef type, unsigned unmangled_count) {
   struct text *key = &reader->text;
-  text_clear(key);
-  if (call->traits & CALL_UNMANGLED)
-    text_append_string(key, call->name);
-  else
-    mangle_function(key, call->name, call->types + unmangled_count, call->count - unmangled_count);
+  spell_symbol(reader, call, unmangled_count);
   text_append(key, "", 1);
   text_append(key, (const void *)&type, sizeof type);
   uint64_t *slot = bytes_map_slot(reader->arena, &reader->builtins, text_string(key), key->size);
@@ -220,13 +276,21 @@ static LLVMValueRef put_result_first(struct reader *reader, struct builtin_call 
   memmove(call->values + 1, call->values, call->count * sizeof *call->values);
   memmove(call->types + 1, call->types, call->count * sizeof *call->types);
   call->count++;
-  return call->values[0] = reader_temporary(reader, call->result);
+  LLVMValueRef temporary = reader_temporary(reader, call->result);
+  const unsigned space = call->traits & CALL_GENERIC_RESULT ? SPACE_GENERIC : SPACE_PRIVATE;
+  call->values[0] =
+      LLVMBuildPointerCast(reader->builder, temporary, LLVMPointerType(call->result, space), "");
+  return call->values[0];
 }
 
 LLVMValueRef call_emit(struct reader *reader, struct builtin_call *call) {
   const LLVMTypeKind kind = LLVMGetTypeKind(call->result);
   if (kind == LLVMFunctionTypeKind)
     reader_fail(reader, "the result cannot be a function");
+  const bool is_misnamed = call_name_is_taken(reader, call);
+  if (is_misnamed && reader->uses_other_spelling)
+    reader_fail(reader, "the module exports its own %s, which is this builtin's name",
+                text_string(&reader->text));
   LLVMValueRef result = kind == LLVMStructTypeKind || call->traits & CALL_STORES_RESULT
                             ? put_result_first(reader, call)
                             : NULL;
@@ -244,5 +308,7 @@ LLVMValueRef call_emit(struct reader *reader, struct builtin_call *call) {
       LLVMBuildCall2(reader->builder, type, function, call->values, call->count, "");
   LLVMSetInstructionCallConv(value, LLVMGetFunctionCallConv(function));
   reader_copy_attributes(function, value);
+  if (is_misnamed)
+    VECTOR_PUSH(reader->arena, &reader->misnamed_calls, value);
   return result ? LLVMBuildLoad2(reader->builder, call->result, result, "") : value;
 }

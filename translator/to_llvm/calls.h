@@ -14,8 +14,9 @@ enum call_trait {
   CALL_C_CONVENTION = 2,
   CALL_CONVERGENT = 4,
   CALL_PURE = 8,
-  CALL_VARIADIC = 16,      // after the first argument
-  CALL_STORES_RESULT = 32, // through sret, as a struct always is
+  CALL_VARIADIC = 16,       // after the first argument
+  CALL_STORES_RESULT = 32,  // through sret, as a struct always is
+  CALL_GENERIC_RESULT = 64, // whose pointer is then generic, as SYCL's are
 };
 
 // What a mangled name says and SPIR-V does not. For a pointer it is said of the pointee.
@@ -46,12 +47,16 @@ void call_add_id(struct reader *reader, struct builtin_call *call, spirv_id id, 
 void call_add_operand(struct reader *reader, struct builtin_call *call, size_t index,
                       unsigned mangling);
 LLVMValueRef call_emit(struct reader *reader, struct builtin_call *call);
+bool call_name_is_taken(struct reader *reader, const struct builtin_call *call); // by an export
 
 // For a parameter of a row of the builtin table, which may be NULL.
 unsigned call_mangling(const struct builtin *row, size_t parameter);
 
 const char *reader_mangle_pointer(struct reader *reader, unsigned space, spirv_id pointee,
                                   unsigned mangling);
+
+const char *reader_mangle_pointer_to(struct reader *reader, unsigned space, LLVMTypeRef pointee,
+                                     unsigned mangling); // a number, or else bytes
 
 bool reader_writes_opencl(const struct reader *reader);
 bool type_is_opencl(LLVMTypeRef type); // a scalar or a vector that OpenCL C has
@@ -64,6 +69,7 @@ const char *reader_operation_name(const struct reader *reader); // without "Op"
 LLVMValueRef reader_spirv_builtin(struct reader *reader, const char *suffix,
                                   const struct builtin *row);
 const char *reader_result_suffix(struct reader *reader, bool is_unsigned); // "_Ruint4"
+const char *reader_mangled_suffix(struct reader *reader); // "_RPU3AS125__spirv_TaskSequenceINTEL"
 
 // Any instruction that has no rule.
 LLVMValueRef reader_other_builtin(struct reader *reader);

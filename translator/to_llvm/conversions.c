@@ -86,6 +86,12 @@ static LLVMValueRef read_conversion(struct reader *reader, int kind) {
       spirv_decoration(reader->module, id, SpvDecorationFPRoundingMode);
   if (rounding || kind & SATURATES)
     return call_conversion(reader, kind, value, rounding);
+  // LLVM has no cast between half and bfloat, and a float holds either exactly.
+  if (kind == (FROM_FLOAT | TO_FLOAT) && from != to &&
+      type_scalar_bits(from) == type_scalar_bits(to)) {
+    LLVMTypeRef wide = type_shaped(LLVMFloatTypeInContext(reader->context), to);
+    return build_cast(reader, LLVMFPTrunc, build_cast(reader, LLVMFPExt, value, wide), to);
+  }
   return build_cast(reader, conversion_opcode(kind, type_scalar_bits(to) > type_scalar_bits(from)),
                     value, to);
 }

@@ -23,9 +23,14 @@ static size_t id_count(struct reader *reader, const struct builtin *row) {
 }
 
 static LLVMValueRef call_spirv(struct reader *reader, const struct builtin *row) {
+  // The name says what the arguments do not.
+  const bool names_result =
+      is_load(row->code) ||
+      (row->code == OpenCLstd_Nan &&
+       LLVMGetTypeKind(type_scalar(reader_result_type(reader))) == LLVMBFloatTypeKind);
   char name[CALL_NAME_CAPACITY];
   snprintf(name, sizeof name, "__spirv_ocl_%s%s", spirv_extended_name(SPIRV_SET_OPENCL, row->code),
-           is_load(row->code) ? reader_result_suffix(reader, false) : "");
+           names_result ? reader_result_suffix(reader, false) : "");
   struct builtin_call call = {.name = name, .result = reader_result_type(reader)};
   // Consumers of typed pointers know offsets as signed, and none has a const format.
   unsigned dropped = row->code == OpenCLstd_Printf ? MANGLE_CONST : 0;

@@ -10,17 +10,17 @@ enum {
 };
 
 // The image that an operand is, or that it was made from together with a sampler.
-struct image {
+struct image_operand {
   spirv_id image, sampler;
   struct handle_type type;
 };
 
-static bool find_image(struct reader *reader, struct image *found) {
+static bool find_image(struct reader *reader, struct image_operand *found) {
   const struct spirv_module *module = reader->module;
   const struct spirv_instruction source = spirv_definition(module, reader->at.operands[0]);
-  *found = (struct image){.image = source.result};
+  *found = (struct image_operand){.image = source.result};
   if (source.opcode == SpvOpSampledImage)
-    *found = (struct image){.image = source.operands[0], .sampler = source.operands[1]};
+    *found = (struct image_operand){.image = source.operands[0], .sampler = source.operands[1]};
   found->type = reader_handle(reader, spirv_type_of(module, found->image));
   return found->type.opcode == SpvOpTypeImage;
 }
@@ -48,7 +48,7 @@ static LLVMValueRef fit_texel(struct reader *reader, LLVMValueRef texel, LLVMTyp
                           : reader_extract(reader, texel, 0);
 }
 
-static LLVMTypeRef opencl_texel(const struct image *image, LLVMTypeRef texel) {
+static LLVMTypeRef opencl_texel(const struct image_operand *image, LLVMTypeRef texel) {
   return image->type.fields[HANDLE_DEPTH] == 1 ? type_scalar(texel)
                                                : LLVMVectorType(type_scalar(texel), TEXEL_LANES);
 }
@@ -62,7 +62,7 @@ static void add_padded(struct reader *reader, struct builtin_call *call, size_t 
 }
 
 static void add_image_and_coordinate(struct reader *reader, struct builtin_call *call,
-                                     const struct image *image) {
+                                     const struct image_operand *image) {
   call_add_id(reader, call, image->image, 0);
   if (image->sampler)
     call_add_id(reader, call, image->sampler, 0);
@@ -80,7 +80,7 @@ static void add_image_operands(struct reader *reader, struct builtin_call *call,
     add_padded(reader, call, i);
 }
 
-static bool has_opencl_form(struct reader *reader, struct image *image, LLVMTypeRef texel,
+static bool has_opencl_form(struct reader *reader, struct image_operand *image, LLVMTypeRef texel,
                             uint32_t mask) {
   const uint32_t known = SIGNEDNESS | HINTS | SpvImageOperandsLodMask | SpvImageOperandsGradMask |
                          SpvImageOperandsSampleMask;
@@ -92,7 +92,7 @@ static LLVMValueRef read_texel(struct reader *reader, int detail) {
   (void)detail;
   LLVMTypeRef texel = reader_result_of(reader, SORT_INTEGER | SORT_FLOAT);
   const uint32_t mask = spirv_operand_or(reader->at, 2, 0);
-  struct image image;
+  struct image_operand image;
   if (!has_opencl_form(reader, &image, texel, mask))
     return reader_spirv_builtin(reader, reader_result_suffix(reader, is_unsigned(mask)), NULL);
   char name[CALL_NAME_CAPACITY];
@@ -107,7 +107,7 @@ static LLVMValueRef read_write(struct reader *reader, int detail) {
   (void)detail;
   LLVMValueRef texel = reader_operand_of(reader, 2, SORT_INTEGER | SORT_FLOAT);
   const uint32_t mask = spirv_operand_or(reader->at, 3, 0);
-  struct image image;
+  struct image_operand image;
   if (!has_opencl_form(reader, &image, LLVMTypeOf(texel), mask))
     return reader_spirv_builtin(reader, NULL,
                                 &(struct builtin){.parameters = is_unsigned(mask) ? "ssus" : "s"});
@@ -132,7 +132,7 @@ LLVMValueRef reader_read_image_pair(struct reader *reader, int detail) {
 
 static LLVMValueRef read_image_of_pair(struct reader *reader, int detail) {
   (void)detail;
-  struct image image;
+  struct image_operand image;
   if (reader_writes_opencl(reader) && find_image(reader, &image))
     return reader_value(reader, image.image);
   return reader_spirv_builtin(reader, NULL, NULL);
@@ -146,7 +146,7 @@ static LLVMValueRef query(struct reader *reader, const char *name, LLVMTypeRef r
 
 static LLVMValueRef read_size(struct reader *reader, int has_level) {
   LLVMTypeRef type = reader_result_of(reader, SORT_INTEGER);
-  struct image image;
+  struct image_operand image;
   if (!reader_writes_opencl(reader) || !find_image(reader, &image) ||
       (has_level && !LLVMIsNull(reader_operand(reader, 1))))
     return reader_spirv_builtin(reader, reader_result_suffix(reader, false), NULL);

@@ -23,12 +23,35 @@ void reader_collect_rules(struct reader *reader) {
   extensions_add_rules(reader);
 }
 
-LLVMValueRef reader_apply_rule(struct reader *reader) {
+static LLVMValueRef read_by_rule(struct reader *reader) {
   const struct reader_rule *rule =
       (const struct reader_rule *)(uintptr_t)map_get(&reader->rules, reader->at.opcode);
-  LLVMValueRef value = reader_read_rounded(reader);
+  LLVMValueRef value = reader->has_extension_types ? extensions_read_by_type(reader) : NULL;
   if (!value)
-    value = rule ? rule->read(reader, rule->detail) : reader_other_builtin(reader);
+    value = reader_read_rounded(reader);
+  if (value)
+    return value;
+  return rule ? rule->read(reader, rule->detail) : reader_other_builtin(reader);
+}
+
+// What prepared the arguments of the withdrawn calls stays, and is not used.
+static LLVMValueRef read_in_other_spelling(struct reader *reader) {
+  VECTOR_FOR_EACH (call, &reader->misnamed_calls) {
+    if (LLVMGetFirstUse(*call))
+      LLVMReplaceAllUsesWith(*call, LLVMConstNull(LLVMTypeOf(*call)));
+    LLVMInstructionEraseFromParent(*call);
+  }
+  reader->misnamed_calls.count = 0;
+  reader->uses_other_spelling = true;
+  LLVMValueRef value = read_by_rule(reader);
+  reader->uses_other_spelling = false;
+  return value;
+}
+
+LLVMValueRef reader_apply_rule(struct reader *reader) {
+  LLVMValueRef value = read_by_rule(reader);
+  if (reader->misnamed_calls.count && !reader->folding)
+    value = read_in_other_spelling(reader);
   LLVMTypeRef type = reader_result_type(reader);
   if (type == reader->void_type)
     return value && LLVMTypeOf(value) == type ? value : NULL;
@@ -57,13 +80,17 @@ static unsigned fast_math_flags(uint32_t mode) {
   return flags;
 }
 
+static void add_fast_math_flags(struct reader *reader, LLVMValueRef value) {
+  const struct spirv_decoration *own =
+      spirv_decoration(reader->module, reader->at.result, SpvDecorationFPFastMathMode);
+  const uint32_t mode = own ? own->operands[0] : extensions_default_fast_math(reader);
+  if (mode && LLVMIsAInstruction(value))
+    llvm_add_fast_math_flags(value, fast_math_flags(mode));
+}
+
 static LLVMValueRef decorate(struct reader *reader, LLVMValueRef value) {
   const spirv_id id = reader->at.result;
-  const struct spirv_decoration *mode =
-      spirv_decoration(reader->module, id, SpvDecorationFPFastMathMode);
-  if (mode && LLVMIsAInstruction(value))
-    llvm_add_fast_math_flags(value, fast_math_flags(mode->operands[0]));
-  reader_keep_unknown_decorations(reader, id, value);
+  reader_keep_opaque_decorations(reader, id, value);
   return extensions_read_decorations(reader, id, value);
 }
 
@@ -82,8 +109,9 @@ void reader_read_instruction(struct reader *reader) {
   const char *name = is_void ? NULL : spirv_name(reader->module, id);
   if (name && LLVMIsAInstruction(value) && !is_copy(value, before))
     LLVMSetValueName2(value, name, strlen(name));
+  add_fast_math_flags(reader, value);
   // A variable also stands for the decorations of its members.
-  if (spirv_decorations(reader->module, id).count || reader->at.opcode == SpvOpVariable)
+  if (spirv_decorations(reader->module, id).count || opcode_is_variable(reader->at.opcode))
     value = decorate(reader, value);
   if (!is_void)
     reader_define(reader, id, value);

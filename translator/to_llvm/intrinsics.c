@@ -22,7 +22,7 @@ LLVMValueRef reader_intrinsic(struct reader *reader, const char *name, LLVMTypeR
 }
 
 // Each takes integers of one type.
-static const struct expansion {
+static const struct intrinsic_expansion {
   const char *prefix, *intrinsic;
   uint32_t parameter_count;
 } expansions[] = {
@@ -33,7 +33,7 @@ static const struct expansion {
 };
 
 // The name ends in the parameters' type, as i32 or v4i16.
-static const struct expansion *expansion_of(struct reader *reader, spirv_id function) {
+static const struct intrinsic_expansion *expansion_of(struct reader *reader, spirv_id function) {
   const char *name = reader_symbol_name(reader, function);
   if (strncmp(name, "spirv.llvm_", strlen("spirv.llvm_")) != 0)
     return NULL;
@@ -41,7 +41,8 @@ static const struct expansion *expansion_of(struct reader *reader, spirv_id func
   if (!source || !source->parameter_count)
     return NULL;
   LLVMTypeRef type = reader_type(reader, spirv_type_of(reader->module, source->parameters[0]));
-  for (const struct expansion *row = expansions; row < expansions + COUNT_OF(expansions); row++) {
+  for (const struct intrinsic_expansion *row = expansions; row < expansions + COUNT_OF(expansions);
+       row++) {
     char expected[CALL_NAME_CAPACITY];
     snprintf(expected, sizeof expected, "%s%s%.0ui%u", row->prefix, type_lanes(type) ? "v" : "",
              type_lanes(type), type_scalar_bits(type));
@@ -56,7 +57,7 @@ bool reader_stands_for_intrinsic(struct reader *reader, spirv_id function) {
 }
 
 LLVMValueRef reader_restore_intrinsic(struct reader *reader, spirv_id function) {
-  const struct expansion *expansion = expansion_of(reader, function);
+  const struct intrinsic_expansion *expansion = expansion_of(reader, function);
   LLVMTypeRef type = LLVMTypeOf(reader_operand_of(reader, 1, SORT_INTEGER));
   LLVMValueRef *arguments = reader_list(reader, expansion->parameter_count);
   for (uint32_t i = 0; i < expansion->parameter_count; i++)

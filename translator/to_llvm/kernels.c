@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-struct kernel {
+struct kernel_description {
   const struct spirv_entry_point *entry;
   const struct spirv_function *source;
   LLVMValueRef function;
@@ -31,7 +31,7 @@ static spirv_id declared_type(struct reader *reader, spirv_id parameter) {
 static LLVMMetadataRef address_space_of(struct reader *reader, spirv_id parameter) {
   const spirv_id type = declared_type(reader, parameter);
   const SpvOp opcode = spirv_opcode_of(reader->module, type);
-  if (opcode == SpvOpTypePointer)
+  if (opcode_is_pointer(opcode))
     return reader_metadata_i32(reader, LLVMGetPointerAddressSpace(reader_type(reader, type)));
   return reader_metadata_i32(reader, handle_type_has_access(opcode) ? SPACE_GLOBAL : SPACE_PRIVATE);
 }
@@ -75,6 +75,8 @@ static LLVMMetadataRef type_of(struct reader *reader, spirv_id parameter) {
   } else {
     text_append_string(name, opcode == SpvOpTypeArray ? "array" : "void");
   }
+  if (opcode == SpvOpTypeUntypedPointerKHR)
+    stars++;
   while (stars--)
     text_append_string(name, "*");
   return reader_metadata_string(reader, text_string(name));
@@ -106,7 +108,7 @@ void reader_attach_per_parameter(struct reader *reader, const struct spirv_funct
 }
 
 // The strings are "KIND.KERNEL.first,second,", and a template's arguments have commas of their own.
-static bool attach_from_string(struct reader *reader, const struct kernel *kernel,
+static bool attach_from_string(struct reader *reader, const struct kernel_description *kernel,
                                const struct bytes_map *strings, const char *kind) {
   const char *key = arena_format(reader->arena, "%s.%s.", kind, kernel->entry->name);
   const char *rest = (const char *)(uintptr_t)bytes_map_get(strings, key, strlen(key));
@@ -140,7 +142,7 @@ static void index_strings(struct reader *reader, struct bytes_map *strings) {
   }
 }
 
-static void describe_arguments(struct reader *reader, const struct kernel *kernel,
+static void describe_arguments(struct reader *reader, const struct kernel_description *kernel,
                                const struct bytes_map *strings) {
   const struct spirv_function *source = kernel->source;
   reader_attach_per_parameter(reader, source, "kernel_arg_addr_space", address_space_of);
@@ -184,14 +186,31 @@ static const char *metadata_kind_of(SpvExecutionMode mode) {
   }
 }
 
-static void describe_mode(struct reader *reader, const struct kernel *kernel,
+static bool is_lifetime_mode(uint32_t mode) {
+  return mode == SpvExecutionModeInitializer || mode == SpvExecutionModeFinalizer;
+}
+
+// These keep the module's order, which is the one that they run in.
+static void describe_lifetime_modes(struct reader *reader) {
+  SPIRV_FOR_EACH (instruction, reader->module, reader->module->globals) {
+    if (instruction.opcode != SpvOpExecutionMode || !is_lifetime_mode(instruction.operands[1]))
+      continue;
+    const spirv_id function = instruction.operands[0];
+    if (spirv_function(reader->module, function) && reader->values[function])
+      reader_add_named(reader, "spirv.ExecutionMode",
+                       READER_NODE(reader, LLVMValueAsMetadata(reader->values[function]),
+                                   reader_metadata_i32(reader, instruction.operands[1])));
+  }
+}
+
+static void describe_mode(struct reader *reader, const struct kernel_description *kernel,
                           const struct spirv_decoration *mode) {
   if (mode->kind == SpvExecutionModeVecTypeHint) {
     reader_attach(reader, kernel->function, "vec_type_hint",
                   vector_hint(reader, mode->operands[0]));
     return;
   }
-  if (extensions_describe_mode(mode->kind))
+  if (extensions_describe_mode(mode->kind) || is_lifetime_mode(mode->kind))
     return;
   const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_EXECUTION_MODE, mode->kind);
   const bool by_id = entry && entry->operand_count && entry->operands[0].kind == SPIRV_KIND_ID_REF;
@@ -210,13 +229,19 @@ static void describe_mode(struct reader *reader, const struct kernel *kernel,
                      LLVMMDNodeInContext2(reader->context, parts, mode->operand_count + 2));
 }
 
-static void describe_decorations(struct reader *reader, const struct kernel *kernel) {
+// No attribute means MaxByteOffset: it is a greatest size, and `dereferenceable` a least.
+static bool needs_metadata(struct reader *reader, spirv_id parameter) {
+  return reader_has_opaque_decoration(reader, parameter) ||
+         spirv_decoration(reader->module, parameter, SpvDecorationMaxByteOffset);
+}
+
+static void describe_decorations(struct reader *reader, const struct kernel_description *kernel) {
   const struct spirv_function *source = kernel->source;
   const bool keeps_all = kernel->entry && !reader_writes_opencl(reader);
-  reader_keep_unknown_decorations(reader, source->id, kernel->function);
+  reader_keep_opaque_decorations(reader, source->id, kernel->function);
   for (uint32_t i = 0; i < source->parameter_count; i++) {
     if (keeps_all ? spirv_decorations(reader->module, source->parameters[i]).count
-                  : reader_has_unknown_decoration(reader, source->parameters[i])) {
+                  : needs_metadata(reader, source->parameters[i])) {
       reader_attach_per_parameter(reader, source, "spirv.ParameterDecorations",
                                   reader_metadata_decorations);
       return;
@@ -244,8 +269,9 @@ void reader_write_kernel_metadata(struct reader *reader) {
     index_strings(reader, &strings);
   for (size_t i = 0; i < module->function_count; i++) {
     const struct spirv_function *source = &module->functions[i];
-    const struct kernel kernel = {spirv_entry_point_of(module, source->id),
-                                  reader_unwrapped(reader, source), reader->values[source->id]};
+    const struct kernel_description kernel = {spirv_entry_point_of(module, source->id),
+                                              reader_unwrapped(reader, source),
+                                              reader->values[source->id]};
     if (!kernel.function)
       continue;
     reader->at = spirv_at(module, source->range.begin);
@@ -257,4 +283,5 @@ void reader_write_kernel_metadata(struct reader *reader) {
     for (size_t j = 0; j < modes.count; j++)
       describe_mode(reader, &kernel, &modes.items[j]);
   }
+  describe_lifetime_modes(reader);
 }

@@ -79,8 +79,9 @@ static LLVMValueRef scale_operand(struct reader *reader, LLVMTypeRef vector) {
 static LLVMValueRef read_vector_times_scalar(struct reader *reader, int detail) {
   (void)detail;
   LLVMValueRef vector = reader_operand_of(reader, 0, SORT_FLOAT);
-  return reader_float_operation(reader, LLVMFMul, vector, scale_operand(reader, LLVMTypeOf(vector)),
-                                "scale");
+  LLVMValueRef factors = scale_operand(reader, LLVMTypeOf(vector));
+  LLVMSetValueName2(factors, "", 0); // as llvm-spirv leaves it
+  return reader_float_operation(reader, LLVMFMul, vector, factors, "scale");
 }
 
 static LLVMValueRef read_matrix_times_scalar(struct reader *reader, int detail) {

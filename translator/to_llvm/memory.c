@@ -43,14 +43,15 @@ LLVMValueRef reader_reinterpret(struct reader *reader, LLVMValueRef value, LLVMT
 }
 
 // One list of memory operands.
-struct access {
+struct memory_operands {
   uint32_t mask, alignment;
   size_t extension_operand; // where the operands of the bits from extensions start
   size_t end;
 };
 
-static struct access access_at(struct reader *reader, size_t index) {
-  struct access access = {.mask = spirv_operand_or(reader->at, index, 0), .end = index + 1};
+static struct memory_operands access_at(struct reader *reader, size_t index) {
+  struct memory_operands access = {.mask = spirv_operand_or(reader->at, index, 0),
+                                   .end = index + 1};
   if (access.mask & SpvMemoryAccessAlignedMask)
     access.alignment = reader_alignment(reader, reader_word(reader, access.end++));
   access.end += __builtin_popcount(access.mask & (SpvMemoryAccessMakePointerAvailableMask |
@@ -63,25 +64,27 @@ static struct access access_at(struct reader *reader, size_t index) {
 
 bool reader_is_access_chain(SpvOp opcode) {
   return (opcode >= SpvOpAccessChain && opcode <= SpvOpPtrAccessChain) ||
-         opcode == SpvOpInBoundsPtrAccessChain;
+         opcode == SpvOpInBoundsPtrAccessChain || opcode == SpvOpUntypedAccessChainKHR ||
+         opcode == SpvOpUntypedInBoundsAccessChainKHR || opcode == SpvOpUntypedPtrAccessChainKHR ||
+         opcode == SpvOpUntypedInBoundsPtrAccessChainKHR;
 }
 
 // Every part of a Volatile variable is volatile, whatever the access says.
-static bool is_volatile(struct reader *reader, struct access access, size_t pointer) {
+static bool is_volatile(struct reader *reader, struct memory_operands access, size_t pointer) {
   enum { CHAIN_LIMIT = 16 };
   struct spirv_instruction source = spirv_definition(reader->module, reader->at.operands[pointer]);
   for (int step = 0; step < CHAIN_LIMIT &&
                      (reader_is_access_chain(source.opcode) || source.opcode == SpvOpBitcast ||
                       source.opcode == SpvOpPtrCastToGeneric);
        step++)
-    source = spirv_definition(reader->module, source.operands[0]);
+    source = spirv_definition(reader->module, reader_chain_base(source));
   return access.mask & SpvMemoryAccessVolatileMask ||
-         (source.opcode == SpvOpVariable &&
+         (opcode_is_variable(source.opcode) &&
           spirv_decoration(reader->module, source.result, SpvDecorationVolatile));
 }
 
 static LLVMValueRef apply_access(struct reader *reader, LLVMValueRef instruction, size_t index) {
-  const struct access access = access_at(reader, index);
+  const struct memory_operands access = access_at(reader, index);
   if (access.alignment)
     LLVMSetAlignment(instruction, access.alignment);
   if (is_volatile(reader, access, 0))
@@ -136,14 +139,16 @@ LLVMValueRef reader_align_variable(struct reader *reader, LLVMValueRef variable)
 
 static LLVMValueRef read_variable(struct reader *reader, int detail) {
   (void)detail;
-  LLVMTypeRef type = reader_sized_type(reader, reader_pointee(reader, reader->at.type));
+  LLVMTypeRef type = reader_sized_type(reader, reader_variable_contents(reader, reader->at));
   LLVMValueRef variable = reader_align_variable(reader, LLVMBuildAlloca(reader->builder, type, ""));
-  if (reader->at.operand_count > 1) {
+  const spirv_id initializer = reader_variable_initializer(reader->at);
+  if (initializer) {
     LLVMValueRef store =
-        LLVMBuildStore(reader->builder, reader_operand_as(reader, 1, type), variable);
+        LLVMBuildStore(reader->builder, reader_value_as(reader, initializer, type), variable);
     LLVMSetAlignment(store, LLVMGetAlignment(variable));
   }
-  return variable;
+  return reader->at.opcode == SpvOpVariable ? variable
+                                            : reader_byte_pointer(reader, variable, SPACE_PRIVATE);
 }
 
 static LLVMValueRef read_copy(struct reader *reader, int is_sized) {
@@ -155,12 +160,15 @@ static LLVMValueRef read_copy(struct reader *reader, int is_sized) {
     if (LLVMTypeOf(size) != reader->i32)
       size = reader_resize(reader, size, reader->i64);
   } else {
-    const spirv_id type = reader_pointee(reader, reader_operand_type(reader, 0));
+    const bool is_typed =
+        spirv_opcode_of(reader->module, reader_operand_type(reader, 0)) == SpvOpTypePointer;
+    const spirv_id type = reader_pointee(reader, reader_operand_type(reader, is_typed ? 0 : 1));
     size =
         LLVMConstInt(reader->i64, reader_size_of(reader, reader_sized_type(reader, type)), false);
   }
-  const struct access to = access_at(reader, is_sized ? 3 : 2);
-  const struct access from = to.end < reader->at.operand_count ? access_at(reader, to.end) : to;
+  const struct memory_operands to = access_at(reader, is_sized ? 3 : 2);
+  const struct memory_operands from =
+      to.end < reader->at.operand_count ? access_at(reader, to.end) : to;
   LLVMValueRef copy =
       LLVMBuildMemCpy(reader->builder, target, to.alignment, source, from.alignment, size);
   enum { IS_VOLATILE = 3 }; // among the intrinsic's arguments
@@ -169,21 +177,30 @@ static LLVMValueRef read_copy(struct reader *reader, int is_sized) {
   return NULL;
 }
 
-enum { CHAIN_IN_BOUNDS = 1, CHAIN_HAS_ELEMENT = 2 };
+enum { CHAIN_IN_BOUNDS = 1, CHAIN_HAS_ELEMENT = 2, CHAIN_HAS_TYPE = 4 };
 
 static LLVMValueRef read_access_chain(struct reader *reader, int kind) {
-  const spirv_id base_type = reader_operand_type(reader, 0);
-  LLVMValueRef base = pointer_operand(reader, 0);
-  LLVMTypeRef pointee = reader_pointee_type(reader, base_type);
+  size_t next = kind & CHAIN_HAS_TYPE ? 1 : 0;
+  LLVMTypeRef pointee =
+      kind & CHAIN_HAS_TYPE
+          ? reader_type(reader, reader->at.operands[0])
+          : reader_pointee_type(reader,
+                                spirv_scalar_type(reader->module, reader_operand_type(reader, 0)));
+  LLVMValueRef base = reader_operand_of(reader, next++, SORT_POINTER);
   if (!LLVMTypeIsSized(pointee))
     reader_fail(reader, "the base points to a type that has no size");
+  const unsigned space = LLVMGetPointerAddressSpace(type_scalar(LLVMTypeOf(base)));
+  base = LLVMBuildPointerCast(reader->builder, base,
+                              type_shaped(LLVMPointerType(pointee, space), LLVMTypeOf(base)), "");
   LLVMValueRef *indexes = reader_list(reader, reader->at.operand_count);
-  size_t next = 1;
   unsigned count = 0;
-  indexes[count++] = kind & CHAIN_HAS_ELEMENT
-                         ? reader_operand_of(reader, next++, SORT_INTEGER | SORT_SCALAR)
-                         : reader_i32(reader, 0);
-  for (LLVMTypeRef type = pointee; next < reader->at.operand_count; next++) {
+  indexes[count++] = kind & CHAIN_HAS_ELEMENT ? reader_operand_of(reader, next++, SORT_INTEGER)
+                                              : reader_i32(reader, 0);
+  const unsigned lanes = type_lanes(LLVMTypeOf(indexes[0]));
+  if (lanes && type_lanes(LLVMTypeOf(base)) && lanes != type_lanes(LLVMTypeOf(base)))
+    reader_fail(reader, "the base and the element differ in length");
+  LLVMTypeRef type = pointee;
+  for (; next < reader->at.operand_count && !extensions_is_matrix(type); next++) {
     const LLVMTypeKind type_kind = LLVMGetTypeKind(type);
     uint64_t member = 0;
     if (type_kind == LLVMStructTypeKind) {
@@ -198,10 +215,16 @@ static LLVMValueRef read_access_chain(struct reader *reader, int kind) {
     }
     type = type_member(type, member);
   }
+  if (next < reader->at.operand_count && count == 1 && !(kind & CHAIN_HAS_ELEMENT))
+    return extensions_read_matrix_element(reader, base, type, next);
   LLVMValueRef address = (kind & CHAIN_IN_BOUNDS ? LLVMBuildInBoundsGEP2 : LLVMBuildGEP2)(
       reader->builder, pointee, reader_disguise(reader, base), indexes, count, "");
   address = reader_unmask(address, base);
-  LLVMTypeRef result = reader_result_of(reader, SORT_POINTER | SORT_SCALAR);
+  if (next < reader->at.operand_count)
+    return extensions_read_matrix_element(reader, address, type, next);
+  LLVMTypeRef result = reader_result_of(reader, SORT_POINTER);
+  if (type_lanes(result) != type_lanes(LLVMTypeOf(address)))
+    reader_fail(reader, "the operands and the result differ in length");
   return reader->typed_pointers ? LLVMBuildPointerCast(reader->builder, address, result, "")
                                 : address;
 }
@@ -210,7 +233,10 @@ static LLVMValueRef read_pointer_difference(struct reader *reader, int detail) {
   (void)detail;
   LLVMValueRef left = pointer_operand(reader, 0);
   LLVMValueRef right = reader_operand_as(reader, 1, LLVMTypeOf(left));
-  LLVMTypeRef element = reader_pointee_type(reader, reader_operand_type(reader, 0));
+  const spirv_id type = reader_operand_type(reader, 0);
+  LLVMTypeRef element = spirv_opcode_of(reader->module, type) == SpvOpTypeUntypedPointerKHR
+                            ? reader->i8
+                            : reader_pointee_type(reader, type);
   LLVMTypeRef result = reader_result_of(reader, SORT_INTEGER | SORT_SCALAR);
   if (!LLVMTypeIsSized(element))
     reader_fail(reader, "the operands point to a type that has no size");
@@ -248,6 +274,7 @@ static LLVMValueRef read_lifetime(struct reader *reader, int starts) {
 
 const struct reader_rule reader_memory_rules[] = {
     {SpvOpVariable, read_variable},
+    {SpvOpUntypedVariableKHR, read_variable},
     {SpvOpLoad, read_load},
     {SpvOpStore, read_store},
     {SpvOpCopyMemory, read_copy, false},
@@ -256,6 +283,11 @@ const struct reader_rule reader_memory_rules[] = {
     {SpvOpInBoundsAccessChain, read_access_chain, CHAIN_IN_BOUNDS},
     {SpvOpPtrAccessChain, read_access_chain, CHAIN_HAS_ELEMENT},
     {SpvOpInBoundsPtrAccessChain, read_access_chain, CHAIN_HAS_ELEMENT | CHAIN_IN_BOUNDS},
+    {SpvOpUntypedAccessChainKHR, read_access_chain, CHAIN_HAS_TYPE},
+    {SpvOpUntypedInBoundsAccessChainKHR, read_access_chain, CHAIN_HAS_TYPE | CHAIN_IN_BOUNDS},
+    {SpvOpUntypedPtrAccessChainKHR, read_access_chain, CHAIN_HAS_TYPE | CHAIN_HAS_ELEMENT},
+    {SpvOpUntypedInBoundsPtrAccessChainKHR, read_access_chain,
+     CHAIN_HAS_TYPE | CHAIN_HAS_ELEMENT | CHAIN_IN_BOUNDS},
     {SpvOpPtrDiff, read_pointer_difference},
     {SpvOpLifetimeStart, read_lifetime, true},
     {SpvOpLifetimeStop, read_lifetime, false},

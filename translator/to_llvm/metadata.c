@@ -1,6 +1,7 @@
 // Making metadata, and what it says about the whole module.
 #include "translator/to_llvm/reader.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 LLVMMetadataRef reader_metadata_i32(struct reader *reader, uint32_t number) {
@@ -43,27 +44,49 @@ static LLVMMetadataRef decoration_node(struct reader *reader,
   return LLVMMDNodeInContext2(reader->context, parts, count);
 }
 
+static int by_kind(const void *left, const void *right) {
+  const struct spirv_decoration *first = left, *second = right;
+  if (first->kind != second->kind)
+    return first->kind < second->kind ? -1 : 1;
+  return (first->operands > second->operands) - (first->operands < second->operands);
+}
+
+// In the order of their numbers, as llvm-spirv lists them.
 LLVMMetadataRef reader_metadata_decorations(struct reader *reader, spirv_id id) {
   const struct spirv_decorations decorations = spirv_decorations(reader->module, id);
+  struct spirv_decoration *sorted =
+      ARENA_ARRAY(reader->arena, struct spirv_decoration, decorations.count);
+  if (decorations.count) {
+    memcpy(sorted, decorations.items, decorations.count * sizeof *sorted);
+    qsort(sorted, decorations.count, sizeof *sorted, by_kind);
+  }
   LLVMMetadataRef *nodes = reader_metadata_list(reader, decorations.count);
   size_t count = 0;
   for (size_t i = 0; i < decorations.count; i++) {
-    nodes[count] = decoration_node(reader, &decorations.items[i]);
+    nodes[count] = decoration_node(reader, &sorted[i]);
     count += nodes[count] != NULL;
   }
   return LLVMMDNodeInContext2(reader->context, nodes, count);
 }
 
-bool reader_has_unknown_decoration(struct reader *reader, spirv_id id) {
+static bool is_opaque(uint32_t kind) {
+  return !spirv_enumerant(SPIRV_KIND_DECORATION, kind) ||
+         kind == SpvDecorationCacheControlLoadINTEL ||
+         kind == SpvDecorationCacheControlStoreINTEL ||
+         (kind >= SpvDecorationConduitKernelArgumentINTEL &&
+          kind <= SpvDecorationStableKernelArgumentINTEL);
+}
+
+bool reader_has_opaque_decoration(struct reader *reader, spirv_id id) {
   const struct spirv_decorations decorations = spirv_decorations(reader->module, id);
   for (size_t i = 0; i < decorations.count; i++)
-    if (!spirv_enumerant(SPIRV_KIND_DECORATION, decorations.items[i].kind))
+    if (is_opaque(decorations.items[i].kind))
       return true;
   return false;
 }
 
-void reader_keep_unknown_decorations(struct reader *reader, spirv_id id, LLVMValueRef value) {
-  if (reader_has_unknown_decoration(reader, id))
+void reader_keep_opaque_decorations(struct reader *reader, spirv_id id, LLVMValueRef value) {
+  if (reader_has_opaque_decoration(reader, id))
     reader_attach(reader, value, "spirv.Decorations", reader_metadata_decorations(reader, id));
 }
 
@@ -142,7 +165,9 @@ static void write_features(struct reader *reader) {
 static bool allows_contraction(const struct spirv_module *module) {
   for (size_t i = 0; i < module->entry_point_count; i++)
     if (spirv_execution_mode(module, module->entry_points[i].function,
-                             SpvExecutionModeContractionOff))
+                             SpvExecutionModeContractionOff) ||
+        spirv_execution_mode(module, module->entry_points[i].function,
+                             SpvExecutionModeFPFastMathDefault))
       return false;
   return true;
 }

@@ -59,6 +59,7 @@ struct reader {
   LLVMTypeRef void_type, i1, i8, i32, i64, size_type;
   LLVMTypeRef pipe_storage; // NULL until it is needed
   bool typed_pointers;
+  bool has_extension_types; // matrices, 8-bit floats or 4-bit integers
 
   // By id.
   LLVMTypeRef *types;
@@ -72,10 +73,16 @@ struct reader {
   struct map nodes;               // id to the metadata that an extension made of it
   struct map mangled_types;       // enum mangling and a type to its spelling
   struct map stand_ins;           // type to a value of that type that is not a constant
+  LLVMContextRef final_context;   // the caller's; see extensions_copy_module
   struct map variable_attributes; // variable to struct printed_attributes
   struct bytes_map builtins;      // a symbol and its type to the function
   struct bytes_map strings;       // of annotations
+  struct bytes_map exports;       // the names of the functions that the module defines for others
   VECTOR(LLVMValueRef) builtin_declarations;
+
+  // A builtin whose name is among the exports takes its other spelling, SPV-IR's or OpenCL C's.
+  VECTOR(LLVMValueRef) misnamed_calls; // of the current instruction
+  bool uses_other_spelling;
 
   struct debug_reader *debug;
   struct reader_body body;
@@ -118,6 +125,23 @@ enum sort {
 };
 
 bool type_is(LLVMTypeRef type, enum sort sort);
+
+// pointers.c
+
+static inline bool opcode_is_pointer(SpvOp opcode) {
+  return opcode == SpvOpTypePointer || opcode == SpvOpTypeUntypedPointerKHR;
+}
+
+static inline bool opcode_is_variable(SpvOp opcode) {
+  return opcode == SpvOpVariable || opcode == SpvOpUntypedVariableKHR;
+}
+
+spirv_id reader_variable_contents(struct reader *reader, struct spirv_instruction variable);
+spirv_id reader_variable_initializer(struct spirv_instruction variable); // or 0
+spirv_id reader_chain_base(struct spirv_instruction chain);
+
+// The pointee. For an untyped pointer, what the current instruction reads or writes through it.
+LLVMTypeRef reader_accessed_type(struct reader *reader, spirv_id pointer);
 
 // values.c. An `index` counts the current instruction's operands.
 
@@ -232,6 +256,8 @@ LLVMMetadataRef reader_distinct_node(struct reader *reader, LLVMMetadataRef *ope
 LLVMLinkage reader_linkage(struct reader *reader, spirv_id id);
 const char *reader_symbol_name(struct reader *reader, spirv_id id);
 void reader_name_symbol(struct reader *reader, LLVMValueRef symbol, const char *name);
+void reader_collect_exports(struct reader *reader);
+bool reader_exports(const struct reader *reader, const char *name);
 void reader_read_variables(struct reader *reader);
 // LLVM has no constant sampler. As in clang's output, a global that starts as one does not exist,
 // and each load of it makes the sampler. This gives that constant, or 0 for any other pointer.
@@ -258,6 +284,11 @@ void reader_add_attributes(struct reader *reader, const struct spirv_function *s
                            LLVMValueRef function);
 void reader_copy_attributes(LLVMValueRef function, LLVMValueRef call);
 
+// inferences.c
+
+void reader_infer_convergence(struct reader *reader);
+void reader_infer_unnamed_addresses(struct reader *reader);
+
 // builtin_variables.c
 
 void reader_replace_builtin_variables(struct reader *reader);
@@ -269,9 +300,10 @@ LLVMMetadataRef reader_metadata_string(struct reader *reader, const char *string
 LLVMMetadataRef reader_metadata_words(struct reader *reader, const uint32_t *words, size_t count);
 LLVMMetadataRef *reader_metadata_list(struct reader *reader, size_t count);
 LLVMMetadataRef reader_metadata_decorations(struct reader *reader, spirv_id id);
-// One that is newer than the grammar may mean something, so it is passed on as metadata.
-bool reader_has_unknown_decoration(struct reader *reader, spirv_id id);
-void reader_keep_unknown_decorations(struct reader *reader, spirv_id id, LLVMValueRef value);
+// Hints that LLVM has no other form for are passed on as metadata. So is a decoration that is newer
+// than the grammar, since it may mean something.
+bool reader_has_opaque_decoration(struct reader *reader, spirv_id id);
+void reader_keep_opaque_decorations(struct reader *reader, spirv_id id, LLVMValueRef value);
 void reader_attach(struct reader *reader, LLVMValueRef value, const char *kind,
                    LLVMMetadataRef node);
 void reader_add_named(struct reader *reader, const char *name, LLVMMetadataRef node);

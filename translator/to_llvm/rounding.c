@@ -13,6 +13,7 @@ static const struct operation {
     {SpvOpFMul, 0, "fmul"},
     {SpvOpFDiv, 0, "fdiv"},
     {SpvOpFRem, 0, "frem"},
+    {SpvOpFmaKHR, 0, "fma"},
     {SpvOpExtInst, OpenCLstd_Fma, "fma"},
     {SpvOpExtInst, OpenCLstd_Mad, "fmuladd"},
     {SpvOpExtInst, OpenCLstd_Sqrt, "sqrt"},

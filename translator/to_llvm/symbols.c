@@ -32,10 +32,29 @@ void reader_name_symbol(struct reader *reader, LLVMValueRef symbol, const char *
     LLVMSetValueName2(holder, name, strlen(name));
 }
 
+static void note_export(struct reader *reader, const char *name) {
+  *bytes_map_slot(reader->arena, &reader->exports, name, strlen(name)) = true;
+}
+
+void reader_collect_exports(struct reader *reader) {
+  const struct spirv_module *module = reader->module;
+  for (size_t i = 0; i < module->entry_point_count; i++)
+    note_export(reader, module->entry_points[i].name);
+  for (size_t i = 0; i < module->function_count; i++) {
+    const char *name = spirv_linkage(module, module->functions[i].id, NULL);
+    if (name && module->functions[i].block_count)
+      note_export(reader, name);
+  }
+}
+
+bool reader_exports(const struct reader *reader, const char *name) {
+  return bytes_map_get(&reader->exports, name, strlen(name));
+}
+
 static bool is_imported(struct reader *reader, struct spirv_instruction variable) {
   SpvLinkageType type = SpvLinkageTypeExport;
   spirv_linkage(reader->module, variable.result, &type);
-  return variable.operand_count < 2 &&
+  return !reader_variable_initializer(variable) &&
          (type == SpvLinkageTypeImport || variable.operands[0] == SpvStorageClassInput ||
           spirv_decoration(reader->module, variable.result, SpvDecorationBuiltIn));
 }
@@ -53,10 +72,13 @@ static void declare_variable(struct reader *reader) {
   const struct spirv_module *module = reader->module;
   const spirv_id id = reader->at.result;
   const bool imported = is_imported(reader, reader->at);
-  LLVMTypeRef type = reader_pointee_type(reader, reader->at.type);
+  LLVMTypeRef type = reader_type(reader, reader_variable_contents(reader, reader->at));
+  if (type == reader->void_type)
+    type = reader->i8;
   if (!LLVMTypeIsSized(type) && (!imported || LLVMGetTypeKind(type) != LLVMStructTypeKind))
     reader_fail(reader, "the variable's type has no size");
-  const unsigned space = LLVMGetPointerAddressSpace(reader_result_type(reader));
+  const unsigned space =
+      LLVMGetPointerAddressSpace(reader_result_of(reader, SORT_POINTER | SORT_SCALAR));
   LLVMValueRef variable = LLVMAddGlobalInAddressSpace(reader->output, type, "", space);
   reader->values[id] = variable;
 
@@ -79,9 +101,6 @@ static void declare_variable(struct reader *reader) {
   const bool is_constant =
       space == SPACE_CONSTANT || builtin || spirv_decoration(module, id, SpvDecorationConstant);
   LLVMSetGlobalConstant(variable, is_constant);
-  if (is_constant && LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
-      type_member(type, 0) == reader->i8)
-    LLVMSetUnnamedAddress(variable, LLVMGlobalUnnamedAddr);
   reader_align_variable(reader, variable);
 }
 
@@ -103,8 +122,10 @@ static void give_default_contents(LLVMValueRef variable) {
 static void define_variable(struct reader *reader) {
   const spirv_id id = reader->at.result;
   LLVMValueRef variable = reader->values[id];
-  if (reader->at.operand_count > 1)
-    LLVMSetInitializer(variable, reader_operand_as(reader, 1, LLVMGlobalGetValueType(variable)));
+  const spirv_id initializer = reader_variable_initializer(reader->at);
+  if (initializer)
+    LLVMSetInitializer(variable,
+                       reader_value_as(reader, initializer, LLVMGlobalGetValueType(variable)));
   else if (!is_imported(reader, reader->at))
     give_default_contents(variable);
   if (!spirv_decorations(reader->module, id).count)
@@ -112,22 +133,22 @@ static void define_variable(struct reader *reader) {
   if (!reader_writes_opencl(reader))
     reader_attach(reader, variable, "spirv.Decorations", reader_metadata_decorations(reader, id));
   else
-    reader_keep_unknown_decorations(reader, id, variable);
+    reader_keep_opaque_decorations(reader, id, variable);
   extensions_read_decorations(reader, id, variable);
 }
 
 spirv_id reader_sampler_in(struct reader *reader, spirv_id pointer) {
   const struct spirv_instruction variable = spirv_definition(reader->module, pointer);
-  if (variable.opcode != SpvOpVariable || variable.offset >= reader->module->globals.end)
+  if (!opcode_is_variable(variable.opcode) || variable.offset >= reader->module->globals.end)
     return 0;
-  const spirv_id contents = spirv_operand_or(variable, 1, 0);
+  const spirv_id contents = reader_variable_initializer(variable);
   return spirv_opcode_of(reader->module, contents) == SpvOpConstantSampler ? contents : 0;
 }
 
 static void for_each_variable(struct reader *reader, void (*step)(struct reader *)) {
   SPIRV_FOR_EACH (instruction, reader->module, reader->module->globals) {
     reader->at = instruction;
-    if (instruction.opcode == SpvOpVariable && !reader_sampler_in(reader, instruction.result))
+    if (opcode_is_variable(instruction.opcode) && !reader_sampler_in(reader, instruction.result))
       step(reader);
   }
 }

@@ -1,4 +1,5 @@
 // SPIR-V to LLVM IR, as a list of passes.
+#include "spirv/support.h"
 #include "translator/extensions/extensions.h"
 #include "translator/to_llvm/reader.h"
 #include "translator/translator.h"
@@ -18,6 +19,9 @@ _Noreturn void reader_fail(struct reader *reader, const char *format, ...) {
 
 static void check_environment(struct reader *reader) {
   const struct spirv_module *module = reader->module;
+  struct error shader;
+  if (spirv_is_shader(module->words, module->word_count * sizeof *module->words, &shader))
+    reader_fail(reader, "%s", shader.message);
   SPIRV_FOR_EACH (instruction, module, module->globals) {
     reader->at = instruction;
     const uint32_t first = instruction.operands[0];
@@ -128,6 +132,7 @@ static const struct {
     {"check environment", check_environment},
     {"begin module", begin_module},
     {"types", reader_read_types},
+    {"exports", reader_collect_exports},
     {"survey functions", reader_survey_functions},
     {"variables", reader_read_variables},
     {"debug information", begin_debug_information},
@@ -137,6 +142,8 @@ static const struct {
     {"module metadata", reader_write_module_metadata},
     {"extensions", extensions_read_module},
     {"end module", end_module},
+    {"convergence", reader_infer_convergence},
+    {"unnamed addresses", reader_infer_unnamed_addresses},
     {"verify", verify},
     {"variable attributes", extensions_finish_reading},
 };
@@ -154,7 +161,7 @@ static void run_passes(void *context) {
 
 LLVMModuleRef translate_to_llvm(const struct spirv_module *module, LLVMContextRef context,
                                 const struct translator_options *options, struct error *error) {
-  struct reader reader = {.module = module, .options = options, .context = context};
+  struct reader reader = {.module = module, .options = options, .final_context = context};
   reader.arena = arena_create();
   if (!reader.arena) {
     error_out_of_memory(error);
@@ -162,16 +169,20 @@ LLVMModuleRef translate_to_llvm(const struct spirv_module *module, LLVMContextRe
   }
   reader.typed_pointers = options->typed_pointers && llvm_has_typed_pointers();
   llvm_use_typed_pointers(context, reader.typed_pointers);
-  reader.output = LLVMModuleCreateWithNameInContext("", context);
-  reader.builder = LLVMCreateBuilderInContext(context);
+  reader.context = extensions_copy_module(module, options) ? LLVMContextCreate() : context;
+  if (reader.context != context)
+    llvm_use_typed_pointers(reader.context, reader.typed_pointers);
+  reader.output = LLVMModuleCreateWithNameInContext("", reader.context);
+  reader.builder = LLVMCreateBuilderInContext(reader.context);
 
   const bool translated = arena_guard(reader.arena, run_passes, &reader, error);
 
   LLVMDisposeBuilder(reader.builder);
   text_free(&reader.text);
   arena_destroy(reader.arena);
-  if (translated)
-    return reader.output;
-  LLVMDisposeModule(reader.output);
-  return NULL;
+  if (!translated)
+    LLVMDisposeModule(reader.output);
+  if (reader.context != context)
+    LLVMContextDispose(reader.context);
+  return translated ? reader.output : NULL;
 }

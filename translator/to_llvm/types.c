@@ -1,5 +1,5 @@
 // SPIR-V's types as LLVM's, and questions about LLVM's.
-#include "translator/to_llvm/reader.h"
+#include "translator/extensions/extensions.h"
 
 #include <string.h>
 
@@ -25,6 +25,7 @@ unsigned type_scalar_bits(LLVMTypeRef type) {
   LLVMTypeRef scalar = type_scalar(type);
   switch (LLVMGetTypeKind(scalar)) {
   case LLVMIntegerTypeKind: return LLVMGetIntTypeWidth(scalar);
+  case LLVMBFloatTypeKind:
   case LLVMHalfTypeKind: return 16;
   case LLVMFloatTypeKind: return 32;
   case LLVMDoubleTypeKind: return 64;
@@ -51,6 +52,7 @@ bool type_is(LLVMTypeRef type, enum sort sort) {
   switch (LLVMGetTypeKind(scalar)) {
   case LLVMIntegerTypeKind:
     return sort & (LLVMGetIntTypeWidth(scalar) == 1 ? SORT_BOOL : SORT_INTEGER & ~SORT_BOOL);
+  case LLVMBFloatTypeKind:
   case LLVMHalfTypeKind:
   case LLVMFloatTypeKind:
   case LLVMDoubleTypeKind: return sort & SORT_FLOAT;
@@ -61,6 +63,9 @@ bool type_is(LLVMTypeRef type, enum sort sort) {
 
 spirv_id reader_pointee(struct reader *reader, spirv_id pointer_type) {
   const struct spirv_instruction pointer = spirv_definition(reader->module, pointer_type);
+  if (pointer.opcode == SpvOpTypeUntypedPointerKHR)
+    reader_fail(reader, "the type %%%u is an untyped pointer, and a pointee is needed",
+                pointer_type);
   if (pointer.opcode != SpvOpTypePointer)
     reader_fail(reader, "the type %%%u is not a pointer", pointer_type);
   return pointer.operands[1];
@@ -99,6 +104,8 @@ static enum handle_texel texel_of(struct reader *reader, spirv_id sampled_type) 
   const struct spirv_instruction type = spirv_definition(reader->module, sampled_type);
   if (type.opcode == SpvOpTypeFloat)
     return type.operands[0] == 16 ? TEXEL_HALF : TEXEL_FLOAT;
+  if (type.opcode == SpvOpTypeInt && type.operands[0] == 64)
+    return TEXEL_LONG;
   if (type.opcode == SpvOpTypeInt)
     return type.operands[1] ? TEXEL_INT : TEXEL_UINT;
   return TEXEL_VOID;
@@ -129,9 +136,12 @@ static LLVMTypeRef target_type(struct reader *reader, const struct handle_type *
   handle_type_spell(handle, HANDLE_TARGET_NAME, &reader->text);
   strncpy(parts.name, text_string(&reader->text), sizeof parts.name - 1);
   if (handle_type_has_image(handle->opcode)) {
-    const LLVMTypeRef texels[TEXEL_COUNT] = {
-        reader->void_type, LLVMHalfTypeInContext(reader->context),
-        LLVMFloatTypeInContext(reader->context), reader->i32, reader->i32};
+    const LLVMTypeRef texels[TEXEL_COUNT] = {reader->void_type,
+                                             LLVMHalfTypeInContext(reader->context),
+                                             LLVMFloatTypeInContext(reader->context),
+                                             reader->i32,
+                                             reader->i32,
+                                             reader->i64};
     parts.type = texels[handle->texel];
     parts.integer_count = HANDLE_FIELD_COUNT;
     memcpy(parts.integers, handle->fields, sizeof handle->fields);
@@ -159,7 +169,7 @@ static LLVMTypeRef handle_type(struct reader *reader, spirv_id type) {
 static unsigned address_space(struct reader *reader, struct spirv_instruction pointer) {
   const SpvStorageClass storage = pointer.operands[0];
   if (storage == SpvStorageClassCodeSectionINTEL ||
-      (storage == SpvStorageClassFunction &&
+      (storage == SpvStorageClassFunction && pointer.opcode == SpvOpTypePointer &&
        spirv_opcode_of(reader->module, pointer.operands[1]) == SpvOpTypeFunction))
     return reader->options->function_pointer_address_space ? SPACE_CODE : SPACE_PRIVATE;
   if (storage == SpvStorageClassPrivate)
@@ -173,7 +183,13 @@ static unsigned address_space(struct reader *reader, struct spirv_instruction po
               spirv_enumerant_name(SPIRV_KIND_STORAGE_CLASS, storage));
 }
 
-static LLVMTypeRef float_type(struct reader *reader, uint32_t bits) {
+// LLVM has no 8-bit floats, so they travel as bytes.
+static LLVMTypeRef float_type(struct reader *reader, struct spirv_instruction type) {
+  const uint32_t bits = type.operands[0];
+  if (bits == 8)
+    return reader->i8;
+  if (type.operand_count > 1)
+    return LLVMBFloatTypeInContext(reader->context);
   if (bits == 16)
     return LLVMHalfTypeInContext(reader->context);
   return bits == 32 ? LLVMFloatTypeInContext(reader->context)
@@ -192,8 +208,9 @@ static LLVMTypeRef vector_type(struct reader *reader, struct spirv_instruction t
   LLVMTypeRef component = reader_type(reader, type.operands[0]);
   if (!type_is(component, SORT_INTEGER | SORT_FLOAT | SORT_POINTER | SORT_SCALAR))
     reader_fail(reader, "a vector's components must be scalars");
-  return LLVMVectorType(component,
-                        within(reader, "the length", type.operands[1], 1, VECTOR_LANES_LIMIT));
+  return LLVMVectorType(component, within(reader, "the length",
+                                          spirv_component_count(reader->module, type.result), 1,
+                                          VECTOR_LANES_LIMIT));
 }
 
 static LLVMTypeRef array_type(struct reader *reader, spirv_id element, uint64_t length) {
@@ -218,7 +235,9 @@ static LLVMTypeRef make_type(struct reader *reader, struct spirv_instruction typ
   case SpvOpTypeVoid: return reader->void_type;
   case SpvOpTypeBool: return reader->i1;
   case SpvOpTypeInt: return LLVMIntTypeInContext(reader->context, type.operands[0]);
-  case SpvOpTypeFloat: return float_type(reader, type.operands[0]);
+  case SpvOpTypeFloat: return float_type(reader, type);
+  case SpvOpTypeCooperativeMatrixKHR: return extensions_read_matrix_type(reader, type);
+  case SpvOpTypeVectorIdEXT:
   case SpvOpTypeVector: return vector_type(reader, type);
   case SpvOpTypeMatrix: return array_type(reader, type.operands[0], type.operands[1]);
   case SpvOpTypeArray:
@@ -232,6 +251,7 @@ static LLVMTypeRef make_type(struct reader *reader, struct spirv_instruction typ
     return LLVMPointerType(reader->typed_pointers ? reader_pointee_type(reader, type.result)
                                                   : reader->i8,
                            address_space(reader, type));
+  case SpvOpTypeUntypedPointerKHR: return LLVMPointerType(reader->i8, address_space(reader, type));
   case SpvOpTypeFunction: return function_type(reader, type);
   default:
     if (!handle_type_is(type.opcode))
@@ -257,7 +277,7 @@ static void set_members(struct reader *reader) {
   LLVMTypeRef *members = ARENA_ARRAY(reader->arena, LLVMTypeRef, ids.count);
   for (size_t i = 0; i < ids.count; i++) {
     const struct spirv_instruction member = spirv_definition(reader->module, ids.items[i]);
-    if (member.offset >= reader->at.offset && member.opcode != SpvOpTypePointer)
+    if (member.offset >= reader->at.offset && !opcode_is_pointer(member.opcode))
       reader_fail(reader, "the member %%%u is defined after its struct", member.result);
     members[i] = value_type(reader, member.result);
   }
@@ -292,6 +312,10 @@ void reader_read_types(struct reader *reader) {
     if (!instruction.result || !spirv_is_type(instruction.opcode))
       continue;
     check_layout(reader);
+    reader->has_extension_types |=
+        instruction.opcode == SpvOpTypeCooperativeMatrixKHR ||
+        (instruction.opcode == SpvOpTypeFloat && instruction.operands[0] == 8) ||
+        (instruction.opcode == SpvOpTypeInt && instruction.operands[0] == 4);
     if (instruction.opcode == SpvOpTypeStruct)
       set_members(reader);
     else

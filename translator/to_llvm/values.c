@@ -116,7 +116,8 @@ LLVMValueRef reader_value(struct reader *reader, spirv_id id) {
   if (definition.offset < module->globals.end) {
     if (reader_sampler_in(reader, id))
       reader_fail(reader, "%%%u holds a constant sampler, so it can only be loaded", id);
-    if (!spirv_is_constant(definition.opcode) && definition.opcode != SpvOpUndef)
+    if (!spirv_is_constant(definition.opcode) && definition.opcode != SpvOpUndef &&
+        definition.opcode != SpvOpPoisonKHR)
       reader_fail(reader, "%%%u (%s) is not a constant", id, spirv_opcode_name(definition.opcode));
     return read_constant(reader, definition);
   }

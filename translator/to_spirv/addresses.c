@@ -1,5 +1,5 @@
 // getelementptr, and casts between pointers.
-#include "translator/to_spirv/writer.h"
+#include "translator/to_spirv/pointers.h"
 
 // For a type that SPIR-V lays out differently, the offset is worked out in bytes.
 static spirv_id byte_offset(struct writer *writer, LLVMValueRef address) {
@@ -36,19 +36,18 @@ spirv_id writer_address(struct writer *writer, LLVMValueRef address) {
     writer_refuse_operation(writer, address);
   if (count == 1)
     return writer_value(writer, base);
-  const SpvOp opcode = LLVMIsInBounds(address) ? SpvOpInBoundsPtrAccessChain : SpvOpPtrAccessChain;
   if (!writer_layout_matches(writer, source)) {
-    const spirv_id bytes = writer_pointer_to(writer, base, spirv_type_int(builder, 8));
-    return writer_emit_2(writer, opcode, writer_type_of(writer, bytes), bytes,
-                         byte_offset(writer, address));
+    const spirv_id byte = spirv_type_int(builder, 8), bytes = writer_pointer_to(writer, base, byte);
+    const size_t mark = writer_begin_chain(writer, bytes, byte);
+    spirv_push(builder, byte_offset(writer, address));
+    return writer_end_chain(writer, mark, bytes, byte, LLVMIsInBounds(address));
   }
 
-  spirv_id type = ir_type_is(source, LLVMPointerTypeKind)
+  spirv_id type = ir_type_is(source, LLVMPointerTypeKind) && !writer->target.untyped_pointers
                       ? writer_pointee(writer, writer_value_type(writer, address))
                       : writer_type(writer, source);
   const spirv_id pointer = writer_pointer_to(writer, base, type);
-  const size_t mark = spirv_mark(builder);
-  spirv_push(builder, pointer);
+  const size_t mark = writer_begin_chain(writer, pointer, type);
   spirv_push(builder, writer_operand(writer, address, 1));
   for (int i = 2; i < count; i++) {
     uint64_t index = 0;
@@ -60,8 +59,7 @@ spirv_id writer_address(struct writer *writer, LLVMValueRef address) {
     type = writer_member_type(writer, type, member);
     source = ir_member_type(source, (unsigned)index);
   }
-  const SpvStorageClass storage = writer_storage(writer, writer_type_of(writer, pointer));
-  return writer_emit_pushed(writer, opcode, spirv_type_pointer(builder, storage, type), mark);
+  return writer_end_chain(writer, mark, pointer, type, LLVMIsInBounds(address));
 }
 
 static bool is_usm(SpvStorageClass storage) {
@@ -109,10 +107,10 @@ spirv_id writer_pointer_cast(struct writer *writer, LLVMValueRef cast) {
     return writer_cast(writer, writer_cast(writer, value, writer_size_type(writer)), guessed);
   if (from != to)
     value = writer_emit_1(writer, storage_cast(writer, from, to),
-                          spirv_type_pointer(writer->builder, to, pointee), value);
+                          writer_with_storage(writer, writer_type_of(writer, value), to), value);
   if (from != to && !llvm_pointee(LLVMTypeOf(cast)))
     return value;
-  const spirv_id type = spirv_type_pointer(writer->builder, to, writer_pointee(writer, guessed));
+  const spirv_id type = writer_with_storage(writer, guessed, to);
   return from == to ? writer_emit_1(writer, SpvOpBitcast, type, value)
                     : writer_cast(writer, value, type);
 }

@@ -1,5 +1,5 @@
 // LLVM's atomic instructions and fences.
-#include "translator/to_spirv/writer.h"
+#include "translator/to_spirv/pointers.h"
 
 #include <string.h>
 
@@ -44,10 +44,12 @@ spirv_id writer_emit_atomic(struct writer *writer, SpvOp opcode, spirv_id type,
                           opcode == SpvOpAtomicFAddEXT ? "SPV_EXT_shader_atomic_float_add"
                                                        : "SPV_EXT_shader_atomic_float_min_max",
                           spirv_opcode_name(opcode));
+  const spirv_id pointee = is_flag ? spirv_type_int(writer->builder, 32) : type;
+  spirv_id object = writer_writable(writer, pointer, pointee);
+  if (is_flag) // only its pointer says how wide a flag is
+    object = writer_with_pointee(writer, object, pointee);
   const size_t mark = spirv_mark(writer->builder);
-  spirv_push(
-      writer->builder,
-      writer_writable(writer, pointer, is_flag ? spirv_type_int(writer->builder, 32) : type));
+  spirv_push(writer->builder, object);
   spirv_push_words(writer->builder, operands, count);
   return spirv_emit_pushed(writer->builder, opcode,
                            is_flag ? spirv_type_bool(writer->builder) : type, mark);
@@ -94,9 +96,18 @@ static spirv_id read_modify_write(struct writer *writer, LLVMValueRef instructio
   writer_refuse(writer, "InvalidInstruction: SPIR-V has no atomic %s", name);
 }
 
+// SPIR-V does not let a failure order more than a success, and LLVM does.
+static LLVMAtomicOrdering success_ordering(LLVMValueRef exchange) {
+  const LLVMAtomicOrdering success = LLVMGetCmpXchgSuccessOrdering(exchange);
+  const LLVMAtomicOrdering failure = LLVMGetCmpXchgFailureOrdering(exchange);
+  if (success == LLVMAtomicOrderingRelease && failure == LLVMAtomicOrderingAcquire)
+    return LLVMAtomicOrderingAcquireRelease;
+  return success > failure ? success : failure;
+}
+
 static spirv_id compare_exchange(struct writer *writer, LLVMValueRef instruction, spirv_id scope) {
   const spirv_id type = number_type(writer, LLVMGetOperand(instruction, 1));
-  const spirv_id success = semantics(writer, LLVMGetCmpXchgSuccessOrdering(instruction));
+  const spirv_id success = semantics(writer, success_ordering(instruction));
   const spirv_id failure = semantics(writer, LLVMGetCmpXchgFailureOrdering(instruction));
   const spirv_id expected = writer_value_as(writer, LLVMGetOperand(instruction, 1), type);
   const spirv_id desired = writer_value_as(writer, LLVMGetOperand(instruction, 2), type);

@@ -10,27 +10,28 @@ struct handover {
 };
 
 // LLVM counts an edge for each case of a switch, and SPIR-V one for each block.
-struct block {
+struct translated_block {
   LLVMBasicBlockRef last_predecessor;
   unsigned predecessor_count;
-  bool was_passed; // in LLVM's order, before any predecessor
+  bool was_passed;     // in LLVM's order, before any predecessor
+  spirv_id last_label; // of the part that ends it, if it is written in several
   VECTOR(struct handover) handovers;
 };
 
 struct body {
   struct writer *writer;
-  struct map blocks;        // to a struct block
+  struct map blocks;        // to a struct translated_block
   struct map phi_positions; // in the code, of each phi's first operand
   VECTOR(LLVMBasicBlockRef) order;
   struct loops *loops;
   spirv_id newest; // a result up to this one is another value's, passed on as it is
 };
 
-static struct block *about(struct body *body, LLVMBasicBlockRef block) {
+static struct translated_block *about(struct body *body, LLVMBasicBlockRef block) {
   uint64_t *slot = map_slot(body->writer->arena, &body->blocks, (uintptr_t)block);
   if (!*slot)
-    *slot = (uintptr_t)ARENA_NEW(body->writer->arena, struct block);
-  return (struct block *)(uintptr_t)*slot;
+    *slot = (uintptr_t)ARENA_NEW(body->writer->arena, struct translated_block);
+  return (struct translated_block *)(uintptr_t)*slot;
 }
 
 spirv_id writer_label(struct writer *writer, LLVMBasicBlockRef block) {
@@ -40,7 +41,7 @@ spirv_id writer_label(struct writer *writer, LLVMBasicBlockRef block) {
 static void visit_successors(struct body *body, LLVMBasicBlockRef block) {
   LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-    struct block *successor = about(body, LLVMGetSuccessor(terminator, i));
+    struct translated_block *successor = about(body, LLVMGetSuccessor(terminator, i));
     if (successor->last_predecessor == block)
       continue;
     successor->last_predecessor = block;
@@ -91,7 +92,7 @@ static void plan_handovers(struct body *body, LLVMValueRef phi) {
   for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
     if (!writer_label(body->writer, LLVMGetIncomingBlock(phi, i)))
       continue;
-    struct block *from = about(body, LLVMGetIncomingBlock(phi, i));
+    struct translated_block *from = about(body, LLVMGetIncomingBlock(phi, i));
     if (!from->handovers.count || from->handovers.items[from->handovers.count - 1].phi != phi)
       VECTOR_PUSH(body->writer->arena, &from->handovers,
                   (struct handover){phi, LLVMGetIncomingValue(phi, i), pair++});
@@ -101,7 +102,7 @@ static void plan_handovers(struct body *body, LLVMValueRef phi) {
 // Any cast or constant expression that a phi needs is computed on the way out of the predecessor.
 static void hand_over(struct body *body, LLVMBasicBlockRef block, LLVMValueRef terminator) {
   struct writer *writer = body->writer;
-  struct block *from = about(body, block);
+  struct translated_block *from = about(body, block);
   VECTOR_FOR_EACH (handover, &from->handovers) {
     writer->place = handover->phi;
     handover->id =
@@ -111,12 +112,13 @@ static void hand_over(struct body *body, LLVMBasicBlockRef block, LLVMValueRef t
 }
 
 static void complete_phis(struct body *body, LLVMBasicBlockRef block) {
-  const struct block *from = about(body, block);
+  const struct translated_block *from = about(body, block);
   VECTOR_FOR_EACH (handover, &from->handovers) {
     const size_t position =
         map_get(&body->phi_positions, (uintptr_t)handover->phi) + 2 * (size_t)handover->pair;
     spirv_patch_code(body->writer->builder, position, handover->id);
-    spirv_patch_code(body->writer->builder, position + 1, writer_label(body->writer, block));
+    spirv_patch_code(body->writer->builder, position + 1,
+                     from->last_label ? from->last_label : writer_label(body->writer, block));
   }
 }
 
@@ -164,8 +166,37 @@ static void write_terminator(struct body *body, LLVMBasicBlockRef block, LLVMVal
   const size_t mark = spirv_mark(writer->builder);
   const SpvOp opcode = push_terminator(writer, terminator);
   hand_over(body, block, terminator);
-  writer_write_loop(writer, body->loops, block);
+  about(body, block)->last_label = writer->last_label;
+  if (!writer->last_label)
+    writer_write_loop(writer, body->loops, block);
   spirv_emit_pushed(writer->builder, opcode, 0, mark);
+}
+
+// Goes on with the current block under a new label.
+static void begin_part(struct writer *writer, spirv_id label) {
+  writer->last_label = label;
+  spirv_put(writer->builder, SpvOpLabel, 0, label, SPIRV_NO_WORDS);
+  debug_write_part(writer->debug, writer->place);
+}
+
+// Loop controls stand in the header's first part, before a branch. So a switch, or an instruction
+// that branches, goes in a second part.
+static void split_header(struct body *body, LLVMBasicBlockRef block) {
+  struct writer *writer = body->writer;
+  const spirv_id label = spirv_new_id(writer->builder);
+  writer_write_loop(writer, body->loops, block);
+  writer_emit_1(writer, SpvOpBranch, 0, label);
+  begin_part(writer, label);
+}
+
+void writer_store_if(struct writer *writer, spirv_id condition, spirv_id pointer, spirv_id value) {
+  const spirv_id storing = spirv_new_id(writer->builder);
+  const spirv_id after = spirv_new_id(writer->builder);
+  writer_emit(writer, SpvOpBranchConditional, 0, SPIRV_WORDS(condition, storing, after));
+  begin_part(writer, storing);
+  writer_emit_2(writer, SpvOpStore, 0, pointer, value);
+  writer_emit_1(writer, SpvOpBranch, 0, after);
+  begin_part(writer, after);
 }
 
 static spirv_id write_instruction(struct body *body, LLVMValueRef instruction) {
@@ -197,9 +228,13 @@ static void write_block(struct body *body, LLVMBasicBlockRef block) {
   struct writer *writer = body->writer;
   LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
   spirv_put(writer->builder, SpvOpLabel, 0, writer_label(writer, block), SPIRV_NO_WORDS);
+  writer->last_label = 0;
   debug_write_block(writer->debug, block);
   IR_INSTRUCTIONS (instruction, block) {
     writer->place = instruction;
+    if (!writer->last_label && writer_heads_loop(body->loops, block) &&
+        (LLVMIsASwitchInst(instruction) || writer_call_branches(writer, instruction)))
+      split_header(body, block);
     debug_write_instruction(writer->debug, instruction);
     if (instruction == terminator) {
       write_terminator(body, block, terminator);

@@ -35,8 +35,7 @@ static bool read_result(const char **cursor, struct callee *callee) {
   return false;
 }
 
-// Returns whether nothing else follows.
-static bool read_modifiers(const char *cursor, struct callee *callee) {
+bool callee_read_modifiers(const char *cursor, struct callee *callee) {
   callee->saturates = text_skip(&cursor, "_sat");
   for (unsigned mode = 0; mode < COUNT_OF(builtin_rounding_names); mode++)
     if (*cursor == '_' && strcmp(cursor + 1, builtin_rounding_names[mode]) == 0) {
@@ -48,9 +47,11 @@ static bool read_modifiers(const char *cursor, struct callee *callee) {
 }
 
 static void read_spirv_suffixes(const char *cursor, struct callee *callee) {
-  if (text_skip(&cursor, "_R") && !read_result(&cursor, callee))
-    cursor += strcspn(cursor, "_");
-  read_modifiers(cursor, callee);
+  if (text_skip(&cursor, "_R"))
+    read_result(&cursor, callee);
+  // A matrix's type has underscores of its own, so the modifiers are what ends the name.
+  while (!callee_read_modifiers(cursor, callee))
+    cursor++;
 }
 
 // `name` follows "__spirv_".
@@ -61,6 +62,8 @@ static enum callee_kind classify_spirv(const char *name, struct callee *callee) 
   if (text_skip(&name, "ocl_")) {
     const char *suffix = strstr(name, "_R");
     length = suffix ? (size_t)(suffix - name) : strlen(name);
+    if (length && name[length - 1] == '_') // the suffix may have two underscores
+      length--;
     entry = spirv_extended_named(SPIRV_SET_OPENCL, name, length);
     kind = CALLEE_EXTENDED;
   } else if (text_skip(&name, "BuiltIn")) {
@@ -79,7 +82,7 @@ static enum callee_kind classify_spirv(const char *name, struct callee *callee) 
 }
 
 enum number_kind callee_number_kind(const struct mangled_type *mangled, LLVMTypeRef type) {
-  if (mangled->base == MANGLED_FLOAT || (type && ir_float_bits(type)))
+  if (mangled->base == MANGLED_FLOAT || (type && (ir_float_bits(type) || ir_is_bfloat(type))))
     return NUMBER_FLOAT;
   return mangled->base == MANGLED_UNSIGNED ? NUMBER_UNSIGNED : NUMBER_SIGNED;
 }
@@ -92,7 +95,8 @@ static const struct builtin *vector_memory_row(const char *name, struct callee *
   const struct builtin *row = builtin_named(name, length, NUMBER_ANY);
   name += length;
   read_components(&name, callee);
-  return row && row->family == BUILTIN_VECTOR_MEMORY && read_modifiers(name, callee) ? row : NULL;
+  return row && row->family == BUILTIN_VECTOR_MEMORY && callee_read_modifiers(name, callee) ? row
+                                                                                            : NULL;
 }
 
 static const struct builtin *opencl_row(struct writer *writer, LLVMValueRef function,
@@ -172,8 +176,8 @@ static enum callee_kind classify(struct writer *writer, LLVMValueRef function,
   if (!may_be_builtin)
     return CALLEE_FUNCTION;
   if (text_skip(&name, "convert_"))
-    return read_result(&name, callee) && read_modifiers(name, callee) ? CALLEE_CONVERSION
-                                                                      : CALLEE_FUNCTION;
+    return read_result(&name, callee) && callee_read_modifiers(name, callee) ? CALLEE_CONVERSION
+                                                                             : CALLEE_FUNCTION;
   callee->builtin = opencl_row(writer, function, callee);
   if (callee->builtin && is_own_overload(callee))
     callee->builtin = NULL;

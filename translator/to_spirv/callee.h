@@ -36,7 +36,10 @@ struct callee {
 
 const struct callee *callee_of(struct writer *writer, LLVMValueRef function);
 
-struct call {
+// Reads "_sat" and a rounding such as "_rte", where present. Returns whether nothing else follows.
+bool callee_read_modifiers(const char *cursor, struct callee *callee);
+
+struct llvm_call {
   struct writer *writer;
   LLVMValueRef instruction;
   const struct callee *callee;
@@ -45,49 +48,50 @@ struct call {
 };
 
 // An argument, from 0. A call with too few is refused.
-LLVMValueRef call_argument(const struct call *call, unsigned index);
-spirv_id call_value(const struct call *call, unsigned index);
-uint32_t call_literal(const struct call *call, unsigned index);
-const struct mangled_type *call_mangled(const struct call *call, unsigned index);
-enum number_kind call_number_kind(const struct call *call, unsigned index); // signed if unsure
-spirv_id call_pointee(const struct call *call, unsigned index); // by its mangling, if it has one
-spirv_id call_type(const struct call *call);
+LLVMValueRef call_argument(const struct llvm_call *call, unsigned index);
+spirv_id call_value(const struct llvm_call *call, unsigned index);
+uint32_t call_literal(const struct llvm_call *call, unsigned index);
+const struct mangled_type *call_mangled(const struct llvm_call *call, unsigned index);
+enum number_kind call_number_kind(const struct llvm_call *call, unsigned index); // signed if unsure
+spirv_id call_pointee(const struct llvm_call *call,
+                      unsigned index); // by its mangling, if it has one
+spirv_id call_type(const struct llvm_call *call);
 
 // The argument as the handle, or as a pointer to the handle, that a builtin takes there.
-spirv_id call_handle(const struct call *call, unsigned index, SpvOp kind);
-spirv_id call_handle_pointer(const struct call *call, unsigned index, SpvOp kind);
+spirv_id call_handle(const struct llvm_call *call, unsigned index, SpvOp kind);
+spirv_id call_handle_pointer(const struct llvm_call *call, unsigned index, SpvOp kind);
 
 // Decorates a conversion with the rounding and saturation in the callee's name.
-spirv_id call_decorate_conversion(const struct call *call, spirv_id conversion);
+spirv_id call_decorate_conversion(const struct llvm_call *call, spirv_id conversion);
 
 // The grammar's operands from the arguments, after any that are already pushed since `mark`.
-spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t mark);
-spirv_id call_write_opencl_std(const struct call *call, uint32_t number);
+spirv_id call_write_instruction(const struct llvm_call *call, SpvOp opcode, size_t mark);
+spirv_id call_write_opencl_std(const struct llvm_call *call, uint32_t number);
 
 // One for each family of builtins. Each returns the result, or 0.
-spirv_id call_write_intrinsic(const struct call *call);
-spirv_id call_write_extended(const struct call *call);
-spirv_id call_write_vector_memory(const struct call *call);
-spirv_id call_write_conversion(const struct call *call);
-spirv_id call_write_any_all(const struct call *call);
-spirv_id call_write_dot_product(const struct call *call);
-spirv_id call_write_variable(const struct call *call);
-spirv_id call_write_spirv(const struct call *call);
-spirv_id call_write_barrier(const struct call *call);
-spirv_id call_write_fence(const struct call *call);
-spirv_id call_write_legacy_atomic(const struct call *call);
-spirv_id call_write_atomic(const struct call *call);
-spirv_id call_write_async_copy(const struct call *call);
-spirv_id call_write_address_space(const struct call *call);
-spirv_id call_write_image_read(const struct call *call);
-spirv_id call_write_image_write(const struct call *call);
-spirv_id call_write_image_query(const struct call *call);
-spirv_id call_write_image_instruction(const struct call *call);
-spirv_id call_write_ndrange(const struct call *call);
-spirv_id call_write_enqueue(const struct call *call);
+spirv_id call_write_intrinsic(const struct llvm_call *call);
+spirv_id call_write_extended(const struct llvm_call *call);
+spirv_id call_write_vector_memory(const struct llvm_call *call);
+spirv_id call_write_conversion(const struct llvm_call *call);
+spirv_id call_write_any_all(const struct llvm_call *call);
+spirv_id call_write_dot_product(const struct llvm_call *call);
+spirv_id call_write_variable(const struct llvm_call *call);
+spirv_id call_write_spirv(const struct llvm_call *call);
+spirv_id call_write_barrier(const struct llvm_call *call);
+spirv_id call_write_fence(const struct llvm_call *call);
+spirv_id call_write_legacy_atomic(const struct llvm_call *call);
+spirv_id call_write_atomic(const struct llvm_call *call);
+spirv_id call_write_async_copy(const struct llvm_call *call);
+spirv_id call_write_address_space(const struct llvm_call *call);
+spirv_id call_write_image_read(const struct llvm_call *call);
+spirv_id call_write_image_write(const struct llvm_call *call);
+spirv_id call_write_image_query(const struct llvm_call *call);
+spirv_id call_write_image_instruction(const struct llvm_call *call);
+spirv_id call_write_ndrange(const struct llvm_call *call);
+spirv_id call_write_enqueue(const struct llvm_call *call);
 
 // Keeps the call for writer_check_builtins, unless one just like it is kept already.
-void call_sample(const struct call *call);
+void call_sample(const struct llvm_call *call);
 
 // The handle that an instruction takes as its operand `index`, or gives. OpNop where it is none.
 enum { CALLEE_RESULT = -1 };

@@ -1,18 +1,21 @@
 // Calls: to the program's own functions, and to the file that writes each family of builtins.
 #include "translator/extensions/extensions.h"
+#include "translator/to_spirv/pointers.h"
 
-LLVMValueRef call_argument(const struct call *call, unsigned index) {
+#include <spirv/unified1/OpenCL.std.h>
+
+LLVMValueRef call_argument(const struct llvm_call *call, unsigned index) {
   if (index >= call->count)
     writer_refuse(call->writer, "InvalidFunctionCall: %s needs more than %u arguments",
                   call->callee->name, call->count);
   return LLVMGetOperand(call->instruction, call->first + index);
 }
 
-spirv_id call_value(const struct call *call, unsigned index) {
+spirv_id call_value(const struct llvm_call *call, unsigned index) {
   return writer_value(call->writer, call_argument(call, index));
 }
 
-uint32_t call_literal(const struct call *call, unsigned index) {
+uint32_t call_literal(const struct llvm_call *call, unsigned index) {
   uint64_t literal;
   if (!ir_integer(call_argument(call, index), &literal))
     writer_refuse(call->writer,
@@ -21,23 +24,23 @@ uint32_t call_literal(const struct call *call, unsigned index) {
   return (uint32_t)literal;
 }
 
-const struct mangled_type *call_mangled(const struct call *call, unsigned index) {
+const struct mangled_type *call_mangled(const struct llvm_call *call, unsigned index) {
   static const struct mangled_type unknown;
   const struct demangled *signature = call->callee->signature;
   return index < signature->parameter_count ? &signature->parameters[index] : &unknown;
 }
 
-enum number_kind call_number_kind(const struct call *call, unsigned index) {
+enum number_kind call_number_kind(const struct llvm_call *call, unsigned index) {
   return callee_number_kind(call_mangled(call, index), LLVMTypeOf(call_argument(call, index)));
 }
 
-spirv_id call_pointee(const struct call *call, unsigned index) {
+spirv_id call_pointee(const struct llvm_call *call, unsigned index) {
   struct writer *writer = call->writer;
   const struct mangled_type *mangled = call_mangled(call, index);
   if (mangled->pointers != 1 || mangled->bits < 8) {
     const spirv_id type = writer_value_type(writer, call_argument(call, index));
     writer_storage(writer, type); // refuses anything but a pointer
-    return writer_pointee(writer, type);
+    return writer_contents_type(writer, call_argument(call, index));
   }
   const spirv_id scalar = mangled->base == MANGLED_FLOAT
                               ? spirv_type_float(writer->builder, mangled->bits)
@@ -46,7 +49,7 @@ spirv_id call_pointee(const struct call *call, unsigned index) {
                              : scalar;
 }
 
-spirv_id call_type(const struct call *call) {
+spirv_id call_type(const struct llvm_call *call) {
   return call->first ? writer_type(call->writer, call->result)
                      : writer_value_type(call->writer, call->instruction);
 }
@@ -61,7 +64,7 @@ static LLVMValueRef loaded_constant(LLVMValueRef value) {
              : value;
 }
 
-spirv_id call_handle(const struct call *call, unsigned index, SpvOp kind) {
+spirv_id call_handle(const struct llvm_call *call, unsigned index, SpvOp kind) {
   struct writer *writer = call->writer;
   LLVMValueRef argument = loaded_constant(call_argument(call, index));
   if (LLVMIsAConstant(argument) && !handle_type_has_access(kind))
@@ -74,9 +77,9 @@ spirv_id call_handle(const struct call *call, unsigned index, SpvOp kind) {
   return value;
 }
 
-spirv_id call_handle_pointer(const struct call *call, unsigned index, SpvOp kind) {
-  return writer_pointer_to(call->writer, call_argument(call, index),
-                           writer_handle_type(call->writer, &(struct handle_type){kind}));
+spirv_id call_handle_pointer(const struct llvm_call *call, unsigned index, SpvOp kind) {
+  return writer_typed_pointer_to(call->writer, call_argument(call, index),
+                                 writer_handle_type(call->writer, &(struct handle_type){kind}));
 }
 
 spirv_id writer_call_function(struct writer *writer, LLVMValueRef call, LLVMValueRef function) {
@@ -99,7 +102,7 @@ spirv_id writer_call_function(struct writer *writer, LLVMValueRef call, LLVMValu
   return writer_cast(writer, result, writer_type(writer, LLVMTypeOf(call)));
 }
 
-static spirv_id write_plain(const struct call *call) {
+static spirv_id write_plain(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const struct builtin *builtin = call->callee->builtin;
   const size_t mark = spirv_mark(writer->builder);
@@ -110,7 +113,7 @@ static spirv_id write_plain(const struct call *call) {
   return call_write_instruction(call, builtin->code, mark);
 }
 
-static spirv_id (*const family_writers[])(const struct call *call) = {
+static spirv_id (*const family_writers[])(const struct llvm_call *call) = {
     [BUILTIN_EXTENDED] = call_write_extended,
     [BUILTIN_VECTOR_MEMORY] = call_write_vector_memory,
 
@@ -133,14 +136,14 @@ static spirv_id (*const family_writers[])(const struct call *call) = {
     [BUILTIN_DOT_PRODUCT] = call_write_dot_product,
 };
 
-static spirv_id write_sampler(const struct call *call) {
+static spirv_id write_sampler(const struct llvm_call *call) {
   uint64_t bits;
   if (!ir_integer(loaded_constant(call_argument(call, 0)), &bits))
     writer_refuse(call->writer, "a sampler's initializer must be a constant");
   return writer_sampler_constant(call->writer, bits);
 }
 
-static spirv_id write_builtin(const struct call *call) {
+static spirv_id write_builtin(const struct llvm_call *call) {
   switch (call->callee->kind) {
   case CALLEE_INTRINSIC: return call_write_intrinsic(call);
   case CALLEE_EXTENSION: return call->callee->extension->write(call);
@@ -153,13 +156,27 @@ static spirv_id write_builtin(const struct call *call) {
   }
 }
 
-static void require_standard_types(const struct call *call) {
+static void require_standard_types(const struct llvm_call *call) {
   for (unsigned i = 0; i <= call->count; i++) {
     LLVMTypeRef type = i < call->count ? LLVMTypeOf(call_argument(call, i)) : call->result;
     if (!target_has_type(&call->writer->target, type))
       writer_refuse(call->writer, "InvalidFunctionCall: %s cannot take or give %s",
                     call->callee->name, ir_describe_type(call->writer->arena, type));
   }
+}
+
+// LLVM's verifier has checked an intrinsic. spirv-val has no rules for the extensions' calls, and
+// only a shader's for matrices. OpenCL.std's nan has no wider form that could make a bfloat.
+static bool needs_validator(const struct llvm_call *call) {
+  const struct callee *callee = call->callee;
+  if (callee->kind == CALLEE_INTRINSIC || callee->kind == CALLEE_EXTENSION ||
+      (callee->kind == CALLEE_EXTENDED && callee->code == OpenCLstd_Nan &&
+       ir_is_bfloat(call->result)))
+    return false;
+  for (unsigned i = 0; i < call->count; i++)
+    if (extensions_is_matrix(LLVMTypeOf(call_argument(call, i))))
+      return false;
+  return !extensions_is_matrix(call->result);
 }
 
 spirv_id writer_call(struct writer *writer, LLVMValueRef instruction) {
@@ -172,12 +189,11 @@ spirv_id writer_call(struct writer *writer, LLVMValueRef instruction) {
   if (callee->kind == CALLEE_FUNCTION)
     return writer_call_function(writer, instruction, function);
 
-  struct call call = {
+  struct llvm_call call = {
       writer, instruction, callee, 0, LLVMGetNumArgOperands(instruction), LLVMTypeOf(instruction)};
   if (callee->kind != CALLEE_INTRINSIC)
     require_standard_types(&call);
-  // LLVM's verifier has checked an intrinsic, and spirv-val has no rules for the extensions' calls.
-  if (callee->kind != CALLEE_INTRINSIC && callee->kind != CALLEE_EXTENSION)
+  if (needs_validator(&call))
     call_sample(&call);
   if (!callee->stored_result || !call.count)
     return write_builtin(&call);

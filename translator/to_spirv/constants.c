@@ -1,5 +1,5 @@
 // Constants. An expression that a function uses directly is computed there, as instructions.
-#include "translator/to_spirv/writer.h"
+#include "translator/to_spirv/pointers.h"
 
 enum { SAMPLER_NORMALIZED = 1, SAMPLER_ADDRESS_MASK = 0xe, SAMPLER_LINEAR = 0x20 };
 
@@ -38,12 +38,17 @@ spirv_id writer_composite_constant(struct writer *writer, spirv_id type, size_t 
   size_t count;
   const uint32_t *members = spirv_pop(writer->builder, mark, &count);
   SpvOp opcode = SpvOpConstantComposite;
+  bool is_uniform = count > 1;
   for (size_t i = 0; i < count; i++) {
     const SpvOp member = writer_kind(writer, members[i]);
     if (member == SpvOpSpecConstantOp || member == SpvOpSpecConstantComposite ||
-        member == SpvOpVariable)
+        writer_kind_is_variable(member))
       opcode = SpvOpSpecConstantComposite;
+    is_uniform &= members[i] == members[0];
   }
+  if (opcode == SpvOpConstantComposite && is_uniform &&
+      options_name_extension(writer->options, "SPV_EXT_replicated_composites"))
+    return spirv_intern(writer->builder, SpvOpConstantCompositeReplicateEXT, type, members, 1);
   return spirv_intern(writer->builder, opcode, type, members, count);
 }
 
@@ -95,6 +100,8 @@ static spirv_id write_constant(struct writer *writer, LLVMValueRef constant) {
   }
   const spirv_id type = writer_type(writer, LLVMTypeOf(constant));
   const bool is_vector = ir_components(LLVMTypeOf(constant));
+  if (writer->target.poison_freeze && LLVMIsPoison(constant))
+    return spirv_intern(writer->builder, SpvOpPoisonKHR, type, SPIRV_NO_WORDS);
   if (LLVMIsUndef(constant))
     return spirv_intern(writer->builder, SpvOpUndef, type, SPIRV_NO_WORDS);
   uint64_t bits;
@@ -113,7 +120,7 @@ spirv_id writer_constant(struct writer *writer, LLVMValueRef constant) {
   spirv_id id = (spirv_id)map_get(&writer->constants, (uintptr_t)constant);
   if (writer->current && !writer->constant_depth && LLVMIsAConstantExpr(constant))
     return writer_operation(writer, constant);
-  if (writer->current && !writer->constant_depth && writer_is_private_table(constant))
+  if (!id && writer->current && !writer->constant_depth && writer_is_private_table(constant))
     return writer_private_table(writer, constant);
   if (!id) {
     if (++writer->constant_depth > SPIRV_NESTING_LIMIT)

@@ -1,5 +1,5 @@
 // Linkage, the flags of instructions, and decorations given as metadata.
-#include "translator/to_spirv/callee.h"
+#include "translator/extensions/extensions.h"
 
 #include <string.h>
 
@@ -34,9 +34,27 @@ void writer_link(struct writer *writer, spirv_id id, LLVMValueRef global) {
     writer_link_as(writer, id, ir_name(global), SpvLinkageTypeExport);
 }
 
+// An id may have only one Alignment.
 void writer_align(struct writer *writer, spirv_id id, unsigned alignment) {
-  if (alignment)
+  if (alignment && !(*map_slot(writer->arena, &writer->aligned, id))++)
     spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationAlignment, alignment));
+}
+
+// The largest operand that the metadata gives the decoration, or 0.
+static uint64_t described(struct writer *writer, LLVMValueRef node, SpvDecoration decoration) {
+  const struct ir_list decorations = ir_node(writer->arena, node);
+  uint64_t largest = 0;
+  for (size_t i = 0; i < decorations.count; i++) {
+    const struct ir_list list = ir_list_node(writer->arena, decorations, i);
+    if (ir_list_integer(list, 0, UINT32_MAX) == decoration && ir_list_integer(list, 1, 0) > largest)
+      largest = ir_list_integer(list, 1, 0);
+  }
+  return largest;
+}
+
+unsigned writer_alignment(struct writer *writer, unsigned alignment, LLVMValueRef decorations) {
+  const unsigned asked = (unsigned)described(writer, decorations, SpvDecorationAlignment);
+  return asked > alignment ? asked : alignment;
 }
 
 void writer_decorate_string(struct writer *writer, spirv_id id, SpvDecoration decoration,
@@ -60,12 +78,19 @@ bool writer_push_metadata(struct writer *writer, const struct spirv_entry *entry
   for (size_t i = 0; i < count; i++) {
     const enum spirv_kind kind = entry->operands[i < rules ? i : rules - 1].kind;
     LLVMValueRef item = list.items[first + i];
+    const char *string = ir_list_string(writer->arena, list, first + i);
+    const struct spirv_entry *named = spirv_enumerant_named(kind, string, strlen(string));
+    const struct ir_list wrapped = ir_node(writer->arena, item);
+    if (wrapped.count == 1) // as a constant that is given by its id may be
+      item = wrapped.items[0];
     uint64_t literal;
-    if (spirv_kind_category(kind) == SPIRV_CATEGORY_ID && item && LLVMIsAConstant(item)) {
+    if (named) {
+      spirv_push(writer->builder, named->value);
+    } else if (spirv_kind_category(kind) == SPIRV_CATEGORY_ID && item && LLVMIsAConstant(item)) {
       spirv_push(writer->builder, writer_constant(writer, item));
       has_ids = true;
     } else if (kind == SPIRV_KIND_LITERAL_STRING && item && LLVMIsAMDString(item)) {
-      push_string(writer, ir_list_string(writer->arena, list, first + i));
+      push_string(writer, string);
     } else if (kind != SPIRV_KIND_LITERAL_STRING && ir_integer(item, &literal)) {
       spirv_push(writer->builder, (uint32_t)literal);
     } else {
@@ -85,6 +110,12 @@ bool writer_is_available(const struct writer *writer, const struct spirv_entry *
   return !entry->extension_count || spirv_allows_version(writer->builder, entry->version);
 }
 
+// A host finds and starts a variable by these, so they are not left out as hints are.
+static bool is_for_host(uint64_t kind) {
+  return (kind >= SpvDecorationDraftHostAccessINTEL && kind <= SpvDecorationImplementInCSRINTEL) ||
+         (kind >= SpvDecorationHostAccessINTEL && kind <= SpvDecorationImplementInRegisterMapINTEL);
+}
+
 void writer_decorate_from_metadata(struct writer *writer, spirv_id id, LLVMValueRef node) {
   const struct ir_list decorations = ir_node(writer->arena, node);
   for (size_t i = 0; i < decorations.count; i++) {
@@ -95,7 +126,10 @@ void writer_decorate_from_metadata(struct writer *writer, spirv_id id, LLVMValue
       writer_refuse(writer, "InvalidLlvmModule: spirv.Decorations names no known decoration");
     // Two follow from the value's own name and linkage, and only shaders relax precision.
     if (kind == SpvDecorationLinkageAttributes || kind == SpvDecorationBuiltIn ||
-        kind == SpvDecorationRelaxedPrecision || !writer_is_available(writer, entry))
+        kind == SpvDecorationRelaxedPrecision ||
+        (!writer_is_available(writer, entry) && !is_for_host(kind)))
+      continue;
+    if (kind == SpvDecorationAlignment && (*map_slot(writer->arena, &writer->aligned, id))++)
       continue;
     const size_t mark = spirv_mark(writer->builder);
     spirv_push_words(writer->builder, SPIRV_WORDS(id, entry->value));
@@ -110,10 +144,13 @@ static void decorate_wrapping(struct writer *writer, LLVMValueRef instruction, s
   if (!is_core && !spirv_allows_extension(writer->builder, extension))
     return;
   const unsigned flags = llvm_wrap_flags(instruction);
+  if (!flags || writer_is_speculative(writer, instruction))
+    return;
+  // Interned, since metadata may say the same.
   if (flags & LLVM_FLAG_NO_SIGNED_WRAP)
-    spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationNoSignedWrap));
+    spirv_intern(writer->builder, SpvOpDecorate, 0, SPIRV_WORDS(id, SpvDecorationNoSignedWrap));
   if (flags & LLVM_FLAG_NO_UNSIGNED_WRAP)
-    spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationNoUnsignedWrap));
+    spirv_intern(writer->builder, SpvOpDecorate, 0, SPIRV_WORDS(id, SpvDecorationNoUnsignedWrap));
 }
 
 static uint32_t fast_math_mask(struct writer *writer, unsigned flags) {
@@ -128,12 +165,15 @@ static uint32_t fast_math_mask(struct writer *writer, unsigned flags) {
       {LLVM_FLAG_CONTRACT, SpvFPFastMathModeAllowContractFastINTELMask},
       {LLVM_FLAG_REASSOCIATE, SpvFPFastMathModeAllowReassocINTELMask},
   };
-  if (flags == LLVM_FLAGS_FAST)
+  const bool has_controls = writer->target.float_controls2; // which has no Fast
+  if (flags == LLVM_FLAGS_FAST && !has_controls)
     return SpvFPFastMathModeFastMask;
   const unsigned extended = LLVM_FLAG_CONTRACT | LLVM_FLAG_REASSOCIATE;
-  if (flags & extended && !spirv_allows_extension(writer->builder, "SPV_INTEL_fp_fast_math_mode"))
+  if (flags & extended && !has_controls &&
+      !extension_is_allowed(writer, "SPV_INTEL_fp_fast_math_mode"))
     flags &= ~extended;
-  uint32_t mask = 0;
+  uint32_t mask =
+      has_controls && (flags & extended) == extended ? SpvFPFastMathModeAllowTransformMask : 0;
   for (size_t i = 0; i < COUNT_OF(bits); i++)
     mask |= flags & bits[i].flag ? bits[i].mask : 0;
   return mask;
@@ -165,10 +205,21 @@ static unsigned fast_math_flags(LLVMValueRef instruction) {
 
 static void decorate_fast_math(struct writer *writer, LLVMValueRef instruction, spirv_id id,
                                uint32_t version) {
-  const uint32_t mask = fast_math_mask(writer, fast_math_flags(instruction));
-  if (!mask || !spirv_allows_version(writer->builder, version))
+  unsigned flags = fast_math_flags(instruction);
+  if (flags && ir_attachment(instruction, IR_FROZEN))
+    flags &= ~(unsigned)(LLVM_FLAG_NO_NANS | LLVM_FLAG_NO_INFINITIES);
+  const uint32_t mask = fast_math_mask(writer, flags);
+  if (writer->target.float_controls2) // which lets any operation have flags
+    version = SPIRV_VERSION(1, 0);
+  if (!mask || !spirv_allows_version(writer->builder, version) ||
+      described(writer, ir_attachment(instruction, "spirv.Decorations"),
+                SpvDecorationFPFastMathMode))
     return;
   spirv_require_version(writer->builder, version);
+  if (writer->target.float_controls2)
+    spirv_require_capability(writer->builder, SpvCapabilityFloatControls2);
+  else if (mask >= SpvFPFastMathModeAllowContractFastINTELMask)
+    spirv_require_capability(writer->builder, SpvCapabilityFPFastMathModeINTEL);
   spirv_decorate(writer->builder, id, SPIRV_WORDS(SpvDecorationFPFastMathMode, mask));
 }
 
@@ -179,7 +230,8 @@ static bool takes_later_flags(struct writer *writer, LLVMValueRef instruction) {
   const struct callee *callee = function ? callee_of(writer, function) : NULL;
   if (callee && callee->kind == CALLEE_EXTENDED)
     return true;
-  return (writer->options->max_version || writer->target.version) &&
+  return (writer->options->max_version || writer->target.version ||
+          writer->target.float_controls2) &&
          (!LLVMIsACallInst(instruction) ||
           (callee && callee->builtin && callee->builtin->family == BUILTIN_EXTENDED));
 }
@@ -204,4 +256,5 @@ void writer_decorate_instruction(struct writer *writer, LLVMValueRef instruction
   default: break;
   }
   writer_decorate_from_metadata(writer, id, ir_attachment(instruction, "spirv.Decorations"));
+  extensions_write_max_error(writer, instruction, id);
 }

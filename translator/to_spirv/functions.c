@@ -17,6 +17,15 @@ const struct parameter_attribute writer_parameter_attributes[] = {
     {0},
 };
 
+// Only a pointee can say how much memory byval or sret means.
+static spirv_id type_of_parameter(struct writer *writer, LLVMValueRef function, unsigned index) {
+  const spirv_id type = writer_value_type(writer, LLVMGetParam(function, index));
+  if (writer_kind(writer, type) != SpvOpTypeUntypedPointerKHR || !ir_passed_type(function, index))
+    return type;
+  return spirv_type_pointer(writer->builder, writer_storage(writer, type),
+                            writer_type(writer, ir_passed_type(function, index)));
+}
+
 struct written_function *writer_function(struct writer *writer, LLVMValueRef function) {
   struct written_function *written =
       (void *)(uintptr_t)map_get(&writer->functions, (uintptr_t)function);
@@ -25,7 +34,7 @@ struct written_function *writer_function(struct writer *writer, LLVMValueRef fun
   const size_t mark = spirv_mark(writer->builder);
   spirv_push(writer->builder, writer_return_type(writer, function));
   for (unsigned i = 0; i < LLVMCountParams(function); i++)
-    spirv_push(writer->builder, writer_value_type(writer, LLVMGetParam(function, i)));
+    spirv_push(writer->builder, type_of_parameter(writer, function, i));
   written = ARENA_NEW(writer->arena, struct written_function);
   written->function = function;
   written->type = spirv_intern_pushed(writer->builder, SpvOpTypeFunction, 0, mark);
@@ -56,21 +65,15 @@ static void decorate_attributes(struct writer *writer, LLVMValueRef function, un
       add_attribute(writer, id, row->value);
 }
 
+// `dereferenceable` has no decoration: it is a least size, and MaxByteOffset a greatest.
 static void decorate_pointer(struct writer *writer, LLVMValueRef function, unsigned index,
-                             spirv_id id) {
+                             spirv_id id, LLVMValueRef decorations) {
   if (llvm_parameter_is_not_captured(function, index))
     add_attribute(writer, id, SpvFunctionParameterAttributeNoCapture);
   LLVMAttributeRef alignment = llvm_attribute(function, index + 1, "align");
   if (alignment)
-    spirv_intern(
-        writer->builder, SpvOpDecorate, 0,
-        SPIRV_WORDS(id, SpvDecorationAlignment, (uint32_t)LLVMGetEnumAttributeValue(alignment)));
-  LLVMAttributeRef size = llvm_attribute(function, index + 1, "dereferenceable");
-  if (size && LLVMGetEnumAttributeValue(size) <= UINT32_MAX &&
-      spirv_allows_version(writer->builder, SPIRV_VERSION(1, 1)))
-    spirv_intern(
-        writer->builder, SpvOpDecorate, 0,
-        SPIRV_WORDS(id, SpvDecorationMaxByteOffset, (uint32_t)LLVMGetEnumAttributeValue(size)));
+    writer_align(writer, id,
+                 writer_alignment(writer, LLVMGetEnumAttributeValue(alignment), decorations));
 }
 
 // Returns their ids.
@@ -100,16 +103,19 @@ static spirv_id *write_parameters(struct writer *writer, LLVMValueRef function, 
       add_attribute(writer, id, SpvFunctionParameterAttributeNoAlias);
     if (!handle_type_is(writer_kind(writer, parameter_type)))
       decorate_attributes(writer, function, i + 1, id);
+    LLVMValueRef described = i < decorations.count ? decorations.items[i] : NULL;
     if (writer_pointee(writer, parameter_type))
-      decorate_pointer(writer, function, i, id);
-    if (i < decorations.count)
-      writer_decorate_from_metadata(writer, id, decorations.items[i]);
+      decorate_pointer(writer, function, i, id, described);
+    writer_decorate_from_metadata(writer, id, described);
   }
   return ids;
 }
 
 static uint32_t function_control(struct writer *writer, LLVMValueRef function) {
-  const enum llvm_memory memory = llvm_function_memory(function);
+  // Const and Pure say that equal arguments give equal results, whichever work-items take part.
+  const bool is_convergent = !LLVMIsDeclaration(function) &&
+                             llvm_attribute(function, LLVMAttributeFunctionIndex, "convergent");
+  const enum llvm_memory memory = is_convergent ? LLVM_MEMORY_ANY : llvm_function_memory(function);
   uint32_t control = memory == LLVM_MEMORY_NONE   ? SpvFunctionControlConstMask
                      : memory == LLVM_MEMORY_READ ? SpvFunctionControlPureMask
                                                   : 0;

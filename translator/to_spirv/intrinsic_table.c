@@ -47,7 +47,8 @@ static const struct intrinsic intrinsics[] = {
     HINT("fake.use"), HINT("prefetch"), HINT("instrprof"), HINT("pseudoprobe"),
     HINT("debugtrap"), HINT("experimental.convergence"),
     PASSED("expect"), PASSED("annotation"), PASSED("ptr.annotation"), PASSED("ssa.copy"),
-    PASSED("launder.invariant.group"), PASSED("strip.invariant.group"), PASSED("arithmetic.fence"),
+    PASSED("launder.invariant.group"), PASSED("strip.invariant.group"),
+    {"arithmetic.fence", INTRINSIC_PASSED, 0, 0, expand_fence},
     PASSED("threadlocal.address"), // see regularize_thread_locals
     WHOLE("is.constant", is_constant, 0), WHOLE("objectsize", object_size, 0),
     WHOLE("allow.runtime.check", answer, true), WHOLE("allow.ubsan.check", answer, true),

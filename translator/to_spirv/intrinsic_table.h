@@ -30,14 +30,14 @@ enum intrinsic_vectors {
   VECTORS_ALWAYS,
 };
 
-struct expansion;
+struct intrinsic_expansion;
 
 struct intrinsic {
   const char *name; // without "llvm." and the types
   enum intrinsic_form form;
   uint16_t code;
   uint8_t operands; // how many of the arguments count; 0 for all
-  LLVMValueRef (*expand)(const struct expansion *expansion);
+  LLVMValueRef (*expand)(const struct intrinsic_expansion *expansion);
   int variant; // what the expansion needs to tell its intrinsics apart
   bool is_signed;
   enum intrinsic_vectors vectors;

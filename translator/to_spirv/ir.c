@@ -48,6 +48,10 @@ unsigned ir_float_bits(LLVMTypeRef type) {
   }
 }
 
+bool ir_is_bfloat(LLVMTypeRef type) {
+  return ir_type_is(ir_scalar_type(type), LLVMBFloatTypeKind);
+}
+
 LLVMTypeRef ir_member_type(LLVMTypeRef aggregate, unsigned index) {
   return ir_type_is(aggregate, LLVMStructTypeKind) ? LLVMStructGetTypeAtIndex(aggregate, index)
                                                    : LLVMGetElementType(aggregate);
@@ -86,9 +90,9 @@ bool ir_integer(LLVMValueRef value, uint64_t *integer) {
 // Reading a float as a double would quiet a signalling NaN.
 bool ir_number_bits(LLVMValueRef value, uint64_t *bits) {
   LLVMTypeRef type = LLVMTypeOf(value);
-  if (LLVMIsAConstantFP(value) && ir_float_bits(type) && !ir_components(type))
-    value = LLVMConstBitCast(value,
-                             LLVMIntTypeInContext(LLVMGetTypeContext(type), ir_float_bits(type)));
+  const unsigned width = ir_is_bfloat(type) ? 16 : ir_float_bits(type);
+  if (LLVMIsAConstantFP(value) && width && !ir_components(type))
+    value = LLVMConstBitCast(value, LLVMIntTypeInContext(LLVMGetTypeContext(type), width));
   return ir_integer(value, bits);
 }
 
@@ -200,6 +204,14 @@ const char *ir_describe(struct arena *arena, LLVMValueRef value) {
   if (LLVMIsAGlobalValue(value))
     return arena_format(arena, "@%s", ir_name(value));
   return keep_line(arena, LLVMPrintValueToString(value));
+}
+
+const char *ir_declaration(struct arena *arena, LLVMValueRef function) {
+  char *printed = LLVMPrintValueToString(function);
+  const char *start = strstr(printed, "declare "); // after any comment on its attributes
+  if (start)
+    memmove(printed, start, strlen(start) + 1);
+  return keep_line(arena, printed);
 }
 
 const char *ir_describe_type(struct arena *arena, LLVMTypeRef type) {

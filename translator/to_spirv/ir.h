@@ -9,6 +9,9 @@ enum { IR_INTEGER_BITS_LIMIT = 4096, IR_LIMB_LIMIT = IR_INTEGER_BITS_LIMIT / 64 
 // SPIR-V friendly IR names a builtin variable by this and its enumerant.
 #define IR_BUILTIN_PREFIX "__spirv_BuiltIn"
 
+// Metadata on an instruction that flows into a freeze. None of its flags may make poison.
+#define IR_FROZEN "lockstep.frozen"
+
 #define IR_EACH(item, first, next) for (__auto_type item = (first); item; item = next(item))
 #define IR_FUNCTIONS(function, module)                                                             \
   IR_EACH(function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
@@ -45,6 +48,7 @@ unsigned ir_components(LLVMTypeRef type);                          // 0 if it is
 LLVMTypeRef ir_with_scalar(LLVMTypeRef shape, LLVMTypeRef scalar); // as many of another scalar
 unsigned ir_integer_bits(LLVMTypeRef type); // of the scalar; 0 if that is not an integer
 unsigned ir_float_bits(LLVMTypeRef type);   // of the scalar; 0 unless half, float or double
+bool ir_is_bfloat(LLVMTypeRef type);        // or a vector of them
 LLVMTypeRef ir_member_type(LLVMTypeRef aggregate, unsigned index);
 uint64_t ir_member_count(LLVMTypeRef aggregate); // of a struct, an array or a vector
 
@@ -55,7 +59,7 @@ bool ir_counts_bytes(LLVMValueRef address); // and so says nothing of what is th
 // False unless it is an integer constant of at most 64 bits.
 bool ir_integer(LLVMValueRef value, uint64_t *integer);
 
-// The same, or the bits of a half, float or double constant.
+// The same, or the bits of a floating-point constant.
 bool ir_number_bits(LLVMValueRef value, uint64_t *bits);
 
 // An integer constant of any width up to the limit, zero-extended, low limb first.
@@ -84,6 +88,7 @@ int ir_metadata_choice(LLVMValueRef call, const char *const *names, size_t count
 
 // The value or type as LLVM prints it, cut to a line's length, for messages.
 const char *ir_describe(struct arena *arena, LLVMValueRef value);
+const char *ir_declaration(struct arena *arena, LLVMValueRef function);
 const char *ir_describe_type(struct arena *arena, LLVMTypeRef type);
 
 // Fails the arena's guard with the place of `value`: its source line, function and instruction.

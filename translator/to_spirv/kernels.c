@@ -1,6 +1,7 @@
 // Entry points: their interfaces, their execution modes and the types of their arguments.
 #include "translator/extensions/extensions.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // SPIR 1.2 lists each kernel's metadata in a node that starts with the kernel.
@@ -95,16 +96,6 @@ static void write_type_string(struct writer *writer, LLVMValueRef kernel, const 
   spirv_add_string(writer->builder, text.items, text.count);
 }
 
-// A hint for Intel's GPUs, which their compiler reads from this string.
-static void write_register_mode(struct writer *writer, LLVMValueRef kernel, spirv_id id) {
-  static const char *const hints[] = {"num-thread-per-eu 0", "num-thread-per-eu 8",
-                                      "num-thread-per-eu 4"};
-  const uint64_t mode =
-      ir_list_integer(writer_kernel_list(writer, kernel, "RegisterAllocMode"), 0, UINT64_MAX);
-  if (mode < COUNT_OF(hints) && spirv_allows_version(writer->builder, SPIRV_VERSION(1, 4)))
-    writer_decorate_string(writer, id, SpvDecorationUserSemantic, hints[mode]);
-}
-
 static spirv_id write_entry_point(struct writer *writer, LLVMValueRef kernel) {
   struct spirv_builder *builder = writer->builder;
   writer->place = kernel;
@@ -126,9 +117,12 @@ static spirv_id write_entry_point(struct writer *writer, LLVMValueRef kernel) {
   if (sub_group_size)
     add_mode(writer, SPIRV_WORDS(id, SpvExecutionModeSubgroupSize, sub_group_size));
   const enum contraction contraction = writer->options->contraction;
-  if (contraction == CONTRACTION_OFF || (contraction == CONTRACTION_ON && forbids_contraction))
+  const bool is_exact =
+      contraction == CONTRACTION_OFF || (contraction == CONTRACTION_ON && forbids_contraction);
+  if (writer->target.float_controls2)
+    extensions_write_fast_math_defaults(writer, kernel, id, is_exact);
+  else if (is_exact)
     add_mode(writer, SPIRV_WORDS(id, SpvExecutionModeContractionOff));
-  write_register_mode(writer, kernel, id);
   extensions_write_modes(writer, kernel, id);
   if (writer->options->argument_types_as_strings) {
     write_type_string(writer, kernel, "kernel_arg_type");
@@ -146,7 +140,7 @@ static void write_listed_modes(struct writer *writer, const struct map *entries)
     const spirv_id id = kernel ? (spirv_id)map_get(entries, (uintptr_t)kernel) : 0;
     const uint32_t mode = (uint32_t)ir_list_integer(list, 1, UINT32_MAX);
     const struct spirv_entry *entry = spirv_enumerant(SPIRV_KIND_EXECUTION_MODE, mode);
-    if (!id)
+    if (!id || (writer->target.float_controls2 && extensions_is_fast_math_mode(mode)))
       continue;
     writer->place = kernel;
     if (!entry)
@@ -161,17 +155,47 @@ static void write_listed_modes(struct writer *writer, const struct map *entries)
   }
 }
 
-// C++'s constructors and destructors of variables are entry points with these modes.
+struct special_entry {
+  uint64_t priority;
+  unsigned position;
+  LLVMValueRef function;
+};
+
+static int compare_special_entries(const void *left, const void *right) {
+  const struct special_entry *a = left, *b = right;
+  if (a->priority != b->priority)
+    return a->priority < b->priority ? -1 : 1;
+  return (a->position > b->position) - (a->position < b->position);
+}
+
+// C++'s constructors and destructors of variables are entry points with these modes. SPIR-V has no
+// priorities, so the modes are written in the order in which the functions are to run.
 static void write_special_entries(struct writer *writer, struct map *entries, const char *name,
                                   SpvExecutionMode mode) {
   LLVMValueRef variable = LLVMGetNamedGlobal(writer->module, name);
   const bool is_variable = variable && map_get(&writer->constants, (uintptr_t)variable);
   LLVMValueRef list = variable && !is_variable ? LLVMGetInitializer(variable) : NULL;
+  VECTOR(struct special_entry) listed = {0};
   for (unsigned i = 0; list && i < ir_member_count(LLVMTypeOf(list)); i++) {
-    LLVMValueRef function = LLVMIsAFunction(
-        ir_strip_casts(LLVMGetAggregateElement(LLVMGetAggregateElement(list, i), 1)));
-    if (!function)
-      continue;
+    LLVMValueRef element = LLVMGetAggregateElement(list, i);
+    struct special_entry entry = {
+        .position = i,
+        .function = LLVMIsAFunction(ir_strip_casts(LLVMGetAggregateElement(element, 1)))};
+    ir_integer(LLVMGetAggregateElement(element, 0), &entry.priority);
+    if (entry.function)
+      VECTOR_PUSH(writer->arena, &listed, entry);
+  }
+  if (listed.count)
+    qsort(listed.items, listed.count, sizeof *listed.items, compare_special_entries);
+
+  struct map is_written = {0};
+  for (size_t i = 0; i < listed.count; i++) {
+    const size_t next = mode == SpvExecutionModeFinalizer ? listed.count - 1 - i : i;
+    LLVMValueRef function = listed.items[next].function;
+    writer->place = function;
+    if (map_get(&is_written, (uintptr_t)function))
+      writer_refuse(writer, "%s lists it twice, which needs SPV_INTEL_function_pointers", name);
+    writer_remember(writer, &is_written, function, true);
     if (!map_get(entries, (uintptr_t)function))
       writer_remember(writer, entries, function, write_entry_point(writer, function));
     add_mode(writer, SPIRV_WORDS((spirv_id)map_get(entries, (uintptr_t)function), mode));

@@ -1,18 +1,21 @@
 // Loop hints. LLVM keeps them on the branch back, and SPIR-V in the loop's header, where
 // OpLoopMerge must also name a block that follows the loop.
 #include "translator/extensions/extensions.h"
+#include "translator/to_spirv/flow.h"
 
 #include <string.h>
 
-struct loop {
+struct natural_loop {
   struct loop_controls controls;
-  LLVMBasicBlockRef latch, merge; // a loop that never ends has no merge block
-  size_t arrays_position;         // in the code, of the count of DependencyArrayINTEL
+  LLVMBasicBlockRef latch;
+  spirv_id merge;         // 0 for OpLoopControlINTEL
+  size_t arrays_position; // in the code, of the count of DependencyArrayINTEL
 };
 
 struct loops {
   struct map by_header;
   struct map merges;
+  VECTOR(spirv_id) added_merges; // blocks that nothing reaches, for loops with no exit to name
   // The blocks of the loop that is being looked at, which are those mapped to its header.
   VECTOR(LLVMBasicBlockRef) members;
   struct map headers;
@@ -55,13 +58,15 @@ static void read_controls(struct writer *writer, LLVMValueRef node,
     controls->mask &= ~(uint32_t)(SpvLoopControlUnrollMask | SpvLoopControlPartialCountMask);
 }
 
-// Labels count up in the order written, so the branch back goes to the latest one not after it.
-static LLVMBasicBlockRef header_of(struct writer *writer, LLVMBasicBlockRef latch) {
+// The innermost of the latch's successors that dominate it: labels count up in the order written.
+// NULL if there is none, as where unrolling has left a hint on what is no longer a loop.
+static LLVMBasicBlockRef header_of(struct writer *writer, const struct flow *dominators,
+                                   LLVMBasicBlockRef latch) {
   LLVMValueRef branch = LLVMGetBasicBlockTerminator(latch);
   LLVMBasicBlockRef header = NULL;
   for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
     LLVMBasicBlockRef target = LLVMGetSuccessor(branch, i);
-    if (writer_label(writer, target) <= writer_label(writer, latch) &&
+    if (flow_dominates(dominators, target, latch) &&
         (!header || writer_label(writer, target) > writer_label(writer, header)))
       header = target;
   }
@@ -118,26 +123,47 @@ static bool tests_at_an_end(LLVMBasicBlockRef header, LLVMBasicBlockRef latch) {
          LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(latch)) > 1;
 }
 
+static spirv_id choose_merge(struct writer *writer, struct loops *loops, LLVMBasicBlockRef header,
+                             LLVMBasicBlockRef latch) {
+  const bool needs_one =
+      !spirv_allows_extension(writer->builder, "SPV_INTEL_unstructured_loop_controls");
+  LLVMBasicBlockRef exit =
+      needs_one || tests_at_an_end(header, latch) ? find_merge(writer, loops, header, latch) : NULL;
+  if (exit) {
+    writer_remember(writer, &loops->merges, exit, true);
+    return writer_label(writer, exit);
+  }
+  if (!needs_one)
+    return 0;
+  const spirv_id added = spirv_new_id(writer->builder);
+  VECTOR_PUSH(writer->arena, &loops->added_merges, added);
+  return added;
+}
+
+bool writer_heads_loop(const struct loops *loops, LLVMBasicBlockRef block) {
+  return loops && map_get(&loops->by_header, (uintptr_t)block);
+}
+
 struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function) {
   struct loops *loops = NULL;
+  struct flow dominators = {0};
   IR_BLOCKS (latch, function) {
     LLVMValueRef node = ir_attachment(LLVMGetBasicBlockTerminator(latch), "llvm.loop");
-    LLVMBasicBlockRef header =
-        node && writer_label(writer, latch) ? header_of(writer, latch) : NULL;
-    if (!header || (loops && map_get(&loops->by_header, (uintptr_t)header)))
+    if (!node || !writer_label(writer, latch))
       continue;
-    struct loop loop = {.latch = latch};
+    struct natural_loop loop = {.latch = latch};
     writer->place = LLVMGetBasicBlockTerminator(latch);
     read_controls(writer, node, &loop.controls);
     if (!loop.controls.mask)
       continue;
-    if (!loops)
+    if (!loops) {
       loops = ARENA_NEW(writer->arena, struct loops);
-    if (tests_at_an_end(header, latch) ||
-        !spirv_allows_extension(writer->builder, "SPV_INTEL_unstructured_loop_controls"))
-      loop.merge = find_merge(writer, loops, header, latch);
-    if (loop.merge)
-      writer_remember(writer, &loops->merges, loop.merge, true);
+      dominators = flow_dominators(writer->arena, function);
+    }
+    LLVMBasicBlockRef header = header_of(writer, &dominators, latch);
+    if (!header || writer_heads_loop(loops, header))
+      continue;
+    loop.merge = choose_merge(writer, loops, header, latch);
     writer_remember(writer, &loops->by_header, header,
                     (uintptr_t)arena_copy(writer->arena, &loop, sizeof loop));
   }
@@ -145,17 +171,13 @@ struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function) {
 }
 
 void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBasicBlockRef block) {
-  struct loop *loop =
-      loops ? (void *)(uintptr_t)map_get(&loops->by_header, (uintptr_t)block) : NULL;
-  if (!loop || !LLVMIsABranchInst(LLVMGetBasicBlockTerminator(block)) ||
-      (!loop->merge &&
-       !spirv_allows_extension(writer->builder, "SPV_INTEL_unstructured_loop_controls")))
+  if (!writer_heads_loop(loops, block))
     return;
+  struct natural_loop *loop = (void *)(uintptr_t)map_get(&loops->by_header, (uintptr_t)block);
   struct spirv_builder *builder = writer->builder;
   const size_t mark = spirv_mark(builder);
   if (loop->merge)
-    spirv_push_words(
-        builder, SPIRV_WORDS(writer_label(writer, loop->merge), writer_label(writer, loop->latch)));
+    spirv_push_words(builder, SPIRV_WORDS(loop->merge, writer_label(writer, loop->latch)));
   spirv_push(builder, loop->controls.mask);
   for (unsigned bit = 0; bit < COUNT_OF(loop->controls.operands); bit++) {
     if (!(loop->controls.mask >> bit & 1))
@@ -173,8 +195,14 @@ void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBas
 }
 
 void writer_complete_loops(struct writer *writer, const struct loops *loops) {
-  for (size_t i = 0; loops && i < loops->by_header.capacity; i++) {
-    const struct loop *loop = (void *)(uintptr_t)loops->by_header.entries[i].value;
+  if (!loops)
+    return;
+  VECTOR_FOR_EACH (merge, &loops->added_merges) {
+    spirv_put(writer->builder, SpvOpLabel, 0, *merge, SPIRV_NO_WORDS);
+    spirv_emit(writer->builder, SpvOpUnreachable, 0, SPIRV_NO_WORDS);
+  }
+  for (size_t i = 0; i < loops->by_header.capacity; i++) {
+    const struct natural_loop *loop = (void *)(uintptr_t)loops->by_header.entries[i].value;
     for (size_t j = 0; loop && loop->arrays_position && j < loop->controls.arrays.count; j++)
       spirv_patch_code(writer->builder, loop->arrays_position + 1 + 2 * j,
                        writer_value(writer, loop->controls.arrays.items[j]));

@@ -1,24 +1,40 @@
 // Variables in functions, loads and stores, and copies of memory.
 #include "translator/extensions/extensions.h"
+#include "translator/to_spirv/escapes.h"
+#include "translator/to_spirv/pointers.h"
 
-spirv_id writer_alloca(struct writer *writer, LLVMValueRef alloca) {
-  struct spirv_builder *builder = writer->builder;
-  uint64_t count;
-  if (!ir_integer(LLVMGetOperand(alloca, 0), &count))
-    return extensions_write_variable_length_array(writer, alloca);
-  const spirv_id element = writer_contents_type(writer, alloca);
+// An OpVariable is one object for a whole call, where an alloca makes a new one each time it runs.
+static bool needs_new_objects(struct writer *writer, LLVMValueRef alloca) {
+  LLVMBasicBlockRef block = LLVMGetInstructionParent(alloca);
+  return block != LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(block)) &&
+         pointer_escapes(writer->arena, alloca) && instruction_may_repeat(writer->arena, alloca);
+}
+
+static spirv_id function_variable(struct writer *writer, LLVMValueRef alloca, spirv_id element,
+                                  uint64_t count) {
   const spirv_id contents =
       count == 1 ? element : writer_array_type(writer, element, count + !count);
-  const spirv_id variable = spirv_emit(
-      builder, SpvOpVariable, spirv_type_pointer(builder, SpvStorageClassFunction, contents),
-      SPIRV_WORDS(SpvStorageClassFunction));
-  writer_align(writer, variable, LLVMGetAlignment(alloca));
+  const spirv_id variable = writer_new_variable(writer, SpvStorageClassFunction, contents, 0);
+  writer_align(writer, variable,
+               writer_alignment(writer, LLVMGetAlignment(alloca),
+                                ir_attachment(alloca, "spirv.Decorations")));
+  return count == 1 ? variable
+                    : writer_cast(writer, variable,
+                                  writer_pointer_in(writer, SpvStorageClassFunction, element));
+}
+
+spirv_id writer_alloca(struct writer *writer, LLVMValueRef alloca) {
+  const spirv_id element = writer_contents_type(writer, alloca);
+  uint64_t count;
   const spirv_id first =
-      writer_cast(writer, variable, spirv_type_pointer(builder, SpvStorageClassFunction, element));
+      ir_integer(LLVMGetOperand(alloca, 0), &count) && !needs_new_objects(writer, alloca)
+          ? function_variable(writer, alloca, element, count)
+          : extensions_write_variable_length_array(writer, alloca);
   if (LLVMGetPointerAddressSpace(LLVMTypeOf(alloca)) != SPACE_GENERIC)
     return first;
-  return writer_emit_1(writer, SpvOpPtrCastToGeneric,
-                       spirv_type_pointer(builder, SpvStorageClassGeneric, element), first);
+  return writer_emit_1(
+      writer, SpvOpPtrCastToGeneric,
+      writer_with_storage(writer, writer_type_of(writer, first), SpvStorageClassGeneric), first);
 }
 
 static void push_access(struct writer *writer, LLVMValueRef access, bool is_volatile,
@@ -119,10 +135,8 @@ static spirv_id fill_source(struct writer *writer, spirv_id contents, unsigned a
   uint64_t *variable =
       map_slot(writer->arena, &writer->fill_sources, (uint64_t)alignment << 32 | contents);
   if (!*variable) {
-    const spirv_id type =
-        writer_pointer_type(writer, SPACE_CONSTANT, writer_type_of(writer, contents));
-    *variable = spirv_emit(builder, SpvOpVariable, type,
-                           SPIRV_WORDS(SpvStorageClassUniformConstant, contents));
+    *variable = writer_new_variable(writer, SpvStorageClassUniformConstant,
+                                    writer_type_of(writer, contents), contents);
     spirv_decorate(builder, (spirv_id)*variable, SPIRV_WORDS(SpvDecorationConstant));
     writer_align(writer, (spirv_id)*variable, alignment);
   }

@@ -1,5 +1,5 @@
 // Arithmetic, comparisons, casts and composites, as instructions or as constant expressions.
-#include "translator/to_spirv/writer.h"
+#include "translator/to_spirv/pointers.h"
 
 static const struct {
   SpvOp numbers, bools;
@@ -76,8 +76,8 @@ static spirv_id binary(struct writer *writer, LLVMValueRef operation, LLVMOpcode
 }
 
 static spirv_id spill(struct writer *writer, spirv_id value) {
-  const spirv_id type = writer_pointer_type(writer, SPACE_PRIVATE, writer_type_of(writer, value));
-  const spirv_id variable = writer_emit_1(writer, SpvOpVariable, type, SpvStorageClassFunction);
+  const spirv_id variable =
+      writer_new_variable(writer, SpvStorageClassFunction, writer_type_of(writer, value), 0);
   writer_emit_2(writer, SpvOpStore, 0, variable, value);
   return variable;
 }
@@ -280,7 +280,13 @@ static spirv_id element_access(struct writer *writer, LLVMValueRef operation, bo
     return inserts ? insert(writer, vector, element, (uint32_t)index)
                    : extract(writer, vector, (uint32_t)index);
   require_plain(writer, operation, ir_operand_type(operation, 0));
-  const spirv_id dynamic = writer_value(writer, position);
+  spirv_id dynamic = writer_value(writer, position);
+  // An index past the end is poison to LLVM, and undefined behaviour to SPIR-V.
+  const unsigned length = ir_components(ir_operand_type(operation, 0));
+  const unsigned index_bits = ir_integer_bits(LLVMTypeOf(position));
+  if ((index_bits >= 32 || length >> index_bits == 0) && writer_is_speculative(writer, operation))
+    dynamic = writer_emit_2(writer, SpvOpUMod, writer_type_of(writer, dynamic), dynamic,
+                            writer_splat(writer, writer_type_of(writer, dynamic), length));
   return inserts ? writer_emit(writer, SpvOpVectorInsertDynamic, type,
                                SPIRV_WORDS(vector, element, dynamic))
                  : writer_emit_2(writer, SpvOpVectorExtractDynamic, scalar, vector, dynamic);
@@ -319,6 +325,11 @@ static spirv_id member_access(struct writer *writer, LLVMValueRef operation, boo
                      count + 2);
 }
 
+static spirv_id freeze(struct writer *writer, LLVMValueRef operation) {
+  const spirv_id value = writer_operand(writer, operation, 0);
+  return writer_emit_1(writer, SpvOpFreezeKHR, writer_type_of(writer, value), value);
+}
+
 spirv_id writer_operation(struct writer *writer, LLVMValueRef operation) {
   const LLVMOpcode opcode = ir_opcode(operation);
   if (opcode < COUNT_OF(binary_opcodes) && binary_opcodes[opcode].numbers)
@@ -343,6 +354,7 @@ spirv_id writer_operation(struct writer *writer, LLVMValueRef operation) {
   case LLVMBitCast: return bitcast(writer, operation);
   case LLVMAddrSpaceCast: return writer_pointer_cast(writer, operation);
   case LLVMGetElementPtr: return writer_address(writer, operation);
+  case LLVMFreeze: return freeze(writer, operation);
   case LLVMSelect: return selection(writer, operation);
   case LLVMExtractElement: return element_access(writer, operation, false);
   case LLVMInsertElement: return element_access(writer, operation, true);

@@ -17,6 +17,11 @@ struct target {
   uint32_t version; // what the triple asks for, or 0
   uint32_t max_version;
   bool any_integer_width, any_vector_length;
+
+  // Extensions that change how ordinary IR is written. Most count only if they are named, so that
+  // "+all" gives a module that any consumer takes.
+  bool vector_compute; // vectors of any length are that extension's, not SPV_EXT_long_vector's
+  bool int4, pointer_vectors, untyped_pointers, bfloat_arithmetic, float_controls2, poison_freeze;
 };
 
 // Gives the module SPIR's data layout if it has none. Fails the arena's guard on another triple.

@@ -4,7 +4,7 @@
 #include "translator/to_spirv/writer.h"
 #include "translator/translator.h"
 
-struct translation {
+struct forward_translation {
   struct writer writer;
   struct regularizer regularizer;
   struct text *binary; // NULL to stop once the IR is regular
@@ -47,7 +47,7 @@ static const struct {
 };
 
 static void translate(void *context) {
-  struct translation *translation = context;
+  struct forward_translation *translation = context;
   struct writer *writer = &translation->writer;
   writer->target = target_of_module(writer->arena, writer->module, writer->options);
   regularize_module(&translation->regularizer);
@@ -73,7 +73,7 @@ bool translate_to_spirv(LLVMModuleRef module, const struct translator_options *o
   if (!arena)
     return error_out_of_memory(error);
   LLVMContextRef context = LLVMGetModuleContext(module);
-  struct translation translation = {
+  struct forward_translation translation = {
       {.arena = arena, .options = options, .module = module, .context = context},
       {arena, options, &translation.writer.target, module, context,
        LLVMCreateBuilderInContext(context)},

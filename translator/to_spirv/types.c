@@ -1,5 +1,7 @@
 // LLVM's types as SPIR-V's, with the same layout in memory.
+#include "translator/extensions/extensions.h"
 #include "translator/to_spirv/pipe_storage.h"
+#include "translator/to_spirv/pointers.h"
 
 #include <string.h>
 
@@ -37,13 +39,14 @@ spirv_id writer_pointer_type(struct writer *writer, unsigned address_space, spir
       !(writer->options->function_pointer_address_space &&
         spirv_allows_extension(writer->builder, "SPV_INTEL_function_pointers")))
     address_space = SPACE_PRIVATE;
-  return spirv_type_pointer(writer->builder, address_space_storage[address_space], pointee);
+  return writer_pointer_in(writer, address_space_storage[address_space], pointee);
 }
 
 static spirv_id texel_type(struct spirv_builder *builder, enum handle_texel texel) {
   if (texel == TEXEL_HALF || texel == TEXEL_FLOAT)
     return spirv_type_float(builder, texel == TEXEL_HALF ? 16 : 32);
-  return texel == TEXEL_VOID ? spirv_type_void(builder) : spirv_type_int(builder, 32);
+  return texel == TEXEL_VOID ? spirv_type_void(builder)
+                             : spirv_type_int(builder, texel == TEXEL_LONG ? 64 : 32);
 }
 
 // They come from a type's name or parameters, which LLVM does not check.
@@ -87,9 +90,17 @@ bool writer_names_handle(LLVMTypeRef type, struct handle_type *handle) {
          handle_type_parse(name, strlen(name), handle);
 }
 
+static enum handle_texel texel_of(LLVMTypeRef type) {
+  if (ir_integer_bits(type))
+    return ir_integer_bits(type) == 64 ? TEXEL_LONG : TEXEL_INT;
+  return ir_float_bits(type) == 16 ? TEXEL_HALF : TEXEL_FLOAT;
+}
+
 static spirv_id target_type(struct writer *writer, LLVMTypeRef type) {
   struct llvm_target_type parts;
   struct handle_type handle;
+  if (extensions_is_matrix(type))
+    return extensions_write_matrix_type(writer, type);
   if (!llvm_read_target_type(type, &parts) ||
       !handle_type_parse(parts.name, strlen(parts.name), &handle))
     writer_refuse(writer, "SPIR-V has no type for %s", ir_describe_type(writer->arena, type));
@@ -97,9 +108,7 @@ static spirv_id target_type(struct writer *writer, LLVMTypeRef type) {
   for (unsigned i = 0; i < parts.integer_count && first + i < HANDLE_FIELD_COUNT; i++)
     handle.fields[first + i] = parts.integers[i];
   if (parts.type && !ir_type_is(parts.type, LLVMVoidTypeKind))
-    handle.texel = ir_integer_bits(parts.type)       ? TEXEL_INT
-                   : ir_float_bits(parts.type) == 16 ? TEXEL_HALF
-                                                     : TEXEL_FLOAT;
+    handle.texel = texel_of(parts.type);
   return writer_handle_type(writer, &handle);
 }
 
@@ -155,6 +164,8 @@ static struct written_type integer_type(struct writer *writer, LLVMTypeRef type)
     writer_refuse(writer, "i%u is wider than the limit of %d bits", bits, IR_INTEGER_BITS_LIMIT);
   if (bits == 1)
     return scalar(spirv_type_bool(writer->builder), 1);
+  if (bits == 4 && writer->target.int4)
+    spirv_require_capability(writer->builder, SpvCapabilityInt4TypeINTEL);
   if (target_has_integer(&writer->target, bits))
     return (struct written_type){spirv_type_int(writer->builder, bits), container / 8,
                                  (container < 64 ? container : 64) / 8, true};
@@ -169,11 +180,17 @@ static struct written_type vector_type(struct writer *writer, LLVMTypeRef type) 
   const uint64_t count = LLVMGetVectorSize(type);
   const uint64_t padded = LLVMABISizeOfType(writer->target.layout, type) / written->size;
   const uint64_t length = padded > count ? padded : count;
+  const bool is_kept = target_has_type(&writer->target, type);
+  if (is_kept && !writer->target.vector_compute &&
+      !target_has_type(&(struct target){.any_integer_width = true, .pointer_vectors = true}, type))
+    spirv_require_capability(writer->builder, SpvCapabilityLongVectorEXT);
+  if (is_kept && writer->target.int4 && ir_integer_bits(element) == 4) // packed, as LLVM's are
+    return scalar(spirv_type_vector(writer->builder, written->id, (uint32_t)count),
+                  LLVMABISizeOfType(writer->target.layout, type));
   struct written_type result =
-      target_has_type(&writer->target, type)
-          ? scalar(spirv_type_vector(writer->builder, written->id, (uint32_t)count),
-                   written->size * (count == 3 ? 4 : length))
-          : array_of(writer, element, length);
+      is_kept ? scalar(spirv_type_vector(writer->builder, written->id, (uint32_t)count),
+                       written->size * (count == 3 ? 4 : length))
+              : array_of(writer, element, length);
   // LLVM packs the elements bit by bit.
   result.matches = LLVMSizeOfTypeInBits(writer->target.layout, element) == written->size * 8;
   return result;
@@ -250,6 +267,18 @@ static struct written_type struct_type(struct writer *writer, LLVMTypeRef type) 
   return result;
 }
 
+static spirv_id bfloat_type(struct writer *writer) {
+  if (!extension_is_allowed(writer, "SPV_KHR_bfloat16"))
+    writer_refuse(writer, "RequiresExtension: Feature requires the following SPIR-V extension:\n"
+                          "SPV_KHR_bfloat16\nNOTE: LLVM module contains bfloat type, translation "
+                          "of which requires this extension");
+  spirv_require_capability(writer->builder, SpvCapabilityBFloat16TypeKHR);
+  if (writer->target.bfloat_arithmetic)
+    spirv_require_capability(writer->builder, SpvCapabilityBFloat16ArithmeticINTEL);
+  return spirv_intern(writer->builder, SpvOpTypeFloat, 0,
+                      SPIRV_WORDS(16, SpvFPEncodingBFloat16KHR));
+}
+
 static struct written_type write_type(struct writer *writer, LLVMTypeRef type) {
   const unsigned address_size = writer->target.address_bits / 8, bits = ir_float_bits(type);
   switch (LLVMGetTypeKind(type)) {
@@ -257,6 +286,7 @@ static struct written_type write_type(struct writer *writer, LLVMTypeRef type) {
   case LLVMHalfTypeKind:
   case LLVMFloatTypeKind:
   case LLVMDoubleTypeKind: return scalar(spirv_type_float(writer->builder, bits), bits / 8);
+  case LLVMBFloatTypeKind: return scalar(bfloat_type(writer), 2);
   case LLVMIntegerTypeKind: return integer_type(writer, type);
   case LLVMVectorTypeKind: return vector_type(writer, type);
   case LLVMArrayTypeKind: return array_of(writer, LLVMGetElementType(type), ir_member_count(type));

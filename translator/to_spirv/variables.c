@@ -1,12 +1,15 @@
 // Variables outside functions, and those that stand for builtins.
+#include "translator/to_spirv/escapes.h"
 #include "translator/to_spirv/pipe_storage.h"
+#include "translator/to_spirv/pointers.h"
 
 #include <string.h>
 
 // Whether it is a variable, or a constant that may be made from one, that is new to `user`.
 static bool is_first_use(struct writer *writer, spirv_id id, const void *user) {
   const SpvOp kind = writer_kind(writer, id);
-  if (kind != SpvOpVariable && kind != SpvOpSpecConstantComposite && kind != SpvOpSpecConstantOp)
+  if (!writer_kind_is_variable(kind) && kind != SpvOpSpecConstantComposite &&
+      kind != SpvOpSpecConstantOp)
     return false;
   uint64_t *last = map_slot(writer->arena, &writer->last_user, id);
   const bool is_first = *last != (uintptr_t)user;
@@ -39,7 +42,7 @@ void writer_push_interface(struct writer *writer, const struct written_function 
   for (size_t next = 0; next < used.count; next++) {
     const struct spirv_instruction global =
         spirv_built_definition(writer->builder, used.items[next]);
-    if (global.opcode == SpvOpVariable)
+    if (writer_kind_is_variable(global.opcode))
       spirv_push(writer->builder, global.result);
     // An initializer follows a storage class, and an operation's operands follow its opcode.
     for (uint32_t i = global.opcode != SpvOpSpecConstantComposite; i < end_of_ids(global); i++)
@@ -103,10 +106,8 @@ spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable) {
   const spirv_id initializer = initializer_of(writer, variable, contents);
   writer->constant_depth--;
   writer_use_variables(writer, initializer);
-  id =
-      writer_emit_2(writer, SpvOpVariable,
-                    writer_pointer_type(writer, SPACE_PRIVATE, writer_type_of(writer, initializer)),
-                    SpvStorageClassFunction, initializer);
+  id = writer_new_variable(writer, SpvStorageClassFunction, writer_type_of(writer, initializer),
+                           initializer);
   writer_name(writer, id, variable);
   writer_align(writer, id, LLVMGetAlignment(variable));
   writer_remember(writer, &writer->locals, variable, id);
@@ -114,14 +115,14 @@ spirv_id writer_private_table(struct writer *writer, LLVMValueRef variable) {
 }
 
 // Any other private variable is one object for all work-items, as it is in LLVM.
-static spirv_id variable_type(struct writer *writer, LLVMValueRef variable, spirv_id contents) {
+static SpvStorageClass storage_of(struct writer *writer, LLVMValueRef variable, spirv_id contents) {
   const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(variable));
   if (space == SPACE_CODE || (space == SPACE_INPUT && !writer_is_import(variable)))
     writer_refuse(writer, "SPIR-V cannot define a variable in address space %u", space);
-  if (space == SPACE_PRIVATE && writer->target.any_vector_length)
-    return spirv_type_pointer(writer->builder, SpvStorageClassPrivate, contents);
-  return writer_pointer_type(
-      writer, space == SPACE_PRIVATE || space == SPACE_GENERIC ? SPACE_GLOBAL : space, contents);
+  if (space == SPACE_PRIVATE && writer->target.vector_compute)
+    return SpvStorageClassPrivate;
+  const unsigned placed = space == SPACE_PRIVATE || space == SPACE_GENERIC ? SPACE_GLOBAL : space;
+  return writer_storage(writer, writer_pointer_type(writer, placed, contents));
 }
 
 spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
@@ -148,20 +149,21 @@ spirv_id writer_variable(struct writer *writer, LLVMValueRef variable) {
   const spirv_id initializer = initializer_of(writer, variable, contents);
   if (initializer)
     contents = writer_type_of(writer, initializer);
-  const spirv_id type = variable_type(writer, variable, contents);
-  const uint32_t operands[] = {writer_storage(writer, type), initializer};
-  const spirv_id id = spirv_emit(builder, SpvOpVariable, type, operands, initializer ? 2 : 1);
+  const spirv_id id =
+      writer_new_variable(writer, storage_of(writer, variable, contents), contents, initializer);
   writer_name(writer, id, variable);
   writer_link(writer, id, variable);
   if (LLVMIsGlobalConstant(variable))
-    spirv_decorate(builder, id, SPIRV_WORDS(SpvDecorationConstant));
-  writer_align(writer, id, LLVMGetAlignment(variable));
-  writer_decorate_from_metadata(writer, id, ir_attachment(variable, "spirv.Decorations"));
+    spirv_intern(builder, SpvOpDecorate, 0, SPIRV_WORDS(id, SpvDecorationConstant));
+  LLVMValueRef decorations = ir_attachment(variable, "spirv.Decorations");
+  writer_align(writer, id, writer_alignment(writer, LLVMGetAlignment(variable), decorations));
+  writer_decorate_from_metadata(writer, id, decorations);
   writer->place = user;
   if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) != SPACE_GENERIC)
     return id;
-  return writer_emit_1(writer, SpvOpPtrCastToGeneric,
-                       writer_pointer_type(writer, SPACE_GENERIC, contents), id);
+  return writer_emit_1(
+      writer, SpvOpPtrCastToGeneric,
+      writer_with_storage(writer, writer_type_of(writer, id), SpvStorageClassGeneric), id);
 }
 
 // Without function pointers, the lists of constructors and destructors become entry points.
@@ -172,10 +174,24 @@ static bool is_for_tools(const struct writer *writer, LLVMValueRef variable) {
   return (section && strcmp(section, "llvm.metadata") == 0) || ir_starts_with(name, "llvm.");
 }
 
+// A copy in each function will do only if nothing can tell the copies apart, or outlive one.
+static bool is_copied_into_functions(struct writer *writer, LLVMValueRef variable) {
+  return writer_is_private_table(variable) && (!pointer_escapes(writer->arena, variable) ||
+                                               variable_has_one_kernel(writer->arena, variable));
+}
+
+static bool is_escaping_private_variable(struct writer *writer, LLVMValueRef variable) {
+  return LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) == SPACE_PRIVATE &&
+         !LLVMIsGlobalConstant(variable) && !ir_starts_with(ir_name(variable), "llvm.") &&
+         pointer_escapes(writer->arena, variable);
+}
+
 void writer_write_variables(struct writer *writer) {
+  IR_GLOBALS (variable, writer->module)
+    writer->shares_private_variable |= is_escaping_private_variable(writer, variable);
   IR_GLOBALS (variable, writer->module) {
     writer->place = variable;
-    if (!is_for_tools(writer, variable) && !writer_is_private_table(variable))
+    if (!is_for_tools(writer, variable) && !is_copied_into_functions(writer, variable))
       writer_constant(writer, variable);
   }
 }

@@ -1,6 +1,8 @@
 // Refusals, values and their casts, and shorthands for what many instructions need.
 #include "translator/to_spirv/writer.h"
 
+#include "translator/to_spirv/pointers.h"
+
 #include <string.h>
 
 static bool allows_extension(const void *context, const char *name) {
@@ -112,15 +114,27 @@ static uint64_t number_bits(const struct writer *writer, spirv_id type) {
 
 static SpvOp cast_opcode(struct writer *writer, spirv_id from, spirv_id to) {
   const SpvOp from_kind = writer_kind(writer, from), to_kind = writer_kind(writer, to);
-  if (from_kind == SpvOpTypePointer && to_kind == SpvOpTypeInt)
+  if (writer_kind_is_pointer(from_kind) && to_kind == SpvOpTypeInt)
     return SpvOpConvertPtrToU;
-  if (from_kind == SpvOpTypeInt && to_kind == SpvOpTypePointer)
+  if (from_kind == SpvOpTypeInt && writer_kind_is_pointer(to_kind))
     return SpvOpConvertUToPtr;
   if (!number_bits(writer, from) || number_bits(writer, from) != number_bits(writer, to))
     writer_refuse(writer,
                   "a value of one type (%s) is used as another (%s) that cannot hold its bits",
                   spirv_opcode_name(from_kind), spirv_opcode_name(to_kind));
   return SpvOpBitcast;
+}
+
+// LLVM has one address space for the private variables of a function and of the module, and SPIR-V
+// no cast between them. The module's lie in global memory, which must not change behind a private
+// pointer.
+static bool is_private_in_llvm(const struct writer *writer, SpvStorageClass from,
+                               SpvStorageClass to) {
+  if (from == SpvStorageClassPrivate && to == SpvStorageClassFunction)
+    return true;
+  return !writer->shares_private_variable &&
+         ((from == SpvStorageClassCrossWorkgroup && to == SpvStorageClassFunction) ||
+          (from == SpvStorageClassFunction && to == SpvStorageClassCrossWorkgroup));
 }
 
 spirv_id writer_cast(struct writer *writer, spirv_id value, spirv_id type) {
@@ -130,8 +144,7 @@ spirv_id writer_cast(struct writer *writer, spirv_id value, spirv_id type) {
   if (!writer_pointee(writer, from) || !writer_pointee(writer, type))
     return writer_emit_1(writer, cast_opcode(writer, from, type), type, value);
   const SpvStorageClass storage = writer_storage(writer, from);
-  // LLVM has one address space for both, and SPIR-V no cast between them.
-  if (storage == SpvStorageClassPrivate && writer_storage(writer, type) == SpvStorageClassFunction)
+  if (is_private_in_llvm(writer, storage, writer_storage(writer, type)))
     return writer_cast(writer, writer_cast(writer, value, writer_size_type(writer)), type);
   if (storage != writer_storage(writer, type))
     writer_refuse(writer, "a pointer to %s storage is used as one to %s storage",
@@ -145,7 +158,7 @@ spirv_id writer_value_as(struct writer *writer, LLVMValueRef value, spirv_id typ
   uint64_t bits;
   if (kind == SpvOpTypeSampler && ir_integer(value, &bits))
     return writer_sampler_constant(writer, bits);
-  if (kind != SpvOpTypePointer && !handle_type_is(kind))
+  if (!writer_kind_is_pointer(kind) && !handle_type_is(kind))
     return writer_cast(writer, writer_value(writer, value), type);
   if (LLVMIsUndef(value))
     return spirv_intern(writer->builder, SpvOpUndef, type, SPIRV_NO_WORDS);
@@ -160,10 +173,9 @@ spirv_id writer_pointer_to(struct writer *writer, LLVMValueRef pointer, spirv_id
     return writer_value_as(writer, pointer, writer_pointer_type(writer, space, pointee));
   }
   const spirv_id id = writer_value(writer, pointer), type = writer_type_of(writer, id);
-  if (writer_pointee(writer, type) == pointee)
+  if (writer_kind(writer, type) == SpvOpTypePointer && writer_pointee(writer, type) == pointee)
     return id;
-  return writer_cast(writer, id,
-                     spirv_type_pointer(writer->builder, writer_storage(writer, type), pointee));
+  return writer_cast(writer, id, writer_pointer_in(writer, writer_storage(writer, type), pointee));
 }
 
 spirv_id writer_writable(struct writer *writer, LLVMValueRef pointer, spirv_id pointee) {
@@ -189,12 +201,14 @@ uint32_t writer_word(const struct writer *writer, spirv_id definition, size_t in
 
 spirv_id writer_pointee(const struct writer *writer, spirv_id pointer_type) {
   const struct spirv_instruction type = spirv_built_definition(writer->builder, pointer_type);
+  if (type.opcode == SpvOpTypeUntypedPointerKHR)
+    return spirv_type_int(writer->builder, 8);
   return type.opcode == SpvOpTypePointer ? type.operands[1] : 0;
 }
 
 SpvStorageClass writer_storage(struct writer *writer, spirv_id pointer_type) {
   const struct spirv_instruction type = spirv_built_definition(writer->builder, pointer_type);
-  if (type.opcode != SpvOpTypePointer)
+  if (!writer_kind_is_pointer(type.opcode))
     writer_refuse(writer, "a value of type %s is used as a pointer",
                   spirv_opcode_name(type.opcode));
   return type.operands[0];

@@ -38,13 +38,16 @@ struct writer {
   // What has been learnt about the IR, which holds for any builder. Each is private to a file.
   struct writer_findings {
     struct map callees, guesses, result_guesses, kernel_nodes;
+    bool knows_roundings, mixes_roundings;
   } found;
 
   struct spirv_builder *builder;
   LLVMValueRef place;               // the instruction, function or variable being written
   struct written_function *current; // NULL outside functions
+  spirv_id last_label;              // if the current block is written in several parts, or 0
   unsigned constant_depth;          // above 0, operations become OpSpecConstantOp
   unsigned type_depth;
+  bool shares_private_variable; // a private pointer may lead to a mutable variable of the module
 
   struct map locals;            // the current function's values and blocks, to their ids
   struct map constants;         // and variables, to their ids
@@ -52,6 +55,7 @@ struct writer {
   struct map specializations;   // SpecId to its constant
   struct map last_user; // a variable or a composite, to the last function or kernel that listed it
   struct map types, functions, open_variables, fill_sources; // each private to a file
+  struct map aligned, needed;                                // likewise
 
   struct map sampled_forms; // see builtins/check.c
   VECTOR(LLVMValueRef) samples;
@@ -164,6 +168,8 @@ bool writer_is_import(LLVMValueRef global);
 void writer_link(struct writer *writer, spirv_id id, LLVMValueRef global);
 void writer_link_as(struct writer *writer, spirv_id id, const char *name, SpvLinkageType type);
 void writer_align(struct writer *writer, spirv_id id, unsigned alignment); // 0 says nothing
+// The larger of `alignment` and any that a list of spirv.Decorations gives.
+unsigned writer_alignment(struct writer *writer, unsigned alignment, LLVMValueRef decorations);
 void writer_decorate_string(struct writer *writer, spirv_id id, SpvDecoration decoration,
                             const char *string);
 void writer_decorate_from_metadata(struct writer *writer, spirv_id id, LLVMValueRef node);
@@ -205,6 +211,9 @@ struct ir_list writer_kernel_list(struct writer *writer, LLVMValueRef function, 
 
 void writer_write_body(struct writer *writer, LLVMValueRef function);
 
+// Stores where a bool is true. It adds blocks, which writer_call_branches must have foretold.
+void writer_store_if(struct writer *writer, spirv_id condition, spirv_id pointer, spirv_id value);
+
 // A loop's control mask, with the operands of each of its bits.
 struct loop_controls {
   uint32_t mask;
@@ -212,13 +221,17 @@ struct loop_controls {
   VECTOR(LLVMValueRef) arrays; // of DependencyArrayINTEL, whose ids are known only after the body
 };
 
-// The loops that have hints, or NULL. Each is written just before its header's terminator, and
-// completed after the function's last block.
+// The loops that have hints, or NULL. Each is written just before its header's terminator, which
+// must be a branch, and completed after the function's last block.
 struct loops *writer_find_loops(struct writer *writer, LLVMValueRef function);
+bool writer_heads_loop(const struct loops *loops, LLVMBasicBlockRef block);
 void writer_write_loop(struct writer *writer, const struct loops *loops, LLVMBasicBlockRef block);
 void writer_complete_loops(struct writer *writer, const struct loops *loops);
 
 spirv_id writer_label(struct writer *writer, LLVMBasicBlockRef block); // 0 if never reached
+
+// speculation.c. Whether some path makes no use of the instruction's result.
+bool writer_is_speculative(struct writer *writer, LLVMValueRef instruction);
 
 // Instructions. Each returns the result, or 0 if there is none.
 
@@ -232,6 +245,7 @@ spirv_id writer_address(struct writer *writer, LLVMValueRef address);
 spirv_id writer_pointer_cast(struct writer *writer, LLVMValueRef cast);
 spirv_id writer_atomic(struct writer *writer, LLVMValueRef instruction);
 spirv_id writer_call(struct writer *writer, LLVMValueRef instruction);
+bool writer_call_branches(struct writer *writer, LLVMValueRef instruction); // any instruction
 spirv_id writer_call_function(struct writer *writer, LLVMValueRef call, LLVMValueRef function);
 spirv_id writer_copy_memory(struct writer *writer, LLVMValueRef call);
 spirv_id writer_fill_memory(struct writer *writer, LLVMValueRef call);

@@ -22,7 +22,7 @@ struct part {
   const char *start, *names, *end;
 };
 
-struct binder {
+struct builtin_binder {
   struct compiler *compiler;
   VECTOR(struct part) parts;
   VECTOR(const char *) wanted; // declarations that no part has been searched for yet
@@ -52,7 +52,7 @@ static void map_library(struct compiler *compiler) {
 }
 
 // A file is a word of magic, then blocks: a word with the id from bit 2, a length, and the words.
-static void find_parts(struct binder *binder) {
+static void find_parts(struct builtin_binder *binder) {
   const struct compiler *compiler = binder->compiler;
   const char *start = compiler->library, *end = start + compiler->library_size;
   uint32_t header[2];
@@ -97,7 +97,7 @@ static bool is_unbound(LLVMValueRef function) {
   return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && !LLVMGetIntrinsicID(function);
 }
 
-static bool find_wanted(struct binder *binder) {
+static bool find_wanted(struct builtin_binder *binder) {
   struct arena *arena = binder->compiler->arena;
   binder->wanted.count = 0;
   FOR_EACH_FUNCTION (function, binder->compiler->module) {
@@ -112,7 +112,7 @@ static bool find_wanted(struct binder *binder) {
   return binder->wanted.count != 0;
 }
 
-static bool part_is_wanted(const struct binder *binder, const struct part *part) {
+static bool part_is_wanted(const struct builtin_binder *binder, const struct part *part) {
   VECTOR_FOR_EACH (name, &binder->wanted) {
     if (is_unbound(LLVMGetNamedFunction(binder->compiler->module, *name)) &&
         part_mentions(part, *name, strlen(*name)))
@@ -122,7 +122,7 @@ static bool part_is_wanted(const struct binder *binder, const struct part *part)
 }
 
 // Builtins call others, so this goes on until nothing new is wanted.
-static void link_by_exact_name(struct binder *binder) {
+static void link_by_exact_name(struct builtin_binder *binder) {
   while (find_wanted(binder)) {
     VECTOR_FOR_EACH (part, &binder->parts) {
       if (part_is_wanted(binder, part))
@@ -153,7 +153,7 @@ static const char *unmangled_name(struct compiler *compiler, LLVMValueRef functi
 }
 
 // The overload whose parameters are spelled most like the function's, or NULL.
-static const char *nearest_overload(struct binder *binder, LLVMValueRef function) {
+static const char *nearest_overload(struct builtin_binder *binder, LLVMValueRef function) {
   struct compiler *compiler = binder->compiler;
   const char *symbol = value_name(function), *nearest = NULL;
   const struct mangled given = mangled_split(symbol);
@@ -180,7 +180,7 @@ static const char *nearest_overload(struct binder *binder, LLVMValueRef function
   return nearest;
 }
 
-static void respell(struct binder *binder) {
+static void respell(struct builtin_binder *binder) {
   FOR_EACH_FUNCTION (function, binder->compiler->module) {
     const char *symbol = value_name(function);
     if (!is_unbound(function) || is_engine_call(symbol) || !*mangled_split(symbol).parameters)
@@ -193,7 +193,7 @@ static void respell(struct binder *binder) {
 }
 
 void compile_bind_library(struct compiler *compiler) {
-  struct binder binder = {compiler};
+  struct builtin_binder binder = {compiler};
   map_library(compiler);
   find_parts(&binder);
   link_by_exact_name(&binder);

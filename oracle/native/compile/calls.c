@@ -52,6 +52,16 @@ static void read_buffer_locations(struct compiler *compiler, LLVMValueRef kernel
   }
 }
 
+// LLVM packs the lanes of a vector such as <2 x i1>. An argument has them apart, as SPIR-V does.
+static LLVMTypeRef stored_type(struct compiler *compiler, LLVMTypeRef type) {
+  if (!lane_count(type) || !is_integer(lane_type(type)))
+    return type;
+  unsigned bits = 8;
+  while (bits < LLVMGetIntTypeWidth(lane_type(type)))
+    bits *= 2;
+  return with_lanes(LLVMIntTypeInContext(compiler->context, bits), lane_count(type));
+}
+
 // The entry takes the address of a block that holds the arguments.
 static void add_entry(struct compiler *compiler, LLVMValueRef kernel) {
   LLVMBuilderRef builder = compiler->builder;
@@ -70,12 +80,16 @@ static void add_entry(struct compiler *compiler, LLVMValueRef kernel) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, i));
     LLVMTypeRef pointee =
         by_value_type(LLVMGetEnumAttributeAtIndex(kernel, i + 1, by_value_kind()));
-    const size_t size = LLVMABISizeOfType(compiler->layout, pointee ? pointee : type);
+    const size_t size =
+        LLVMABISizeOfType(compiler->layout, pointee ? pointee : stored_type(compiler, type));
     entry.slots[i] = (struct slot){entry.block_size, size, is_pointer(type) && !pointee};
     LLVMValueRef offset = build_number(compiler, entry.block_size);
     LLVMValueRef address = LLVMBuildGEP2(builder, compiler->i8, block, &offset, 1, "");
     operands[i] =
-        pointee ? build_cast(compiler, address, type) : LLVMBuildLoad2(builder, type, address, "");
+        pointee ? build_cast(compiler, address, type)
+                : LLVMBuildTrunc(builder,
+                                 LLVMBuildLoad2(builder, stored_type(compiler, type), address, ""),
+                                 type, "");
     entry.block_size += align_up(size, SLOT_ALIGNMENT);
   }
   LLVMBuildCall2(builder, LLVMGlobalGetValueType(kernel), kernel, operands, count, "");

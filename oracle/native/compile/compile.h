@@ -17,6 +17,7 @@
 #define KERNEL_PREFIX "own.kernel."
 #define ENTRY_PREFIX "entry."
 #define INITIAL_PREFIX "initial."
+
 #define FILL_SYMBOL "engine.fill"
 
 // A call of this, which nothing defines, refuses a kernel with the rest of the name as the reason.
@@ -57,7 +58,10 @@ struct compiler {
 
 void compile_parse(struct compiler *compiler, const struct source *source);
 void compile_verify(struct compiler *compiler);
+void compile_outline(struct compiler *compiler);
 void compile_claim_names(struct compiler *compiler);
+void compile_join_initializers(struct compiler *compiler); // a step of compile_claim_names
+void compile_note_excluded_classes(struct compiler *compiler);
 void compile_rewrite_spirv_calls(struct compiler *compiler);
 void compile_apply_float_modes(struct compiler *compiler);
 void compile_expand_intrinsics(struct compiler *compiler);
@@ -66,9 +70,10 @@ void compile_retarget(struct compiler *compiler);
 void compile_add_entries(struct compiler *compiler);
 void compile_adapt_calls(struct compiler *compiler);
 void compile_simplify(struct compiler *compiler);
-void compile_expand_bitcasts(struct compiler *compiler);
+void compile_expand_odd_lanes(struct compiler *compiler);
 void compile_list_variables(struct compiler *compiler);
 void compile_survey(struct compiler *compiler);
+void compile_guard_indirect_calls(struct compiler *compiler);
 void compile_instrument(struct compiler *compiler);
 void compile_place_variables(struct compiler *compiler);
 void compile_emit(struct compiler *compiler);
@@ -86,6 +91,9 @@ enum promise {
   PROMISE_SAMESIGN = 32,
   PROMISE_NNAN = 64,
   PROMISE_NINF = 128,
+  PROMISE_NSZ = 256,
+  PROMISE_ANY_ROUNDING = 512, // contract or afn
+  PROMISE_ANY_ORDER = 1024,   // reassoc or arcp
 };
 
 unsigned instruction_promises(const struct compiler *compiler, LLVMValueRef instruction);
@@ -117,10 +125,39 @@ struct block_order {
 
 struct block_order order_blocks(struct arena *arena, LLVMValueRef function);
 
-// poison.c, undef.c and open.c: `instructions` are those of one function, in that order.
+// fast_math.c: each lane passes through the engine's call `relax`.
+LLVMValueRef build_relaxed(struct compiler *compiler, LLVMValueRef value, uint64_t freedoms);
+void relax_result(struct compiler *compiler, LLVMValueRef instruction, uint64_t freedoms);
+
+// Gives the instruction's uses to a stand-in after it, so that code built next can use it and then
+// replace the stand-in.
+LLVMValueRef take_uses(struct compiler *compiler, LLVMValueRef instruction);
+
+// poison.c, undef.c, open.c, fast_math.c and leeway.c: `instructions` are those of one function, in
+// that order.
+void fast_math_instrument(struct compiler *compiler, const LLVMValueRef *instructions,
+                          size_t count);
+void leeway_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
 void poison_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
 void open_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
 void undef_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
+
+// spans.c
+struct memory_span {
+  LLVMValueRef root, address, size;
+  uint64_t alignment;
+  bool writes;
+  LLVMTypeRef type; // of the one number that it holds unless it is empty, or NULL
+};
+
+struct spans {
+  VECTOR(struct memory_span) list;
+};
+
+struct spans build_intrinsic_spans(struct compiler *compiler, LLVMValueRef call);
+
+// instrument.c: the pointer that an address was computed from. It tells which object is meant.
+LLVMValueRef pointer_root(LLVMValueRef pointer);
 
 // build.c
 #define FOR_EACH_FUNCTION(function, module)                                                        \

@@ -2,7 +2,7 @@
 #include "oracle/native/compile/compile.h"
 
 #include "oracle/native/run/run.h"
-#include "runtime/math.h"
+#include "runtime/library/math.h"
 
 #include <dlfcn.h>
 #include <llvm-c/DebugInfo.h>

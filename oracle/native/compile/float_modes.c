@@ -2,8 +2,8 @@
 // the engine does the arithmetic that such modes govern. A function sets its modes on entry, so it
 // has its caller's except for what it says itself. A constrained intrinsic sets its own rounding.
 #include "oracle/native/compile/compile.h"
+#include "spirv/grammar.h"
 
-#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 

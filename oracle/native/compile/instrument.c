@@ -29,8 +29,7 @@ static void announce_site(struct instrumenter *self, LLVMValueRef instruction) {
                    shared_variable(compiler, SITE_SYMBOL));
 }
 
-// The pointer that an address was computed from. It tells which object is meant.
-static LLVMValueRef root_of(LLVMValueRef pointer) {
+LLVMValueRef pointer_root(LLVMValueRef pointer) {
   for (;;) {
     const LLVMOpcode opcode = LLVMIsAInstruction(pointer)    ? LLVMGetInstructionOpcode(pointer)
                               : LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer)
@@ -41,13 +40,14 @@ static LLVMValueRef root_of(LLVMValueRef pointer) {
   }
 }
 
-static void check_access(struct instrumenter *self, LLVMValueRef instruction, LLVMValueRef pointer,
-                         LLVMValueRef size, uint64_t alignment, bool writes) {
+static void check_span(struct instrumenter *self, LLVMValueRef instruction,
+                       struct memory_span span) {
   struct compiler *compiler = self->compiler;
   LLVMValueRef site = site_of(self, instruction);
-  const uint64_t form = alignment * ACCESS_FORM_ALIGNMENT + (writes ? ACCESS_FORM_WRITES : 0);
-  BUILD_ENGINE_CALL(compiler, access, root_of(pointer), pointer, size, build_number(compiler, form),
-                    site);
+  const uint64_t form =
+      span.alignment * ACCESS_FORM_ALIGNMENT + (span.writes ? ACCESS_FORM_WRITES : 0);
+  BUILD_ENGINE_CALL(compiler, access, span.root, span.address, span.size,
+                    build_number(compiler, form), site);
 }
 
 static enum native_order order_of(LLVMAtomicOrdering ordering) {
@@ -118,8 +118,10 @@ static void instrument_access(struct instrumenter *self, LLVMValueRef instructio
   LLVMValueRef pointer = LLVMGetOperand(instruction, stores ? 1 : 0);
   LLVMTypeRef type = LLVMTypeOf(loads ? instruction : LLVMGetOperand(instruction, stores ? 0 : 1));
   const uint64_t size = LLVMStoreSizeOfType(self->compiler->layout, type);
-  check_access(self, instruction, pointer, build_number(self->compiler, size),
-               LLVMGetAlignment(instruction), !loads);
+  check_span(self, instruction,
+             (struct memory_span){pointer_root(pointer), pointer,
+                                  build_number(self->compiler, size), LLVMGetAlignment(instruction),
+                                  !loads});
   if (!loads && !stores)
     note_atomic(self, instruction, pointer, type, NATIVE_ATOMIC_UPDATE);
   else if (LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic)
@@ -188,18 +190,30 @@ static void lower_printf(struct instrumenter *self, LLVMValueRef call) {
   replace_instruction(compiler, call, BUILD_ENGINE_CALL(compiler, print, LLVMGetOperand(call, 0)));
 }
 
+static void instrument_spans(struct instrumenter *self, LLVMValueRef call) {
+  struct compiler *compiler = self->compiler;
+  const struct spans spans = build_intrinsic_spans(compiler, call);
+  VECTOR_FOR_EACH (span, &spans.list)
+    check_span(self, call, *span);
+  build_after(compiler, call);
+  VECTOR_FOR_EACH (span, &spans.list) {
+    if (!span->writes || !span->type || !is_real(span->type))
+      continue;
+    LLVMValueRef stride = build_number(compiler, LLVMABISizeOfType(compiler->layout, span->type));
+    BUILD_ENGINE_CALL(compiler, stored_reals, span->address, stride,
+                      LLVMBuildUDiv(compiler->builder, span->size, stride, ""));
+  }
+}
+
 static void instrument_intrinsic(struct instrumenter *self, LLVMValueRef call, const char *name) {
   struct compiler *compiler = self->compiler;
-  if (LLVMIsAMemIntrinsic(call)) {
-    LLVMValueRef size = LLVMGetOperand(call, 2);
-    if (!LLVMIsAMemSetInst(call))
-      check_access(self, call, LLVMGetOperand(call, 1), size, 1, false);
-    check_access(self, call, LLVMGetOperand(call, 0), size, 1, true);
-  } else if (has_prefix(name, "llvm.stacksave")) {
+  if (has_prefix(name, "llvm.stacksave")) {
     replace_instruction(compiler, call, build_mark(compiler));
   } else if (has_prefix(name, "llvm.stackrestore")) {
     replace_instruction(compiler, call,
                         BUILD_ENGINE_CALL(compiler, release, LLVMGetOperand(call, 0)));
+  } else {
+    instrument_spans(self, call);
   }
 }
 
@@ -299,6 +313,9 @@ static void instrument_function(struct compiler *compiler, LLVMValueRef function
     open_instrument(compiler, self.instructions.items, self.instructions.count);
     undef_instrument(compiler, self.instructions.items, self.instructions.count);
     poison_instrument(compiler, self.instructions.items, self.instructions.count);
+    if (compiler->options.with_leeway)
+      leeway_instrument(compiler, self.instructions.items, self.instructions.count);
+    fast_math_instrument(compiler, self.instructions.items, self.instructions.count);
   }
   const LLVMValueRef *next = self.instructions.items;
   VECTOR_FOR_EACH (step, &order.steps) {

@@ -79,8 +79,18 @@ static void expand(struct compiler *compiler, LLVMValueRef intrinsic, const char
   LLVMReplaceAllUsesWith(intrinsic, function);
 }
 
+// These count for a profiler. Passes that do not run here remove them, and the backend aborts on
+// one.
+static void remove_counters(LLVMValueRef function) {
+  FOR_EACH_INSTRUCTION (call, function) {
+    if (called_function(call) && has_prefix(value_name(called_function(call)), "llvm.instrprof."))
+      LLVMInstructionEraseFromParent(call);
+  }
+}
+
 void compile_expand_intrinsics(struct compiler *compiler) {
   FOR_EACH_FUNCTION (function, compiler->module) {
+    remove_counters(function);
     const char *builtin = LLVMGetIntrinsicID(function) ? builtin_for(value_name(function)) : NULL;
     if (builtin && is_real(lane_type(LLVMGetReturnType(LLVMGlobalGetValueType(function)))))
       expand(compiler, function, builtin);

@@ -70,6 +70,12 @@ static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
   } else if (rounds_to_integer(name)) {
     const int bits = (int)LLVMGetIntTypeWidth(lane_type(LLVMTypeOf(instruction)));
     report_magnitude(compiler, LLVMGetOperand(instruction, 0), ldexp(1, bits - 1) - 0.5);
+  } else if (has_prefix(name, "llvm.experimental.constrained.fpto")) {
+    const bool is_signed = strstr(name, "fptosi");
+    const int bits = (int)LLVMGetIntTypeWidth(lane_type(LLVMTypeOf(instruction)));
+    report_magnitude(compiler, LLVMGetOperand(instruction, 0), ldexp(1, bits - is_signed));
+    if (!is_signed)
+      report(compiler, build_real_test(compiler, LLVMRealOLE, LLVMGetOperand(instruction, 0), -1));
   }
 
   const unsigned promises = instruction_promises(compiler, instruction);
@@ -79,6 +85,31 @@ static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
   report_special(compiler, instruction, promises);
   for (int i = 0; opcode != LLVMPHI && i < LLVMGetNumOperands(instruction); i++)
     report_special(compiler, LLVMGetOperand(instruction, i), promises);
+}
+
+// What nofpclass rules out of a call's result, at index 0, or of one of its arguments.
+static unsigned excluded_by_attribute(LLVMValueRef call, unsigned index) {
+  enum { NANS = 0x3, INFINITIES = 0x204 }; // as llvm.is.fpclass numbers the classes
+  const unsigned kind = LLVMGetEnumAttributeKindForName("nofpclass", strlen("nofpclass"));
+  LLVMAttributeRef attribute = kind ? LLVMGetCallSiteEnumAttribute(call, index, kind) : NULL;
+  if (kind && !attribute && called_function(call))
+    attribute = LLVMGetEnumAttributeAtIndex(called_function(call), index, kind);
+  const uint64_t classes = attribute ? LLVMGetEnumAttributeValue(attribute) : 0;
+  return (classes & NANS ? PROMISE_NNAN : 0) | (classes & INFINITIES ? PROMISE_NINF : 0);
+}
+
+void compile_note_excluded_classes(struct compiler *compiler) {
+  FOR_EACH_FUNCTION (function, compiler->module) {
+    FOR_EACH_INSTRUCTION (call, function) {
+      for (unsigned i = 0; LLVMIsACallInst(call) && i <= LLVMGetNumArgOperands(call); i++) {
+        const unsigned promises = excluded_by_attribute(call, i);
+        if (!promises)
+          continue;
+        build_after(compiler, call);
+        report_special(compiler, i ? LLVMGetOperand(call, i - 1) : call, promises);
+      }
+    }
+  }
 }
 
 void open_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count) {

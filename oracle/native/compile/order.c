@@ -4,7 +4,7 @@
 
 #define PLACED UINT64_MAX
 
-struct walk {
+struct order_walk {
   struct arena *arena;
   struct map numbers; // in order of discovery; 0 if not yet seen
   uint64_t count;
@@ -12,14 +12,14 @@ struct walk {
   struct block_order reversed;
 };
 
-static uint64_t *number_of(struct walk *walk, LLVMBasicBlockRef block) {
+static uint64_t *number_of(struct order_walk *walk, LLVMBasicBlockRef block) {
   return map_slot(walk->arena, &walk->numbers, (uintptr_t)block);
 }
 
-static uint64_t visit(struct walk *walk, LLVMBasicBlockRef block);
+static uint64_t visit(struct order_walk *walk, LLVMBasicBlockRef block);
 
 // The lowest number that the block's successors lead back to.
-static uint64_t visit_successors(struct walk *walk, LLVMBasicBlockRef block) {
+static uint64_t visit_successors(struct order_walk *walk, LLVMBasicBlockRef block) {
   LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
   uint64_t lowest = PLACED;
   for (unsigned i = LLVMGetNumSuccessors(terminator); i-- > 0;) {
@@ -31,7 +31,7 @@ static uint64_t visit_successors(struct walk *walk, LLVMBasicBlockRef block) {
   return lowest;
 }
 
-static uint64_t visit(struct walk *walk, LLVMBasicBlockRef block) {
+static uint64_t visit(struct order_walk *walk, LLVMBasicBlockRef block) {
   const uint64_t number = *number_of(walk, block) = ++walk->count;
   VECTOR_PUSH(walk->arena, &walk->stack, block);
   const uint64_t lowest = visit_successors(walk, block);
@@ -50,7 +50,7 @@ static uint64_t visit(struct walk *walk, LLVMBasicBlockRef block) {
 }
 
 struct block_order order_blocks(struct arena *arena, LLVMValueRef function) {
-  struct walk walk = {arena};
+  struct order_walk walk = {arena};
   visit(&walk, LLVMGetEntryBasicBlock(function));
   struct block_order order = {0};
   for (size_t i = walk.reversed.steps.count; i-- > 0;)

@@ -162,6 +162,32 @@ static LLVMValueRef takes_excluded_operand(struct tracker *self, LLVMValueRef ca
   return counts ? compare(self, LLVMIntEQ, value, NULL) : is_least(self, value);
 }
 
+// The lanes in which a float is a NaN or an infinity that the promises rule out.
+static LLVMValueRef is_ruled_out(struct tracker *self, LLVMValueRef value, unsigned promises) {
+  if (!is_real(lane_type(LLVMTypeOf(value))))
+    return NULL;
+  if (!(promises & PROMISE_NINF))
+    return build_real_test(self->compiler, LLVMRealUNO, value, 0);
+  LLVMValueRef magnitude = build_intrinsic(self->compiler, "llvm.fabs", &value, 1);
+  return build_real_test(self->compiler, promises & PROMISE_NNAN ? LLVMRealUEQ : LLVMRealOEQ,
+                         magnitude, INFINITY);
+}
+
+// A select promises nothing of the value that it does not take.
+static LLVMValueRef fast_math_poison(struct tracker *self, LLVMValueRef instruction,
+                                     unsigned promises) {
+  if (!(promises & (PROMISE_NNAN | PROMISE_NINF)))
+    return NULL;
+  LLVMValueRef broken = is_ruled_out(self, instruction, promises);
+  const unsigned lanes = lane_count(LLVMTypeOf(instruction));
+  for (int i = 0; !LLVMIsASelectInst(instruction) && i < LLVMGetNumOperands(instruction); i++) {
+    LLVMValueRef operand = LLVMGetOperand(instruction, i);
+    if (lane_count(LLVMTypeOf(operand)) == lanes)
+      broken = either(self, broken, is_ruled_out(self, operand, promises));
+  }
+  return caused(self, instruction, broken, UNDEFINED_NOT_FINITE);
+}
+
 static LLVMValueRef operand_poison(struct tracker *self, LLVMValueRef instruction) {
   const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
   LLVMValueRef first = LLVMGetOperand(instruction, 0);
@@ -194,6 +220,7 @@ static LLVMValueRef own_poison(struct tracker *self, LLVMValueRef instruction) {
   LLVMValueRef wrapped = promises & PROMISE_NSW ? wraps(self, instruction, true) : NULL;
   wrapped = either(self, wrapped, promises & PROMISE_NUW ? wraps(self, instruction, false) : NULL);
   shadow = merge(self, shadow, caused(self, instruction, wrapped, UNDEFINED_OVERFLOW));
+  shadow = merge(self, shadow, fast_math_poison(self, instruction, promises));
   return merge(
       self, shadow,
       caused(self, instruction, breaks_promise(self, instruction, promises), UNDEFINED_PROMISE));
@@ -355,7 +382,9 @@ static void check_before(struct tracker *self, LLVMValueRef instruction) {
   } else if (opcode == LLVMUnreachable || strcmp(name, "llvm.trap") == 0 ||
              strcmp(name, "llvm.ubsantrap") == 0) {
     LLVMValueRef always = LLVMConstAllOnes(LLVMInt1TypeInContext(self->compiler->context));
-    report(self, caused(self, instruction, always, UNDEFINED_UNREACHABLE), USE_MATTERS);
+    const enum native_undefined kind =
+        opcode == LLVMUnreachable ? UNDEFINED_UNREACHABLE : UNDEFINED_TRAP;
+    report(self, caused(self, instruction, always, kind), USE_MATTERS);
   } else if (strcmp(name, "llvm.assume") == 0) {
     LLVMValueRef fails = LLVMBuildNot(self->builder, LLVMGetOperand(instruction, 0), "");
     report(self, caused(self, instruction, fails, UNDEFINED_PROMISE), USE_MATTERS);

@@ -66,17 +66,27 @@ static void claim(struct compiler *compiler, LLVMValueRef definition, const char
   LLVMSetSection(definition, "");
 }
 
+static bool is_given_by_job(const struct job *job, const char *name) {
+  for (size_t i = 0; job && i < job->objects.count; i++)
+    if (job->objects.items[i].variable && strcmp(job->objects.items[i].variable, name) == 0)
+      return true;
+  return false;
+}
+
 static void claim_variable(struct compiler *compiler, LLVMValueRef variable) {
   const char *name = value_name(variable);
   *bytes_map_slot(compiler->arena, &compiler->exported, name, strlen(name)) =
       LLVMGetLinkage(variable) == LLVMExternalLinkage;
   claim(compiler, variable, OWN_PREFIX);
+  if (is_given_by_job(compiler->options.job, source_name(variable))) // so it is never dropped
+    LLVMSetLinkage(variable, LLVMExternalLinkage);
 }
 
 static bool is_wanted_kernel(const struct compiler *compiler, LLVMValueRef function) {
+  const char *name = value_name(function), *only = compiler->options.only_kernel;
   return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv &&
-         (!compiler->options.only_kernel ||
-          strcmp(compiler->options.only_kernel, value_name(function)) == 0);
+         (!only || strcmp(name, only) == 0 || strcmp(name, LIFETIME_INITIALIZERS) == 0 ||
+          strcmp(name, LIFETIME_FINALIZERS) == 0);
 }
 
 static void run_passes(struct compiler *compiler, const char *passes) {
@@ -99,11 +109,8 @@ void compile_claim_names(struct compiler *compiler) {
     LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
     LLVMSetLinkage(alias, LLVMInternalLinkage);
   }
+  compile_join_initializers(compiler);
   FOR_EACH_VARIABLE (variable, module) {
-    if (strcmp(value_name(variable), "llvm.global_ctors") == 0 &&
-        !LLVMIsNull(LLVMGetInitializer(variable)))
-      arena_fail(compiler->arena, "%s: the native engine does not run llvm.global_ctors",
-                 compiler->program->file);
     if (has_prefix(value_name(variable), "llvm."))
       LLVMDeleteGlobal(variable);
     else if (!LLVMIsDeclaration(variable))

@@ -5,11 +5,12 @@
 #include "oracle/native/compile/compile.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MARK "lockstep"
 
-enum { SCOPE_SHIFT = 8 }; // above the promises, the scope plus one
+enum { SCOPE_SHIFT = 16 }; // above the promises, the scope plus one
 
 static const struct {
   const char *word;
@@ -23,9 +24,14 @@ static const struct {
     {"samesign", PROMISE_SAMESIGN},
     {"nnan", PROMISE_NNAN},
     {"ninf", PROMISE_NINF},
-    {"fast", PROMISE_NNAN | PROMISE_NINF},
+    {"nsz", PROMISE_NSZ},
+    {"contract", PROMISE_ANY_ROUNDING},
+    {"afn", PROMISE_ANY_ROUNDING},
+    {"arcp", PROMISE_ANY_ORDER},
+    {"reassoc", PROMISE_ANY_ORDER},
+    {"fast", PROMISE_NNAN | PROMISE_NINF | PROMISE_NSZ | PROMISE_ANY_ROUNDING | PROMISE_ANY_ORDER},
     // clang-format off
-    {"nsz"}, {"arcp"}, {"contract"}, {"afn"}, {"reassoc"}, {"inbounds"}, {"nusw"},
+    {"inbounds"}, {"nusw"},
     {"spir_func"}, {"spir_kernel"}, {"signext"}, {"zeroext"}, {"tail"}, {"musttail"},
     // clang-format on
 };
@@ -87,6 +93,26 @@ static bool is_dropped(const char *at, const char *end, unsigned *promises) {
   return false;
 }
 
+// `at` is the parenthesis after "target". See formats.h for what a matrix becomes.
+static void append_target_type(struct text *out, const char *at) {
+  enum { SCOPE, ROWS, COLUMNS, NUMBER_COUNT };
+  if (!text_skip(&at, "(\"spirv.CooperativeMatrixKHR\", ") || !islower((unsigned char)*at)) {
+    text_append_string(out, "ptr");
+    return;
+  }
+  const char *element = at, *end = token_end(at);
+  unsigned long numbers[NUMBER_COUNT] = {1, 1, 1};
+  at = end;
+  for (size_t i = 0; i < NUMBER_COUNT && text_skip(&at, ", "); i++, at = token_end(at))
+    numbers[i] = strtoul(at, NULL, 10);
+  text_format(out, "<%lu x ", numbers[ROWS] * numbers[COLUMNS]);
+  if (token_is(element, end, "bfloat") || token_is(element, end, "i4"))
+    text_append_string(out, *element == 'b' ? "i16" : "i8");
+  else
+    text_append(out, element, end - element);
+  text_append_string(out, ">");
+}
+
 static void edit_line(struct text *out, const char *at, const char *line_end) {
   const bool is_instruction = *at == ' ';
   const char *kept = at;
@@ -95,8 +121,16 @@ static void edit_line(struct text *out, const char *at, const char *line_end) {
   while (at < line_end && *at != ';') {
     const char *end = token_end(at), *replacement = "";
     if (*end == '(' && token_is(at, end, "target")) {
-      end = parentheses_end(end);
-      replacement = "ptr";
+      text_append(out, kept, at - kept);
+      append_target_type(out, end);
+      kept = at = parentheses_end(end);
+      continue;
+    }
+    if (token_is(at, end, "bfloat") && *end != ':') {
+      replacement = "i16";
+    } else if (has_prefix(at, "0xR")) { // a bfloat's bits
+      end = at + strlen("0xR");
+      replacement = "u0x";
     } else if (*end == '(' && token_is(at, end, "syncscope")) {
       mark |= scope_mark(end);
       end = parentheses_end(end);

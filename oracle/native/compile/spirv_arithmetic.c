@@ -24,6 +24,18 @@ static LLVMValueRef build_limit(struct compiler *compiler, LLVMValueRef value,
   return build_intrinsic(compiler, intrinsic, operands, 2);
 }
 
+// Only the last addition saturates. The result is not defined if a product or a sum before it
+// overflows.
+static void require_fit(struct compiler *compiler, LLVMValueRef value, LLVMTypeRef type,
+                        bool is_signed) {
+  LLVMValueRef kept =
+      widen(compiler, LLVMBuildTrunc(compiler->builder, value, type, ""), is_signed);
+  LLVMValueRef cause = LLVMBuildSelect(
+      compiler->builder, LLVMBuildICmp(compiler->builder, LLVMIntEQ, kept, value, ""),
+      build_number(compiler, UNDEFINED_NONE), build_number(compiler, UNDEFINED_OVERFLOW), "");
+  BUILD_ENGINE_CALL(compiler, undefined, cause, build_number(compiler, USE_MATTERS));
+}
+
 static LLVMValueRef build_dot(struct compiler *compiler, const char *name, LLVMValueRef call) {
   LLVMBuilderRef builder = compiler->builder;
   const bool is_signed = *name == 'S', saturates = strstr(name, "AccSat");
@@ -31,13 +43,19 @@ static LLVMValueRef build_dot(struct compiler *compiler, const char *name, LLVMV
     return NULL;
   LLVMValueRef x = unpack(compiler, LLVMGetOperand(call, 0)),
                y = unpack(compiler, LLVMGetOperand(call, 1));
-  LLVMValueRef sum =
-      widen(compiler, saturates ? LLVMGetOperand(call, 2) : LLVMConstNull(compiler->i8), is_signed);
+  LLVMValueRef sum = LLVMConstNull(LLVMInt128TypeInContext(compiler->context));
   for (unsigned lane = 0; lane < lane_count(LLVMTypeOf(x)); lane++) {
     LLVMValueRef a = widen(compiler, build_lane(compiler, x, lane), is_signed);
     LLVMValueRef b = widen(compiler, build_lane(compiler, y, lane), has_prefix(name, "SDot"));
-    sum = LLVMBuildAdd(builder, sum, LLVMBuildMul(builder, a, b, ""), "");
+    LLVMValueRef product = LLVMBuildMul(builder, a, b, "");
+    sum = LLVMBuildAdd(builder, sum, product, "");
+    if (saturates) {
+      require_fit(compiler, product, LLVMTypeOf(call), is_signed);
+      require_fit(compiler, sum, LLVMTypeOf(call), is_signed);
+    }
   }
+  if (saturates)
+    sum = LLVMBuildAdd(builder, sum, widen(compiler, LLVMGetOperand(call, 2), is_signed), "");
   const unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(call));
   if (saturates && bits <= 64) {
     const uint64_t greatest = UINT64_MAX >> (64 - bits + is_signed);
@@ -75,6 +93,27 @@ static LLVMValueRef build_halves(struct compiler *compiler, LLVMValueRef call, L
   return store;
 }
 
+// The OR of the combinations of operand bits that the table lists. NULL unless that is a constant.
+static LLVMValueRef build_bitwise_function(struct compiler *compiler, LLVMValueRef call) {
+  LLVMBuilderRef builder = compiler->builder;
+  LLVMValueRef table = LLVMIsAConstantInt(LLVMGetOperand(call, 3));
+  if (!table || LLVMConstIntGetZExtValue(table) > UINT8_MAX)
+    return NULL;
+  LLVMValueRef result = LLVMConstNull(LLVMTypeOf(call));
+  for (unsigned row = 0; row < 8; row++) {
+    if (!(LLVMConstIntGetZExtValue(table) >> row & 1))
+      continue;
+    LLVMValueRef term = LLVMConstAllOnes(LLVMTypeOf(call));
+    for (unsigned i = 0; i < 3; i++) {
+      LLVMValueRef operand = LLVMGetOperand(call, i);
+      term = LLVMBuildAnd(builder, term,
+                          row >> i & 1 ? operand : LLVMBuildNot(builder, operand, ""), "");
+    }
+    result = LLVMBuildOr(builder, result, term, "");
+  }
+  return result;
+}
+
 // Its range has been checked against the SPIR-V.
 static uint64_t parse_specialization(struct compiler *compiler, LLVMTypeRef type,
                                      const char *text) {
@@ -95,7 +134,7 @@ static LLVMValueRef build_specialization(struct compiler *compiler, LLVMValueRef
   const struct job *job = compiler->options.job;
   LLVMValueRef id = LLVMIsAConstantInt(LLVMGetOperand(call, 0)), value = LLVMGetOperand(call, 1);
   for (size_t i = 0; job && id && i < job->specializations.count; i++) {
-    const struct job_specialization *given = &job->specializations.items[i];
+    const struct specialization *given = &job->specializations.items[i];
     if (given->id == LLVMConstIntGetZExtValue(id))
       value =
           build_number(compiler, parse_specialization(compiler, LLVMTypeOf(call), given->value));
@@ -117,6 +156,32 @@ static LLVMValueRef build_composite(struct compiler *compiler, LLVMValueRef call
   return whole;
 }
 
+// NULL unless the name is that of a comparison of floats.
+static LLVMValueRef build_comparison(struct compiler *compiler, const char *name,
+                                     LLVMValueRef call) {
+  static const struct {
+    const char *relation;
+    LLVMRealPredicate ordered, unordered;
+  } rows[] = {
+      {"Equal", LLVMRealOEQ, LLVMRealUEQ},       {"NotEqual", LLVMRealONE, LLVMRealUNE},
+      {"LessThan", LLVMRealOLT, LLVMRealULT},    {"LessThanEqual", LLVMRealOLE, LLVMRealULE},
+      {"GreaterThan", LLVMRealOGT, LLVMRealUGT}, {"GreaterThanEqual", LLVMRealOGE, LLVMRealUGE},
+  };
+  const bool is_ordered = text_skip(&name, "FOrd");
+  if ((!is_ordered && !text_skip(&name, "FUnord")) || LLVMGetNumArgOperands(call) != 2)
+    return NULL;
+  for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    if (strcmp(name, rows[i].relation) != 0)
+      continue;
+    LLVMValueRef truth =
+        LLVMBuildFCmp(compiler->builder, is_ordered ? rows[i].ordered : rows[i].unordered,
+                      LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), "");
+    return LLVMBuildIntCast2(compiler->builder, truth, LLVMTypeOf(call),
+                             lane_count(LLVMTypeOf(call)) != 0, "");
+  }
+  return NULL;
+}
+
 LLVMValueRef build_spirv_arithmetic(struct compiler *compiler, struct mangled name,
                                     LLVMValueRef call) {
   const unsigned count = LLVMGetNumArgOperands(call);
@@ -129,6 +194,11 @@ LLVMValueRef build_spirv_arithmetic(struct compiler *compiler, struct mangled na
     return build_halves(compiler, call, LLVMSub, false);
   if (mangled_is(name, "UMulExtended") || mangled_is(name, "SMulExtended"))
     return build_halves(compiler, call, LLVMMul, *name.name == 'S');
+  if (mangled_is(name, "BitwiseFunctionINTEL") && count == 4)
+    return build_bitwise_function(compiler, call);
+  if (mangled_is(name, "SubgroupBlockPrefetchINTEL") ||
+      mangled_is(name, "CooperativeMatrixPrefetchINTEL"))
+    return LLVMGetOperand(call, 0); // a hint has no result, so any value will do
   if (mangled_is(name, "SpecConstant") && count == 2)
     return build_specialization(compiler, call);
   if (mangled_is(name, "SpecConstantComposite"))
@@ -140,5 +210,5 @@ LLVMValueRef build_spirv_arithmetic(struct compiler *compiler, struct mangled na
     return LLVMBuildSelect(compiler->builder, choice, LLVMGetOperand(call, 1),
                            LLVMGetOperand(call, 2), "");
   }
-  return NULL;
+  return build_comparison(compiler, name.name, call);
 }

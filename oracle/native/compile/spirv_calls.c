@@ -159,9 +159,11 @@ static LLVMValueRef build_builtin(struct rewrite *self) {
                                           *self->parameters ? self->parameters : "v",
                                           number_spelling(result, false)->opencl);
   LLVMValueRef value = build_call(compiler, symbol, result, self->arguments, self->argument_count);
-  return self->row.gives_truth
-             ? LLVMBuildZExt(compiler->builder, build_truth(compiler, value), self->result, "")
-             : value;
+  if (!self->row.gives_truth)
+    return value;
+  // As in OpenCL C, true has every bit set in a vector.
+  return LLVMBuildIntCast2(compiler->builder, build_truth(compiler, value), self->result,
+                           lane_count(self->result) != 0, "");
 }
 
 // Splits off _Rint4 and the like, and the KHR of what has become core.

@@ -71,6 +71,7 @@ static const struct spirv_name names[] = {
     {"Ordered", "isordered", "*", TRUTH},      {"Unordered", "isunordered", "*", TRUTH},
     {"Any", "any", "b0", TRUTH},               {"All", "all", "b0", TRUTH},
     {"Dot", "dot", "*"},                       {"BitCount", "popcount", "*"},
+    {"Fma", "fma", "*"},
     {"BitReverse", "bit_reverse", "*"},        {"BitFieldInsert", "bitfield_insert", "*"},
     {"BitFieldSExtract", "bitfield_extract_signed", "*"},
     {"BitFieldUExtract", "bitfield_extract_unsigned", "*"},

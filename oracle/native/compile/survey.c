@@ -36,14 +36,14 @@ static const struct {
     {"get_sub_group_local_id"},
 };
 
-struct survey {
+struct native_survey {
   struct compiler *compiler;
   struct function_notes *notes;
   LLVMValueRef instruction;
-  struct map seen; // constants, operations and loops
+  struct map seen; // constants
 };
 
-static bool first_sight(struct survey *survey, const void *thing) {
+static bool first_sight(struct native_survey *survey, const void *thing) {
   uint64_t *seen = map_slot(survey->compiler->arena, &survey->seen, (uintptr_t)thing);
   return (*seen)++ == 0;
 }
@@ -55,7 +55,7 @@ struct function_notes *notes_of(struct compiler *compiler, LLVMValueRef function
   return (struct function_notes *)(uintptr_t)*slot;
 }
 
-static void refuse(struct survey *survey, const char *reason, const char *name) {
+static void refuse(struct native_survey *survey, const char *reason, const char *name) {
   struct arena *arena = survey->compiler->arena;
   const struct place place = instruction_place(survey->compiler, survey->instruction);
   const char *line = place.line ? arena_format(arena, ":%u:%u", place.line, place.column) : "";
@@ -69,7 +69,7 @@ static bool is_provided(LLVMValueRef declaration) {
          is_engine_call(value_name(declaration));
 }
 
-static void note_function(struct survey *survey, LLVMValueRef function) {
+static void note_function(struct native_survey *survey, LLVMValueRef function) {
   struct compiler *compiler = survey->compiler;
   const char *name = value_name(function);
   if (is_own(function))
@@ -80,7 +80,7 @@ static void note_function(struct survey *survey, LLVMValueRef function) {
     refuse(survey, "the native engine has no function", name);
 }
 
-static void note_variable(struct survey *survey, LLVMValueRef global) {
+static void note_variable(struct native_survey *survey, LLVMValueRef global) {
   struct compiler *compiler = survey->compiler;
   const size_t index = map_get(&compiler->variable_numbers, (uintptr_t)global) - 1;
   VECTOR_PUSH(compiler->arena, &survey->notes->variables, index);
@@ -93,7 +93,7 @@ static void note_variable(struct survey *survey, LLVMValueRef global) {
     VECTOR_PUSH(compiler->arena, &survey->notes->integers, LLVMGetArrayLength(type));
 }
 
-static void note_constant(struct survey *survey, LLVMValueRef constant) {
+static void note_constant(struct native_survey *survey, LLVMValueRef constant) {
   struct arena *arena = survey->compiler->arena;
   struct function_notes *notes = survey->notes;
   LLVMTypeRef type = LLVMTypeOf(constant);
@@ -123,7 +123,18 @@ static void note_constant(struct survey *survey, LLVMValueRef constant) {
   }
 }
 
-static void note_operation(struct survey *survey, const char *name) {
+// An optimiser writes `x >= 65 && x < 91` as `x - 65 < 26`, which names neither end of the range.
+static void note_range(struct native_survey *survey) {
+  LLVMValueRef sum = LLVMIsAInstruction(LLVMGetOperand(survey->instruction, 0));
+  LLVMValueRef width = LLVMIsAConstantInt(LLVMGetOperand(survey->instruction, 1));
+  if (!sum || !width || LLVMGetInstructionOpcode(sum) != LLVMAdd ||
+      !LLVMIsAConstantInt(LLVMGetOperand(sum, 1)))
+    return;
+  note_constant(survey, LLVMConstNeg(LLVMGetOperand(sum, 1)));
+  note_constant(survey, LLVMConstSub(width, LLVMGetOperand(sum, 1)));
+}
+
+static void note_operation(struct native_survey *survey, const char *name) {
   struct arena *arena = survey->compiler->arena;
   struct place *place = ARENA_NEW(arena, struct place);
   *place = instruction_place(survey->compiler, survey->instruction);
@@ -150,7 +161,7 @@ static bool is_used(LLVMValueRef value, LLVMValueRef lane) {
   return false;
 }
 
-static void note_id(struct survey *survey, struct mangled callee) {
+static void note_id(struct native_survey *survey, struct mangled callee) {
   struct function_notes *notes = survey->notes;
   notes->has_collectives |= strstr(callee.name, "work_group_") || strstr(callee.name, "sub_group_");
   for (size_t i = 0; i < COUNT_OF(id_functions); i++) {
@@ -166,7 +177,7 @@ static void note_id(struct survey *survey, struct mangled callee) {
 }
 
 // Each pipe function ends with the size and alignment of a packet.
-static void note_packet(struct survey *survey, const char *callee) {
+static void note_packet(struct native_survey *survey, const char *callee) {
   const bool reads = strstr(callee, "read_pipe"), writes = strstr(callee, "write_pipe");
   const unsigned count = LLVMGetNumArgOperands(survey->instruction);
   LLVMValueRef size = count > 2 ? LLVMGetOperand(survey->instruction, count - 2) : NULL;
@@ -174,10 +185,12 @@ static void note_packet(struct survey *survey, const char *callee) {
     survey->notes->packet_sizes[writes] = LLVMConstIntGetZExtValue(size);
 }
 
-static void note_call(struct survey *survey) {
+static void note_call(struct native_survey *survey) {
   LLVMValueRef call = survey->instruction, callee = called_function(call);
   if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
     refuse(survey, "the native engine cannot run", "inline assembly");
+  if (callee && is_own(callee) && LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee))
+    refuse(survey, "the types of a call are not those of the function", source_name(callee));
   if (!callee || is_own(callee) || LLVMIsADbgInfoIntrinsic(call))
     return;
   const struct mangled name = mangled_split(value_name(callee));
@@ -189,31 +202,7 @@ static void note_call(struct survey *survey) {
     note_operation(survey, arena_copy(survey->compiler->arena, name.name, name.length));
 }
 
-static void note_loop_control(struct survey *survey, LLVMValueRef node) {
-  struct arena *arena = survey->compiler->arena;
-  unsigned count, length;
-  LLVMValueRef *operands = metadata_operands(arena, node, &count);
-  const char *name = count && operands[0] ? LLVMGetMDString(operands[0], &length) : NULL;
-  if (!name)
-    return;
-  const char *control = arena_copy(arena, name, length);
-  if (count > 1 && LLVMIsAConstantInt(operands[1]))
-    control = arena_format(arena, "%s %lld", control, LLVMConstIntGetSExtValue(operands[1]));
-  VECTOR_PUSH(arena, &survey->notes->loop_controls, control);
-}
-
-static void note_loop(struct survey *survey) {
-  LLVMValueRef loop = instruction_metadata(survey->compiler, survey->instruction, "llvm.loop");
-  if (!loop || !first_sight(survey, loop))
-    return;
-  unsigned count;
-  LLVMValueRef *operands = metadata_operands(survey->compiler->arena, loop, &count);
-  for (unsigned i = 1; i < count; i++)
-    if (LLVMIsAMDNode(operands[i]))
-      note_loop_control(survey, operands[i]);
-}
-
-static void note_instruction(struct survey *survey) {
+static void note_instruction(struct native_survey *survey) {
   LLVMValueRef instruction = survey->instruction;
   const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
   for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
@@ -223,6 +212,8 @@ static void note_instruction(struct survey *survey) {
   for (unsigned i = 1; opcode == LLVMSwitch && i < LLVMGetNumSuccessors(instruction); i++)
     note_constant(survey, LLVMGetSwitchCaseValue(instruction, i));
 #endif
+  if (opcode == LLVMICmp)
+    note_range(survey);
   survey->notes->exposes_addresses |=
       opcode == LLVMPtrToInt ||
       (opcode == LLVMStore && is_pointer(lane_type(LLVMTypeOf(LLVMGetOperand(instruction, 0)))));
@@ -235,15 +226,13 @@ static void note_instruction(struct survey *survey) {
     note_operation(survey, real_predicates[LLVMGetFCmpPredicate(instruction)]);
   else if (opcode < COUNT_OF(opcode_names) && opcode_names[opcode])
     note_operation(survey, opcode_names[opcode]);
-  if (LLVMIsATerminatorInst(instruction))
-    note_loop(survey);
 }
 
 void compile_survey(struct compiler *compiler) {
   FOR_EACH_FUNCTION (function, compiler->module) {
     if (!is_own(function))
       continue;
-    struct survey survey = {compiler, notes_of(compiler, function)};
+    struct native_survey survey = {compiler, notes_of(compiler, function)};
     FOR_EACH_INSTRUCTION (instruction, function) {
       survey.instruction = instruction;
       note_instruction(&survey);

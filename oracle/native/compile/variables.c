@@ -34,7 +34,9 @@ static void add_variable(struct compiler *compiler, LLVMValueRef global) {
   region.start = (uintptr_t)shared_storage(
       compiler, storage_name(compiler, program->variables.count), region.size,
       alignment > BUFFER_ALIGNMENT ? alignment : BUFFER_ALIGNMENT);
-  const bool is_export = region.space == SPACE_GLOBAL && region.access & ACCESS_WRITE &&
+  // C and C++ put their variables in the private address space, though all share them.
+  const bool is_shared = region.space == SPACE_GLOBAL || region.space == SPACE_PRIVATE;
+  const bool is_export = is_shared && region.access & ACCESS_WRITE &&
                          bytes_map_get(&compiler->exported, name, strlen(name)) &&
                          !type_holds(type, is_pointer);
   VECTOR_PUSH(compiler->arena, &program->variables, (struct variable){region, NULL, is_export});

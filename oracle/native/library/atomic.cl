@@ -73,8 +73,8 @@ FLOATS(OLD_REAL)
                                memory_order success, memory_order failure, memory_scope scope) { \
     const T old = *(space T *)p; \
     if (BITS(T, old) != BITS(T, *expected)) { \
-      *expected = old; \
       NOTE(LOAD, T, p, failure, scope, old); \
+      *expected = old; \
       return false; \
     } \
     *(space T *)p = x; \

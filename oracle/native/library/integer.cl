@@ -101,6 +101,8 @@ INTEGERS(FIELDS)
   } \
   BUILTIN R dot(A##N x, B##N y) { return exact_dot(x, y); } \
   BUILTIN R dot_acc_sat(A##N x, B##N y, R z) { \
+    if (exact_dot(x, y) != (R)exact_dot(x, y)) /* only the last addition saturates */ \
+      __lockstep_undefined(UNDEFINED_OVERFLOW, USE_MATTERS); \
     const long sum = exact_dot(x, y) + z; \
     return SATURATE(R, sum); \
   }

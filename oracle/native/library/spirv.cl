@@ -7,6 +7,8 @@ enum { ACQUIRE = 2, RELEASE = 4, ACQUIRE_RELEASE = 8, SEQUENTIAL = 16 };
 enum { WORKGROUP_MEMORY = 0x100, CROSS_WORKGROUP_MEMORY = 0x200, IMAGE_MEMORY = 0x800 };
 
 uint __lockstep_scope(uint scope) {
+  if (scope > SUBGROUP + 1) // which is Invocation, the last scope that a kernel may name
+    __lockstep_undefined(UNDEFINED_PROMISE, USE_MATTERS);
   return scope == CROSS_DEVICE ? NATIVE_ALL_DEVICES
          : scope == DEVICE     ? NATIVE_DEVICE
          : scope == WORKGROUP  ? NATIVE_WORK_GROUP

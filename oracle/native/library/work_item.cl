@@ -77,14 +77,11 @@ BARRIER(barrier, NATIVE_WORK_GROUP)
 BARRIER(work_group_barrier, NATIVE_WORK_GROUP)
 BARRIER(sub_group_barrier, NATIVE_SUB_GROUP)
 
-// Waiting for the others to wait is one of the ways in which a split barrier may behave.
-BARRIER(intel_work_group_barrier_wait, NATIVE_WORK_GROUP)
-BUILTIN void intel_work_group_barrier_arrive(cl_mem_fence_flags flags, memory_scope scope) {
-  __lockstep_fence(flags, NATIVE_RELEASE, scope);
-}
-BUILTIN void intel_work_group_barrier_arrive(cl_mem_fence_flags flags) {
-  intel_work_group_barrier_arrive(flags, memory_scope_work_group);
-}
+#define HALF(name, call) \
+  BUILTIN void name(cl_mem_fence_flags flags) { call(flags, NATIVE_WORK_GROUP); } \
+  BUILTIN void name(cl_mem_fence_flags flags, memory_scope scope) { call(flags, scope); }
+HALF(intel_work_group_barrier_arrive, __lockstep_arrive)
+HALF(intel_work_group_barrier_wait, __lockstep_await_group)
 
 #define FENCE(name, order) \
   BUILTIN void name(cl_mem_fence_flags flags) { __lockstep_fence(flags, order, NATIVE_WORK_GROUP); }

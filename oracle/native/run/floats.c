@@ -1,8 +1,8 @@
 // Math, conversions, and arithmetic in a rounding mode or without subnormals.
 #include "oracle/native/run/run.h"
 
-#include "runtime/convert.h"
-#include "runtime/math.h"
+#include "runtime/library/convert.h"
+#include "runtime/library/math.h"
 
 #include <fenv.h>
 #include <float.h>

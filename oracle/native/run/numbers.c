@@ -10,6 +10,8 @@ static const char *const undefined_names[] = {
     [UNDEFINED_PROMISE] = "an operand that the instruction rules out",
     [UNDEFINED_UNREACHABLE] = "reaching code that is marked unreachable",
     [UNDEFINED_BIT_FIELD] = "a bit field past the end of its operand",
+    [UNDEFINED_NOT_FINITE] = "a NaN or an infinity that a fast-math flag rules out",
+    [UNDEFINED_TRAP] = "reaching a trap",
 };
 
 // A cause of 0 is none.
@@ -19,22 +21,28 @@ uint64_t call_undefined(uint64_t cause, uint64_t use) {
   struct item *item = item_current();
   struct native_probe *probe = &item->worker->run->program->probe;
   const uint64_t kind = cause % UNDEFINED_LIMIT, site = cause / UNDEFINED_LIMIT;
+  if (use == USE_LEAVES_OPEN && site) // of what is left open, only poison has a site
+    probe->frozen_kinds |= 1U << kind;
+  if (kind == UNDEFINED_NOT_FINITE && !probe->choices.requires_finite)
+    use = USE_LEAVES_OPEN;
   probe->used_open_value |= use == USE_LEAVES_OPEN;
   if (use == USE_MATTERS && !probe->undefined) {
     probe->undefined = undefined_names[kind];
     probe->undefined_kind = kind;
     probe->undefined_place = item_place(item, site);
   }
-  if (kind == UNDEFINED_UNREACHABLE) {
+  if (kind == UNDEFINED_UNREACHABLE)
     item_report(item, FINDING_INVALID_ACCESS, site, NULL, "this code is marked unreachable");
+  if (kind == UNDEFINED_TRAP)
+    item_report(item, FINDING_TRAP, site, NULL, "the work-item traps here");
+  if (kind == UNDEFINED_UNREACHABLE || kind == UNDEFINED_TRAP)
     item_halt(item, TASK_STOPPED);
-  }
   return 0;
 }
 
 uint64_t call_query(uint64_t query, uint64_t dimension) {
   const struct item *item = item_current();
-  const struct run *run = item->worker->run;
+  const struct native_run *run = item->worker->run;
   const struct range *range = &run->launch->range;
   const struct group *group = &item->worker->group;
   const struct native_choices *choices = &run->program->probe.choices;

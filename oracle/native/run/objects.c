@@ -1,8 +1,8 @@
 // Pipes, images and printf: the runtime does the work, once the operands have been checked.
 #include "oracle/native/run/run.h"
 
-#include "runtime/image.h"
-#include "runtime/pipe.h"
+#include "runtime/library/image.h"
+#include "runtime/library/pipe.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ static struct pipe *pipe_for(uint64_t handle) {
 
 static struct pipe_user current_user(void) {
   const struct item *item = item_current();
-  const struct run *run = item->worker->run;
+  const struct native_run *run = item->worker->run;
   return (struct pipe_user){run->launch, run->kernel->kernel.signature, item_place(item, 0),
                             item_global_id(item)};
 }
@@ -128,7 +128,7 @@ static union coordinates coordinates_at(const struct image *image, uint64_t addr
 
 static uint64_t require_inside(uint64_t handle, bool is_inside) {
   struct item *item = item_current();
-  const struct run *run = item->worker->run;
+  const struct native_run *run = item->worker->run;
   if (is_inside)
     return 0;
   item_report(item, FINDING_OUT_OF_BOUNDS, 0,
@@ -179,11 +179,11 @@ uint64_t call_image_query(uint64_t handle, uint64_t query) {
 // One lane of the next printf's arguments.
 uint64_t call_print_argument(uint64_t form, uint64_t lane, uint64_t bits) {
   struct item *item = item_current();
-  struct run *run = item->worker->run;
+  struct native_run *run = item->worker->run;
   const struct print_argument first = {.element_size = form / PRINT_FORM_SIZE,
                                        .is_float = form & PRINT_FORM_REAL,
                                        .string = form & PRINT_FORM_POINTER ? "" : NULL};
-  if (lane == 0 && !VECTOR_PUSH(run->arena, &run->print_arguments, first)) {
+  if (lane == 0 && !VECTOR_TRY_PUSH(run->arena, &run->print_arguments, first)) {
     error_out_of_memory(&item->worker->error);
     item_halt(item, TASK_FAILED);
   }
@@ -203,7 +203,7 @@ static const char *checked_string(uint64_t address) {
 
 uint64_t call_print(uint64_t format_address) {
   const struct item *item = item_current();
-  struct run *run = item->worker->run;
+  struct native_run *run = item->worker->run;
   const char *format = checked_string(format_address);
   const size_t count = run->print_arguments.count;
   run->print_arguments.count = 0;

@@ -34,18 +34,18 @@ static void observe(const struct item *item, struct sync_event event) {
     launch->observe_sync(launch->observer, item_global_id(item), &event);
 }
 
-struct span sync_group_of(const struct item *item, enum native_scope scope) {
+struct native_span sync_group_of(const struct item *item, enum native_scope scope) {
   const size_t count = item->worker->item_count, width = item->worker->run->sub_group_width;
   if (scope == NATIVE_WORK_GROUP)
-    return (struct span){0, count};
+    return (struct native_span){0, count};
   const size_t first = item->index / width * width;
-  return (struct span){first, count - first < width ? count - first : width};
+  return (struct native_span){first, count - first < width ? count - first : width};
 }
 
 bool sync_arrive(struct item *item, enum native_scope scope) {
-  struct worker *worker = item->worker;
+  struct native_worker *worker = item->worker;
   const bool is_sub_group = scope == NATIVE_SUB_GROUP;
-  const struct span group = sync_group_of(item, scope);
+  const struct native_span group = sync_group_of(item, scope);
   size_t *arrivals =
       is_sub_group ? &worker->sub_group_arrivals[group.first] : &worker->group_arrivals;
   item->state = is_sub_group ? ITEM_WAITS_FOR_SUB_GROUP : ITEM_WAITS_FOR_GROUP;
@@ -68,8 +68,8 @@ bool sync_arrive(struct item *item, enum native_scope scope) {
 }
 
 // Once none of a sub-group can run, those that wait at the earliest site go on together.
-void sync_release_active(struct worker *worker, const struct item *stopped) {
-  const struct span group = sync_group_of(stopped, NATIVE_SUB_GROUP);
+void sync_release_active(struct native_worker *worker, const struct item *stopped) {
+  const struct native_span group = sync_group_of(stopped, NATIVE_SUB_GROUP);
   struct item *lanes = worker->items + group.first;
   uint32_t earliest = UINT32_MAX;
   uint64_t members = 0;
@@ -95,7 +95,11 @@ void sync_poll(struct item *item, uint64_t what) {
   for (size_t i = 0; i < REMEMBERED_POLLS; i++) {
     if (item->polls[i] != what)
       continue;
-    if (++item->repeated_polls >= POLLS_BEFORE_YIELDING)
+    // The count stops at its limit. A copy that kept growing could be left on the stack, where
+    // fiber_state would take it for progress.
+    if (item->repeated_polls + 1 < POLLS_BEFORE_YIELDING)
+      item->repeated_polls++;
+    else
       item_pause(item, PAUSE_POLLS);
     return;
   }
@@ -131,7 +135,7 @@ uint64_t call_rejoin(uint64_t site) {
 // What a member of the group offered last.
 uint64_t call_peer(uint64_t scope, uint64_t index) {
   const struct item *item = item_current();
-  const struct span group = sync_group_of(item, scope);
+  const struct native_span group = sync_group_of(item, scope);
   if (index >= group.count)
     return call_query(QUERY_FILL, 0);
   return item->worker->items[group.first + index].published[scope == NATIVE_SUB_GROUP];
@@ -146,6 +150,46 @@ uint64_t call_barrier(uint64_t scope, uint64_t flags, uint64_t memory_scope) {
 uint64_t call_fence(uint64_t flags, uint64_t order, uint64_t scope) {
   observe(item_current(), (struct sync_event){SYNC_FENCE, .memory_scope = scope_of(scope),
                                               .order = order_of(order), .memory = flags});
+  return 0;
+}
+
+static void take_half(struct item *item, bool arrives) {
+  item->site = *item->worker->run->program->current_site;
+  if (item->has_arrived == arrives) {
+    item_report(item, FINDING_BARRIER_DIVERGENCE, item->site, NULL,
+                "arriving at a split barrier and waiting at it must alternate");
+    item_halt(item, TASK_STOPPED);
+  }
+  item->has_arrived = arrives;
+}
+
+uint64_t call_arrive(uint64_t flags, uint64_t memory_scope) {
+  struct item *item = item_current();
+  struct native_worker *worker = item->worker;
+  call_fence(flags, NATIVE_RELEASE, memory_scope);
+  take_half(item, true);
+  item->split_phase = worker->split_phase;
+  if (++worker->split_arrivals < worker->item_count)
+    return 0;
+  worker->split_arrivals = 0;
+  worker->split_phase++;
+  worker->advanced = true;
+  for (size_t i = 0; i < worker->item_count; i++)
+    if (worker->items[i].state == ITEM_WAITS_FOR_ARRIVALS)
+      worker->items[i].state = ITEM_READY;
+  return 0;
+}
+
+// The other half of a split barrier. It ends the work-item's turn even if all have arrived.
+uint64_t call_await_group(uint64_t flags, uint64_t memory_scope) {
+  struct item *item = item_current();
+  observe(item, (struct sync_event){SYNC_BARRIER, SCOPE_WORK_GROUP, scope_of(memory_scope),
+                                    ORDER_ACQUIRE_RELEASE, flags});
+  take_half(item, false);
+  item->repeated_polls = 0;
+  if (item->split_phase == item->worker->split_phase)
+    item->state = ITEM_WAITS_FOR_ARRIVALS;
+  item_suspend(item);
   return 0;
 }
 
@@ -170,9 +214,10 @@ uint64_t call_atomic(uint64_t what, uint64_t address, uint64_t order, uint64_t s
   memcpy(&event.after, (void *)(uintptr_t)address,
          size < sizeof event.after ? size : sizeof event.after);
   observe(item, event);
-  if (event.after == event.before)
-    sync_poll(item, random_mix(address) ^ before);
-  else
+  item->is_writing = event.after != event.before;
+  if (item->is_writing)
     item->repeated_polls = 0;
+  else
+    sync_poll(item, random_mix(address) ^ before);
   return 0;
 }

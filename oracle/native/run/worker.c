@@ -8,6 +8,7 @@
 
 enum {
   STEPS_IN_SLICE = 1 << 18,
+  POLLS_IN_TURN = 16,
   SPARE_PRIVATE_BYTES = 256 << 10, // for arrays of variable length, and for the library
 };
 
@@ -30,7 +31,7 @@ const struct place *item_place(const struct item *item, uint64_t site) {
 void item_suspend(struct item *item) {
   uint32_t *current_site = item->worker->run->program->current_site;
   item->site = *current_site;
-  strand_suspend(item->strand);
+  fiber_suspend(item->fiber);
   *current_site = item->site;
 }
 
@@ -39,33 +40,37 @@ void item_pause(struct item *item, enum pause pause) {
   item_suspend(item);
 }
 
+void item_add_finding(const struct item *item, struct finding finding, uint64_t site,
+                      const char *message) {
+  const struct native_run *run = item->worker->run;
+  finding.kernel = run->kernel->entry->name;
+  finding.sites[0] =
+      range_site(&run->launch->range, item_global_id(item), item_place(item, site), message);
+  finding.site_count = 1;
+  findings_add(run->launch->findings, &finding);
+}
+
 void item_report(const struct item *item, enum finding_kind kind, uint64_t site, const char *object,
                  const char *format, ...) {
-  const struct run *run = item->worker->run;
   struct error message;
   va_list arguments;
   va_start(arguments, format);
   error_set_list(&message, format, arguments);
   va_end(arguments);
-  const struct finding finding = {.kind = kind,
-                                  .kernel = run->kernel->entry->name,
-                                  .object = object,
-                                  .sites = {range_site(&run->launch->range, item_global_id(item),
-                                                       item_place(item, site), message.message)},
-                                  .site_count = 1};
-  findings_add(run->launch->findings, &finding);
+  item_add_finding(item, (struct finding){.kind = kind, .object = object}, site, message.message);
 }
 
 _Noreturn void item_halt(struct item *item, enum task_status status) {
   item->worker->is_halted = true;
   item->worker->halt = status;
   for (;;)
-    strand_suspend(item->strand);
+    fiber_suspend(item->fiber);
 }
 
 uint64_t call_step(uint64_t site) {
   struct item *item = running;
-  struct worker *worker = item->worker;
+  struct native_worker *worker = item->worker;
+  worker->run->program->probe.steps++;
   if (++worker->steps > worker->run->step_limit) {
     item_report(item, FINDING_NON_TERMINATION, site, NULL,
                 "this loop has not ended after %" PRIu64 " iterations in one work-group",
@@ -85,48 +90,68 @@ void call_missing(void) {
 
 static void item_body(void) {
   struct item *item = running;
-  const struct run *run = item->worker->run;
+  const struct native_run *run = item->worker->run;
   *run->program->current_site = 0;
   run->kernel->entry->code((uintptr_t)run->block);
   item->state = ITEM_DONE;
-  strand_suspend(item->strand);
+  fiber_suspend(item->fiber);
 }
 
-static void drop_strand(struct item *item) {
-  if (item->strand)
-    strand_give_back(&item->worker->run->program->idle_strands, item->strand);
-  item->strand = NULL;
+static void drop_fiber(struct item *item) {
+  if (item->fiber)
+    fiber_give_back(&item->worker->run->program->idle_fibers, item->fiber);
+  item->fiber = NULL;
 }
 
-static void run_item(struct worker *worker, struct item *item) {
-  const struct run *run = worker->run;
-  if (!item->strand) {
-    item->strand = strand_take(&run->program->idle_strands,
-                               run->kernel->kernel.private_bytes + SPARE_PRIVATE_BYTES,
-                               run->program->address_bits == 32);
-    if (!item->strand) {
+// Lets a work-item that polls go round its loop, to see if it comes back to the state that it left.
+static void resume_polling(struct item *item) {
+  const uint64_t state = fiber_state(item->fiber);
+  item->is_writing = item->has_written = false;
+  for (unsigned polls = 0; polls < POLLS_IN_TURN; polls++) {
+    item->pause = PAUSE_NONE;
+    fiber_resume(item->fiber);
+    if (item->pause != PAUSE_POLLS || item->has_written || item->is_writing)
+      return;
+    if (fiber_state(item->fiber) == state) {
+      item->pause = PAUSE_SPINS;
+      return;
+    }
+  }
+}
+
+static void run_item(struct native_worker *worker, struct item *item) {
+  const struct native_run *run = worker->run;
+  if (!item->fiber) {
+    item->fiber = fiber_take(&run->program->idle_fibers,
+                             run->kernel->kernel.private_bytes + SPARE_PRIVATE_BYTES,
+                             run->program->address_bits == 32);
+    if (!item->fiber) {
       worker->is_halted = !error_out_of_memory(&worker->error);
       worker->halt = TASK_FAILED;
       return;
     }
-    strand_start(item->strand, item_body);
+    fiber_start(item->fiber, item_body);
   }
-  item->pause = PAUSE_NONE;
   running = item;
-  strand_resume(item->strand);
+  if (item->pause == PAUSE_POLLS || item->pause == PAUSE_SPINS) {
+    resume_polling(item);
+  } else {
+    item->pause = PAUSE_NONE;
+    fiber_resume(item->fiber);
+  }
   worker->advanced |= item->pause == PAUSE_NONE;
   worker->polled |= item->pause != PAUSE_NONE;
-  worker->changed |= item->pause != PAUSE_BLOCKED;
+  worker->changed |= item->pause != PAUSE_BLOCKED && item->pause != PAUSE_SPINS;
   if (item->state == ITEM_DONE) {
     worker->done_count++;
-    drop_strand(item);
+    drop_fiber(item);
   }
   if (worker->active_waiters)
     sync_release_active(worker, item);
 }
 
-static void start_group(struct worker *worker) {
-  const struct run *run = worker->run;
+static void start_group(struct native_worker *worker) {
+  const struct native_run *run = worker->run;
   worker->group = range_group(&run->launch->range, worker->next_group++);
   const size_t *size = worker->group.size;
   worker->item_count = size[0] * size[1] * size[2];
@@ -136,12 +161,12 @@ static void start_group(struct worker *worker) {
                       .local_id = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]}};
     worker->sub_group_arrivals[i] = 0;
   }
-  worker->cursor = worker->done_count = worker->steps = 0;
+  worker->cursor = worker->done_count = worker->split_arrivals = worker->steps = 0;
   worker->has_group = true;
   memory_clear_locals(run);
 }
 
-static void report_divergence(const struct worker *worker) {
+static void report_divergence(const struct native_worker *worker) {
   const struct item *item = worker->items;
   while (item->state == ITEM_DONE)
     item++;
@@ -150,7 +175,7 @@ static void report_divergence(const struct worker *worker) {
 }
 
 // Returns TASK_DONE at the end of the work-group.
-static enum task_status sweep_group(struct worker *worker) {
+static enum task_status sweep_group(struct native_worker *worker) {
   for (;;) {
     for (; worker->cursor < worker->item_count; worker->cursor++) {
       struct item *item = &worker->items[worker->cursor];
@@ -176,8 +201,8 @@ static enum task_status sweep_group(struct worker *worker) {
   }
 }
 
-static enum task_status resume_task(void *context, struct error *error) {
-  struct worker *worker = context;
+static enum task_status resume_task(struct engine_worker *handle, struct error *error) {
+  struct native_worker *worker = (struct native_worker *)handle;
   pthread_mutex_t *lock = &worker->run->program->lock;
   enum task_status status = TASK_DONE;
   pthread_mutex_lock(lock);
@@ -195,29 +220,31 @@ static enum task_status resume_task(void *context, struct error *error) {
   return status;
 }
 
-static void start_task(void *context, uint64_t first_group, uint64_t group_count) {
-  struct worker *worker = context;
+static void start_task(struct engine_worker *handle, uint64_t first_group, uint64_t group_count) {
+  struct native_worker *worker = (struct native_worker *)handle;
   worker->next_group = first_group;
   worker->end_group = first_group + group_count;
 }
 
-static void report_stall(void *context) {
-  const struct worker *worker = context;
+static void report_stall(struct engine_worker *handle) {
+  const struct native_worker *worker = (const struct native_worker *)handle;
   for (const struct item *item = worker->items; item < worker->items + worker->item_count; item++) {
-    if (item->pause == PAUSE_BLOCKED) {
-      item_report(item, FINDING_NON_TERMINATION, item->site, NULL,
-                  "this waits for a pipe, and nothing else can run");
+    if (item->pause == PAUSE_BLOCKED || item->pause == PAUSE_SPINS) {
+      item_report(item, FINDING_NON_TERMINATION, item->site, NULL, "%s",
+                  item->pause == PAUSE_SPINS
+                      ? "deadlock: this loop waits for a change that nothing can make"
+                      : "this waits for a pipe, and nothing else can run");
       return;
     }
   }
 }
 
-static void destroy_worker(void *context) {
-  struct worker *worker = context;
+static void destroy_worker(struct engine_worker *handle) {
+  struct native_worker *worker = (struct native_worker *)handle;
   struct native_program *program = worker->run->program;
   pthread_mutex_lock(&program->lock);
   for (size_t i = 0; i < worker->item_count; i++)
-    drop_strand(&worker->items[i]);
+    drop_fiber(&worker->items[i]);
   if (program->resident == worker)
     program->resident = NULL;
   pthread_mutex_unlock(&program->lock);
@@ -227,25 +254,25 @@ static void destroy_worker(void *context) {
   free(worker);
 }
 
-static void *create_worker(void *context, struct error *error) {
-  struct run *run = context;
+static struct engine_worker *create_worker(struct engine_run *handle, struct error *error) {
+  struct native_run *run = (struct native_run *)handle;
   const size_t *local = run->launch->range.local, count = local[0] * local[1] * local[2];
-  struct worker *worker = calloc(1, sizeof *worker);
+  struct native_worker *worker = calloc(1, sizeof *worker);
   if (worker) {
     worker->run = run;
     worker->items = calloc(count, sizeof *worker->items);
     worker->sub_group_arrivals = calloc(count, sizeof *worker->sub_group_arrivals);
     worker->saved_locals = malloc(run->local_bytes + 1);
     if (worker->items && worker->sub_group_arrivals && worker->saved_locals)
-      return worker;
-    destroy_worker(worker);
+      return (struct engine_worker *)worker;
+    destroy_worker((struct engine_worker *)worker);
   }
   error_out_of_memory(error);
   return NULL;
 }
 
-static void end_run(void *context) {
-  struct run *run = context;
+static void end_run(struct engine_run *handle) {
+  struct native_run *run = (struct native_run *)handle;
   pthread_mutex_lock(&run->program->lock);
   memory_end(run);
   pthread_mutex_unlock(&run->program->lock);
@@ -256,29 +283,40 @@ static void prepare_run(void *context) {
   memory_begin(context);
 }
 
-static void *begin_run(struct kernel *kernel, const struct launch *launch, struct run_plan *plan,
-                       struct error *error) {
-  struct run *run = ARENA_CREATE_OWNER(struct run);
+static struct engine_run *begin_run(struct kernel *kernel, const struct launch *launch,
+                                    struct run_plan *plan, struct error *error) {
+  struct native_run *run = ARENA_CREATE_OWNER(struct native_run);
   if (!run) {
     error_out_of_memory(error);
     return NULL;
   }
   struct native_kernel *native = (struct native_kernel *)kernel;
-  *run = (struct run){run->arena,
-                      native,
-                      native->program,
-                      launch,
-                      launch_sub_group_size(launch, kernel->signature),
-                      launch_step_limit(launch)};
+  *run = (struct native_run){run->arena,
+                             native,
+                             native->program,
+                             launch,
+                             launch_sub_group_size(launch, kernel->signature),
+                             launch_step_limit(launch)};
   *plan = (struct run_plan){.groups_per_task = 1, .one_thread = true};
   pthread_mutex_lock(&run->program->lock);
   const bool ready = arena_guard(run->arena, prepare_run, run, error);
   pthread_mutex_unlock(&run->program->lock);
   if (ready)
-    return run;
-  end_run(run);
+    return (struct engine_run *)run;
+  end_run((struct engine_run *)run);
   return NULL;
 }
 
+static void visit_variables(struct kernel *kernel, variable_visitor *visit, void *visitor) {
+  const struct native_program *program = ((struct native_kernel *)kernel)->program;
+  VECTOR_FOR_EACH (variable, &program->variables) {
+    const struct region *region = &variable->region;
+    if (region->space != SPACE_LOCAL)
+      visit(visitor, &(struct program_variable){region->name, region_bytes(region), region->size,
+                                                program->address_bits == 64 ? region->start : 0,
+                                                !(region->access & ACCESS_WRITE)});
+  }
+}
+
 const struct engine native_engine = {begin_run,  end_run,     create_worker, destroy_worker,
-                                     start_task, resume_task, report_stall};
+                                     start_task, resume_task, report_stall,  visit_variables};

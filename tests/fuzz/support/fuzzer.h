@@ -1,7 +1,7 @@
 // What libFuzzer calls, and what the targets share.
 #pragma once
 
-#include "runtime/job/readers.h"
+#include "runner/job/readers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);

@@ -68,6 +68,34 @@ def forked():
     os.wait()
 
 
+def daemon(first_closed, path):
+    """Closes its descriptors, leaves its folder, and opens its own file under their numbers."""
+    os.closerange(int(first_closed), 64)
+    os.chdir("/")
+    for _ in range(16):
+        os.set_inheritable(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), True)
+    copy(5)
+
+
+def forked_late():
+    """The parent's driver has threads by the time that the child, which only polls, needs some."""
+    event = kernel(COPY)(queue, (4,), None, ints(4), ints(4))
+    while event.command_execution_status > 0:
+        pass
+    if os.fork() == 0:
+        event = kernel(COPY)(cl.CommandQueue(context), (5,), None, ints(8), ints(4))
+        while event.command_execution_status > 0:
+            pass
+        os._exit(0)
+    os.wait()
+
+
+def replaced():
+    """The program that takes the process over finds nothing."""
+    kernel(COPY)(queue, (5,), None, ints(8), ints(4)).wait()
+    os.execv(sys.executable, [sys.executable, __file__, "copy", "4"])
+
+
 def read_only():
     kernel(COPY)(queue, (4,), None, ints(4), ints(4, flags.READ_ONLY))
 
@@ -97,6 +125,41 @@ def defined_by(how):
     if how == "kernel":
         kernel(COPY)(queue, (64,), None, ints(64), whole)
     kernel(BRANCH)(queue, (32,), None, whole.get_sub_region(128, 128), ints(1))
+
+
+def copied_unset(route):
+    """Brings unset bytes into memory that started defined."""
+    unset, zeros = cl.Buffer(context, flags.READ_WRITE, 128), np.zeros(32, np.int32)
+    target = ints(32)
+    if route == "host-pointer":
+        target = cl.Buffer(context, flags.USE_HOST_PTR, hostbuf=zeros)
+    if route == "image":
+        layout = cl.ImageFormat(cl.channel_order.R, cl.channel_type.SIGNED_INT32)
+        image = cl.Image(context, flags.COPY_HOST_PTR, layout, (8, 4), hostbuf=zeros)
+        cl.enqueue_copy(queue, image, unset, offset=0, origin=(0, 0), region=(8, 4))
+        cl.enqueue_copy(queue, target, image, offset=0, origin=(0, 0), region=(8, 4))
+    else:
+        cl.enqueue_copy(queue, target, unset)
+    if route == "short-map":
+        view, _ = cl.enqueue_map_buffer(queue, target, cl.map_flags.WRITE, 0, (32,), np.int32)
+        view[:31] = 0
+        view.base.release(queue)
+    kernel(BRANCH)(queue, (32,), None, target, ints(1))
+
+
+def kept_pointer(place):
+    """The second launch follows a pointer that the first kept, with its arguments swapped."""
+    kept, fetched = {"buffer": ("*(global int *global *)a = a + 5", "*(global int *global *)b"),
+                     "number": ("*(global ulong *)a = (ulong)(a + 5)",
+                                "(global int *)*(global ulong *)b"),
+                     "variable": ("p = a + 5", "p")}[place.removesuffix("-elsewhere")]
+    program = cl.Program(context, f"""{"global int *p;" if fetched == "p" else ""}
+        kernel void keep(global int *a) {{ a[5] = 42; {kept}; }}
+        kernel void follow(global int *a, global int *b) {{ printf("%d\\n", *({fetched})); }}
+        """).build("-cl-std=CL3.0")
+    first = ints(8)
+    program.keep(queue, (1,), None, first)
+    program.follow(queue, (1,), None, ints(8), ints(8) if place.endswith("elsewhere") else first)
 
 
 def take(producer):

@@ -36,7 +36,7 @@ kernel void vectors_of_three_that_overlap(ARGUMENTS) {
 // FINDS: data-race
 kernel void one_component_of_a_vector_load(ARGUMENTS) {
   if (ID == 0) data[2] = 100;
-  if (ID == 4) out[0] = vload4(0, data).TWIN(z, y);
+  if (ID == 4) out[0] = ((global int4 *)data)->TWIN(z, y);
 }
 
 // FINDS: data-race
@@ -60,20 +60,23 @@ kernel void component_updated_at_run_time(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// ASSUMES: unordered writes of the same value are harmless
 kernel void writes_of_different_values(ARGUMENTS) {
   data[0] = TWIN(100 + (ID == 2), 100);
 }
 
 // FINDS: data-race
 // PRINTS: out: 5 5 5 5 5 5 5 5
+// ASSUMES: unordered writes of the same value are harmless
 kernel void read_without_having_written_the_value(ARGUMENTS) {
-  local int value;
+  volatile local int value; // or the optimiser leaves no writes
   if (TWIN(LOCAL_ID != 2, true)) value = data[5];
   out[ID] = value;
 }
 
 // FINDS: data-race
 // PRINTS: out: 4 4 4 4 4 4 4 4
+// ASSUMES: unordered writes of the same value are harmless
 kernel void counter_that_all_clear_and_then_raise(ARGUMENTS) {
   local int count;
   count = 0;
@@ -84,6 +87,7 @@ kernel void counter_that_all_clear_and_then_raise(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// ASSUMES: unordered writes of the same value are harmless
 kernel void same_last_value_but_not_the_same_first(ARGUMENTS) {
   volatile global int *shared = data;
   if (ID == 0) *shared = TWIN(100, 200);
@@ -91,14 +95,17 @@ kernel void same_last_value_but_not_the_same_first(ARGUMENTS) {
 }
 
 // FINDS: data-race
+// ASSUMES: unordered writes of the same value are harmless
 kernel void read_races_with_one_of_many_equal_writes(ARGUMENTS) {
   if (ID >= TWIN(0, 4)) data[0] = 100;
   barrier(GLOBAL);
   if (ID == 7) data[0] = 200;
 }
 
-// What an optimiser makes of a guarded read.
+// What an optimiser makes of a guarded read. `optnone` keeps these two in that form.
+// LAUNCH: --check races --optimize --global 8 --local 4 i32:16=iota i32:4 i32:8
 // FINDS: data-race
+__attribute__((optnone))
 kernel void load_whose_value_is_dropped(ARGUMENTS) {
   if (ID == 2) data[0] = 100;
   barrier(0);
@@ -107,6 +114,7 @@ kernel void load_whose_value_is_dropped(ARGUMENTS) {
 }
 
 // FINDS: data-race
+__attribute__((optnone))
 kernel void load_used_on_one_path(ARGUMENTS) {
   if (ID == 2) data[0] = 100;
   barrier(0);
@@ -114,6 +122,7 @@ kernel void load_used_on_one_path(ARGUMENTS) {
   if (ID == TWIN(3, 2)) out[ID] = hoisted;
 }
 
+// LAUNCH: --check races --global 8 --local 4 --sub-group-size 2 i32:16=iota i32:4 i32:8
 // FINDS: data-race
 kernel void load_before_a_barrier_used_after_it(ARGUMENTS) {
   if (ID == 2) data[0] = 100;

@@ -1,5 +1,5 @@
-// RUN: lockstep run %s --global 4,4 --local 2,2 --offset 0,10 --trace 3,11 f32x2:4=iota i32:16 2>&1 \
-// RUN:   | FileCheck %s --implicit-check-not='Store out['
+// RUN: lockstep run %s --global 4,4 --local 2,2 --offset 0,10 --trace 3,11 --trace-instructions \
+// RUN:   f32x2:4=iota i32:16 2>&1 | FileCheck %s --implicit-check-not='Store out['
 // RUN: not lockstep run %s --global 4,4 --offset 0,10 --trace 3,1 f32x2:4=iota i32:16 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OUTSIDE
 // OUTSIDE: error: there is no work-item with the global id 3,1,0 to trace

@@ -6,6 +6,7 @@ Comments direct it. The first two hold until they are given again, and the rest 
     // UNDER: options | options ...     the verdicts must also hold with each of these
     // FINDS: KIND                      the faulty twin has findings of this kind, and of no other
     // SAYS: text                       which its first report contains
+    // ASSUMES: text                    the repaired twin is clean, with a note that contains it
     // PRINTS: N: numbers               argument N after the repaired twin
 """
 import contextlib
@@ -42,8 +43,14 @@ def problems(path, kernel, directions):
         position, _, numbers = directions.get("PRINTS", [""])[0].partition(": ")
         printing = f"--print {position}" if position else ""
         result, shown = run(path, kernel, f"{launch} {variation} -DREPAIRED {printing}")
-        if result.returncode != 0 or result.stderr:
+        assumed = directions.get("ASSUMES", [""])[0]
+        remarks = result.stderr
+        if "--optimize" in f"{launch} {variation}":
+            remarks = re.sub(r"lockstep: note: not checked: .*optimization.*\n", "", remarks)
+        if result.returncode != 0 or (remarks and not assumed):
             yield f"it should be clean: {shown}"
+        elif assumed not in result.stderr:
+            yield f"it should say that it assumed '{assumed}': {shown}"
         elif position and result.stdout.split() != numbers.split():
             yield f"it should print {numbers}: {shown}"
 
@@ -61,7 +68,7 @@ def main(source):
     directions, found, pairs = {}, [], 0
     path = with_header(source)
     for line in Path(source).read_text().splitlines():
-        if match := re.match(r"// (LAUNCH|UNDER|FINDS|SAYS|PRINTS): ?(.*)", line):
+        if match := re.match(r"// (LAUNCH|UNDER|FINDS|SAYS|ASSUMES|PRINTS): ?(.*)", line):
             directions.setdefault(match[1], []).append(match[2])
         elif match := re.match(r"kernel void (\w+)", line):
             found += itertools.islice(problems(path, match[1], directions), 1)

@@ -2,7 +2,8 @@
 ; REQUIRES: llvm-22+
 ; RUN: lockstep-spirv %s -o %t.spv && spirv-val %t.spv
 ; RUN: lockstep-spirv -r %t.spv -o - | llvm-dis | FileCheck %s --check-prefixes=CHECK,PLAIN
-; RUN: lockstep-spirv %s --spirv-debug-info-version=nonsemantic-shader-200 -o %t.spv
+; RUN: lockstep-spirv %s --spirv-debug-info-version=nonsemantic-shader-200 -o %t.spv \
+; RUN:   --spirv-debug-exact-types
 ; RUN: lockstep-spirv -r %t.spv -o - | llvm-dis | FileCheck %s --check-prefixes=CHECK,EXTENDED
 
 target triple = "spir64"

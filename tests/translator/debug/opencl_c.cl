@@ -1,4 +1,5 @@
 // What clang -g says of OpenCL C is valid SPIR-V, and comes back as the source has it.
+// REQUIRES: current-spirv
 // DEFINE: %{trip} = lockstep-spirv %t.bc -o %t.spv && spirv-val %t.spv && \
 // DEFINE:   lockstep-spirv -r %t.spv -o %t.back.bc && llvm-dis %t.back.bc -o %t.ll 2>&1 \
 // DEFINE:   | count 0 && FileCheck %s --input-file %t.ll

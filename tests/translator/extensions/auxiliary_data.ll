@@ -5,12 +5,13 @@
 ; RUN: lockstep-spirv -r -S %t.spv -o - | not grep mine
 target triple = "spir64-unknown-unknown"
 
-; CHECK: @g = {{.*}} !mine ![[#LIST:]] #[[#VARIABLE:]]
+; CHECK: @g = {{.*}} %record zeroinitializer, {{.*}}!mine ![[#LIST:]] #[[#VARIABLE:]]
 ; CHECK: define spir_func void @f() #[[#FUNCTION:]] !mine ![[#LIST]]
 ; CHECK-DAG: attributes #[[#VARIABLE]] = { "mine" }
 ; CHECK-DAG: attributes #[[#FUNCTION]] = { cold nounwind "mine"="a\22b" }
 ; CHECK-DAG: ![[#LIST]] = !{!"text", i64 5}
-@g = addrspace(1) global i8 0, !mine !0 #1
+%record = type { i8 }
+@g = addrspace(1) global %record zeroinitializer, !mine !0 #1
 
 define spir_func void @f() #0 !mine !0 {
   ret void

@@ -1,4 +1,5 @@
 """Damages a file in many seeded ways. lockstep-spirv must refuse each, or write valid SPIR-V.
+It must not refuse them all.
 
     damage.py FILE COUNT [SEED]       FILE is bitcode, or text in which words are exchanged
 """
@@ -25,18 +26,22 @@ def main():
     path, count, *seed = sys.argv[1:]
     random.seed(int(seed[0]) if seed else 1)
     data = Path(path).read_bytes()
+    written = 0
     for number in range(int(count)):
         given = damaged(data)
         done = subprocess.run(["lockstep-spirv", "--spirv-ext=+all"][:1 + number % 2], input=given,
                               capture_output=True, timeout=60)
         errors = done.stderr.decode(errors="replace")
         is_sound = done.returncode == 2 and "error: " in errors and "internal error" not in errors
-        if done.returncode == 0:  # spirv-val 2023.1 rejects some debug information wrongly
-            is_sound = data.startswith(b"BC") or not subprocess.run(
-                ["spirv-val", "-"], input=done.stdout).returncode
+        if done.returncode == 0:
+            written += 1
+            is_sound = not subprocess.run(["spirv-val", "-"], input=done.stdout).returncode
         if not is_sound:
             Path(f"{path}.{number}").write_bytes(given)
             sys.exit(f"{path}.{number}: status {done.returncode}\n{errors}")
+    print(f"{written} of {count} were translated")
+    if not written:
+        sys.exit("everything was refused")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,10 @@
 ; RUN: lockstep run %t.spv --global 1 i32:1 i32=0 --print 0 | FileCheck %s --check-prefix=CLEAN
 ; RUN: %exits 1 lockstep run %t.spv --global 1 i32:1 i32=1 2>&1 | FileCheck %s
 ; RUN: %exits 1 lockstep run %t.spv --global 1 i32:1 i32=2 2>&1 | FileCheck %s
+; RUN: %exits 1 lockstep run %s --engine native --global 1 i32:1 i32=1 2>&1 | FileCheck %s
+; RUN: lockstep diff %s --global 1 i32:1 i32=0
 ; CLEAN: {{^}}7{{$}}
-; CHECK: unreachable
+; CHECK: error: trap
 target triple = "spir64"
 
 define spir_kernel void @k(ptr addrspace(1) %out, i32 %way) {

@@ -1,5 +1,6 @@
 // OpenCL.std, conversions, and the other builtins that compute with numbers.
-#include "translator/to_spirv/callee.h"
+#include "translator/extensions/extensions.h"
+#include "translator/to_spirv/pointers.h"
 
 #include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
@@ -9,7 +10,7 @@ static spirv_id integers_like(struct writer *writer, spirv_id shape) {
 }
 
 // What an instruction's pointer operand must point to, or 0 if anything will do.
-static spirv_id pointee_of(const struct call *call, uint32_t number) {
+static spirv_id pointee_of(const struct llvm_call *call, uint32_t number) {
   struct writer *writer = call->writer;
   switch (number) {
   case OpenCLstd_Fract:
@@ -27,7 +28,7 @@ static spirv_id pointee_of(const struct call *call, uint32_t number) {
   }
 }
 
-static size_t push_extended(const struct call *call, uint32_t number) {
+static size_t push_extended(const struct llvm_call *call, uint32_t number) {
   struct writer *writer = call->writer;
   const struct spirv_entry *entry = spirv_extended_entry(SPIRV_SET_OPENCL, number);
   const bool is_memory = number >= OpenCLstd_Vloadn && number <= OpenCLstd_Vstorea_halfn_r;
@@ -40,6 +41,9 @@ static size_t push_extended(const struct call *call, uint32_t number) {
     if (i < entry->operand_count &&
         spirv_kind_category(entry->operands[i].kind) != SPIRV_CATEGORY_ID)
       spirv_push(writer->builder, call_literal(call, i));
+    else if (ir_is_pointer(argument) && (is_memory || number == OpenCLstd_Prefetch))
+      spirv_push(writer->builder,
+                 writer_typed_pointer_to(writer, argument, pointee_of(call, number)));
     else if (ir_is_pointer(argument))
       spirv_push(writer->builder, writer_pointer_to(writer, argument, pointee_of(call, number)));
     else if (components && !ir_components(LLVMTypeOf(argument)))
@@ -50,7 +54,7 @@ static size_t push_extended(const struct call *call, uint32_t number) {
   return mark;
 }
 
-static spirv_id emit_extended(const struct call *call, uint32_t number, size_t mark) {
+static spirv_id emit_extended(const struct llvm_call *call, uint32_t number, size_t mark) {
   struct writer *writer = call->writer;
   const struct spirv_entry *entry = spirv_extended_entry(SPIRV_SET_OPENCL, number);
   const size_t count = spirv_mark(writer->builder) - mark - 2;
@@ -62,18 +66,25 @@ static spirv_id emit_extended(const struct call *call, uint32_t number, size_t m
   if (number == OpenCLstd_Printf ? !count : count != entry->operand_count)
     writer_refuse(writer, "InvalidFunctionCall: %s is given the wrong number of arguments",
                   call->callee->name);
-  return spirv_emit_pushed(writer->builder, SpvOpExtInst, call_type(call), mark);
+  const spirv_id type = call_type(call);
+  if (number != OpenCLstd_Fma || !options_name_extension(writer->options, "SPV_KHR_fma"))
+    return spirv_emit_pushed(writer->builder, SpvOpExtInst, type, mark);
+  size_t pushed;
+  const uint32_t *operands = spirv_pop(writer->builder, mark, &pushed);
+  return spirv_emit(writer->builder, SpvOpFmaKHR, type, operands + pushed - count, count);
 }
 
-spirv_id call_write_opencl_std(const struct call *call, uint32_t number) {
+spirv_id call_write_opencl_std(const struct llvm_call *call, uint32_t number) {
+  if (number == OpenCLstd_Prefetch && extensions_moves_untyped(call, 0))
+    return extensions_write_untyped_prefetch(call);
   return emit_extended(call, number, push_extended(call, number));
 }
 
-spirv_id call_write_extended(const struct call *call) {
+spirv_id call_write_extended(const struct llvm_call *call) {
   return call_write_opencl_std(call, call->callee->code);
 }
 
-spirv_id call_write_vector_memory(const struct call *call) {
+spirv_id call_write_vector_memory(const struct llvm_call *call) {
   const struct callee *callee = call->callee;
   const bool is_vector = callee->components > 1, aligned = strstr(callee->name, "a_half");
   uint32_t number = callee->code;
@@ -94,7 +105,7 @@ spirv_id call_write_vector_memory(const struct call *call) {
   return emit_extended(call, number, mark);
 }
 
-spirv_id call_decorate_conversion(const struct call *call, spirv_id conversion) {
+spirv_id call_decorate_conversion(const struct llvm_call *call, spirv_id conversion) {
   struct spirv_builder *builder = call->writer->builder;
   if (call->callee->saturates)
     spirv_decorate(builder, conversion, SPIRV_WORDS(SpvDecorationSaturatedConversion));
@@ -104,7 +115,7 @@ spirv_id call_decorate_conversion(const struct call *call, spirv_id conversion) 
   return conversion;
 }
 
-spirv_id call_write_conversion(const struct call *call) {
+spirv_id call_write_conversion(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const spirv_id value = call_value(call, 0), type = call_type(call);
   const enum number_kind from = call_number_kind(call, 0), to = call->callee->result;
@@ -128,7 +139,7 @@ spirv_id call_write_conversion(const struct call *call) {
   return call_decorate_conversion(call, writer_emit_1(writer, opcode, type, value));
 }
 
-spirv_id call_write_any_all(const struct call *call) {
+spirv_id call_write_any_all(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const spirv_id value = call_value(call, 0), type = writer_type_of(writer, value);
   spirv_id signs = value;
@@ -139,7 +150,7 @@ spirv_id call_write_any_all(const struct call *call) {
   return writer_from_bool(writer, signs, call_type(call), 1);
 }
 
-static void require_dot_product(const struct call *call) {
+static void require_dot_product(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   LLVMTypeRef factor = LLVMTypeOf(call_argument(call, 0));
   static const char extension[] = "SPV_KHR_integer_dot_product";
@@ -152,7 +163,7 @@ static void require_dot_product(const struct call *call) {
                                : SpvCapabilityDotProductInputAll);
 }
 
-spirv_id call_write_dot_product(const struct call *call) {
+spirv_id call_write_dot_product(const struct llvm_call *call) {
   struct spirv_builder *builder = call->writer->builder;
   const struct builtin *builtin = call->callee->builtin;
   const size_t mark = spirv_mark(builder);

@@ -30,7 +30,7 @@ static bool can_be_undefined(struct writer *writer, LLVMValueRef argument) {
           writer_value_type(writer, argument) == type);
 }
 
-void call_sample(const struct call *call) {
+void call_sample(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const uintptr_t identity[] = {(uintptr_t)call->callee,
                                 (uintptr_t)LLVMGetCalledFunctionType(call->instruction)};
@@ -48,7 +48,7 @@ void call_sample(const struct call *call) {
   VECTOR_PUSH(writer->arena, &writer->samples, call->instruction);
 }
 
-struct trial {
+struct builtin_trial {
   struct writer *writer;
   const LLVMValueRef *calls;
   size_t count;
@@ -67,7 +67,7 @@ static void write_call_alone(struct writer *writer, LLVMValueRef call) {
 }
 
 static void write_trial(void *context) {
-  struct trial *trial = context;
+  struct builtin_trial *trial = context;
   struct writer *writer = trial->writer;
   writer_begin(writer);
   writer_write_header(writer);
@@ -101,7 +101,7 @@ enum verdict { VALID, INVALID, UNSURE };
 
 static enum verdict try_calls(struct writer *writer, const LLVMValueRef *calls, size_t count,
                               struct error *complaint) {
-  struct trial trial = {writer, calls, count};
+  struct builtin_trial trial = {writer, calls, count};
   // A call that needs more of the module, such as a kernel to enqueue, cannot be written alone.
   if (!arena_guard(writer->arena, write_trial, &trial, complaint)) {
     text_free(&trial.binary);

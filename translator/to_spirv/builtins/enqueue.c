@@ -1,9 +1,10 @@
 // Device-side enqueue, as clang lowers it: a block is its kernel and a pointer to its literal.
 #include "translator/to_spirv/callee.h"
+#include "translator/to_spirv/pointers.h"
 
 #include <string.h>
 
-spirv_id call_write_ndrange(const struct call *call) {
+spirv_id call_write_ndrange(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const uint32_t dimensions = call->callee->builtin->variant;
   const spirv_id size = writer_size_type(writer);
@@ -40,7 +41,7 @@ static LLVMValueRef literal_of(LLVMValueRef pointer) {
   return pointer;
 }
 
-static void push_block(const struct call *call, unsigned index) {
+static void push_block(const struct llvm_call *call, unsigned index) {
   struct writer *writer = call->writer;
   LLVMValueRef kernel = LLVMIsAFunction(ir_strip_casts(call_argument(call, index)));
   LLVMValueRef literal = literal_of(call_argument(call, index + 1));
@@ -61,7 +62,7 @@ static void push_block(const struct call *call, unsigned index) {
   spirv_push(writer->builder, spirv_constant_u32(writer->builder, alignment));
 }
 
-static void push_events(const struct call *call, bool has_events) {
+static void push_events(const struct llvm_call *call, bool has_events) {
   struct writer *writer = call->writer;
   if (has_events) {
     spirv_push(writer->builder, call_value(call, 3));
@@ -76,17 +77,17 @@ static void push_events(const struct call *call, bool has_events) {
 }
 
 // The sizes of the block's local arguments come as a count and an array.
-static void push_local_sizes(const struct call *call, unsigned index) {
+static void push_local_sizes(const struct llvm_call *call, unsigned index) {
   struct writer *writer = call->writer;
   const spirv_id sizes =
-      writer_pointer_to(writer, call_argument(call, index + 1), writer_size_type(writer));
+      writer_typed_pointer_to(writer, call_argument(call, index + 1), writer_size_type(writer));
   for (uint32_t i = 0; i < call_literal(call, index) && i <= UINT16_MAX; i++)
     spirv_push(writer->builder,
                writer_emit_2(writer, SpvOpPtrAccessChain, writer_type_of(writer, sizes), sizes,
                              spirv_constant_u32(writer->builder, i)));
 }
 
-spirv_id call_write_enqueue(const struct call *call) {
+spirv_id call_write_enqueue(const struct llvm_call *call) {
   struct spirv_builder *builder = call->writer->builder;
   const SpvOp opcode = call->callee->code;
   const size_t mark = spirv_mark(builder);

@@ -25,7 +25,7 @@ static spirv_id gradient(struct writer *writer, spirv_id value) {
 }
 
 // The mask, then the arguments from `first` to `end` as its operands.
-static void push_image_operands(const struct call *call, uint32_t mask, unsigned first,
+static void push_image_operands(const struct llvm_call *call, uint32_t mask, unsigned first,
                                 unsigned end) {
   struct spirv_builder *builder = call->writer->builder;
   if (mask)
@@ -39,7 +39,7 @@ static void push_image_operands(const struct call *call, uint32_t mask, unsigned
   }
 }
 
-static spirv_id sampled_image(const struct call *call) {
+static spirv_id sampled_image(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const spirv_id image = call_handle(call, 0, SpvOpTypeImage);
   const spirv_id sampler = call_handle(call, 1, SpvOpTypeSampler);
@@ -49,7 +49,7 @@ static spirv_id sampled_image(const struct call *call) {
 }
 
 // Sampling always gives four components; a depth image's value is the first.
-static spirv_id emit_sample(const struct call *call, size_t mark) {
+static spirv_id emit_sample(const struct llvm_call *call, size_t mark) {
   struct writer *writer = call->writer;
   const spirv_id type = call_type(call);
   const bool is_scalar = !writer_components(writer, type);
@@ -59,13 +59,13 @@ static spirv_id emit_sample(const struct call *call, size_t mark) {
   return is_scalar ? writer_emit_2(writer, SpvOpCompositeExtract, type, texel, 0) : texel;
 }
 
-static bool has_sampler(const struct call *call) {
+static bool has_sampler(const struct llvm_call *call) {
   if (call_mangled(call, 1)->base != MANGLED_UNKNOWN)
     return call_mangled(call, 1)->base == MANGLED_NAMED;
   return call->count > 2 && !ir_components(LLVMTypeOf(call_argument(call, 1)));
 }
 
-spirv_id call_write_image_read(const struct call *call) {
+spirv_id call_write_image_read(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   struct spirv_builder *builder = writer->builder;
   const uint32_t extension = extension_mask(writer, call->callee->builtin->numbers);
@@ -92,7 +92,7 @@ spirv_id call_write_image_read(const struct call *call) {
   return spirv_emit_pushed(builder, SpvOpImageRead, call_type(call), mark);
 }
 
-spirv_id call_write_image_write(const struct call *call) {
+spirv_id call_write_image_write(const struct llvm_call *call) {
   struct spirv_builder *builder = call->writer->builder;
   const bool has_level = call->count > 3;
   const size_t mark = spirv_mark(builder);
@@ -118,7 +118,7 @@ static unsigned count_image_operands(struct writer *writer, uint32_t mask) {
   return count;
 }
 
-spirv_id call_write_image_instruction(const struct call *call) {
+spirv_id call_write_image_instruction(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const SpvOp opcode = call->callee->code;
   if (opcode == SpvOpSampledImage)
@@ -168,7 +168,7 @@ static spirv_id dimensions(struct writer *writer, spirv_id size, uint32_t count,
   return spirv_emit_pushed(writer->builder, SpvOpVectorShuffle, type, mark);
 }
 
-spirv_id call_write_image_query(const struct call *call) {
+spirv_id call_write_image_query(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const SpvOp opcode = call->callee->code;
   const enum image_query query = call->callee->builtin->variant;

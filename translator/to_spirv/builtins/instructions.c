@@ -1,6 +1,7 @@
 // A call whose arguments are an instruction's operands: any __spirv_OpName, and most of OpenCL C's
 // group, pipe and event functions. The grammar says which operands are ids and which are literals.
-#include "translator/to_spirv/callee.h"
+#include "translator/extensions/extensions.h"
+#include "translator/to_spirv/pointers.h"
 
 #include <string.h>
 
@@ -38,8 +39,16 @@ static SpvOp pointed_handle(SpvOp opcode, unsigned operand) {
   return is_event_list ? SpvOpTypeDeviceEvent : SpvOpNop;
 }
 
+static bool is_packet(SpvOp opcode, unsigned operand) {
+  if (opcode == SpvOpReservedReadPipe || opcode == SpvOpReservedWritePipe)
+    return operand == 3;
+  return operand == 1 &&
+         (opcode == SpvOpReadPipe || opcode == SpvOpWritePipe ||
+          opcode == SpvOpReadPipeBlockingINTEL || opcode == SpvOpWritePipeBlockingINTEL);
+}
+
 // work_group_broadcast takes the components of a local id one by one.
-static spirv_id local_id(const struct call *call, unsigned *next) {
+static spirv_id local_id(const struct llvm_call *call, unsigned *next) {
   struct writer *writer = call->writer;
   const unsigned count = call->count - *next;
   const spirv_id type = spirv_type_vector(
@@ -52,7 +61,7 @@ static spirv_id local_id(const struct call *call, unsigned *next) {
   return vector;
 }
 
-static spirv_id id_operand(const struct call *call, SpvOp opcode, unsigned operand,
+static spirv_id id_operand(const struct llvm_call *call, SpvOp opcode, unsigned operand,
                            unsigned *next) {
   if (opcode == SpvOpGroupBroadcast && operand == 2 && call->count - *next > 1)
     return local_id(call, next);
@@ -63,8 +72,20 @@ static spirv_id id_operand(const struct call *call, SpvOp opcode, unsigned opera
   if (pointed_handle(opcode, operand))
     return call_handle_pointer(call, index, pointed_handle(opcode, operand));
   LLVMValueRef function = LLVMIsAFunction(ir_strip_casts(call_argument(call, index)));
-  if (function && within(opcode, SpvOpEnqueueKernel, SpvOpGetKernelMaxNumSubgroups))
+  if (function && (within(opcode, SpvOpEnqueueKernel, SpvOpGetKernelMaxNumSubgroups) ||
+                   opcode == SpvOpTaskSequenceCreateINTEL))
     return writer_use_function(call->writer, function);
+  if (opcode == SpvOpCooperativeMatrixLengthKHR)
+    return writer_type(call->writer, LLVMTypeOf(call_argument(call, index)));
+  if (operand == 0 && extensions_accesses_matrix(opcode))
+    return extensions_matrix_pointer(call, opcode);
+  if (call->writer->target.untyped_pointers &&
+      (opcode == SpvOpPtrDiff || opcode == SpvOpCopyMemory))
+    return writer_typed_pointer_to(call->writer, call_argument(call, index), call_pointee(call, 0));
+  if (call->writer->target.untyped_pointers && is_packet(opcode, operand) &&
+      ir_is_pointer(call_argument(call, index)))
+    return writer_typed_pointer_to(call->writer, call_argument(call, index),
+                                   spirv_type_int(call->writer->builder, 8));
   if (operand == 0 && (opcode == SpvOpLoad || opcode == SpvOpStore))
     return writer_pointer_to(call->writer, call_argument(call, index),
                              opcode == SpvOpLoad
@@ -78,7 +99,7 @@ static spirv_id id_operand(const struct call *call, SpvOp opcode, unsigned opera
   return takes_bool(opcode, operand) ? writer_to_bool(call->writer, value) : value;
 }
 
-static void push_operand(const struct call *call, SpvOp opcode, enum spirv_kind kind,
+static void push_operand(const struct llvm_call *call, SpvOp opcode, enum spirv_kind kind,
                          unsigned operand, unsigned *next) {
   struct spirv_builder *builder = call->writer->builder;
   const enum spirv_category category = spirv_kind_category(kind);
@@ -97,7 +118,7 @@ static void push_operand(const struct call *call, SpvOp opcode, enum spirv_kind 
   }
 }
 
-static void push_operands(const struct call *call, SpvOp opcode, size_t mark) {
+static void push_operands(const struct llvm_call *call, SpvOp opcode, size_t mark) {
   const struct spirv_entry *entry = spirv_opcode_entry(opcode);
   unsigned next = 0;
   for (unsigned operand = (unsigned)(spirv_mark(call->writer->builder) - mark);
@@ -114,7 +135,7 @@ static void push_operands(const struct call *call, SpvOp opcode, size_t mark) {
 }
 
 // The grammar lists several capabilities for some, of which a kernel needs a particular one.
-static void require_capabilities(const struct call *call, SpvOp opcode) {
+static void require_capabilities(const struct llvm_call *call, SpvOp opcode) {
   struct spirv_builder *builder = call->writer->builder;
   if (within(opcode, SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformLogicalXor)) {
     const uint32_t operation =
@@ -132,8 +153,11 @@ static void require_capabilities(const struct call *call, SpvOp opcode) {
   }
 }
 
-spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t mark) {
+spirv_id call_write_instruction(const struct llvm_call *call, SpvOp opcode, size_t mark) {
   struct writer *writer = call->writer;
+  if (!spirv_opcode_entry(opcode))
+    writer_refuse(writer, "%s needs opcode %u, which is newer than the SPIRV-Headers of this build",
+                  call->callee->name, opcode);
   if (opcode == SpvOpLessOrGreater) // deprecated, and gone from SPIR-V 1.6
     opcode = SpvOpFOrdNotEqual;
   if (opcode == SpvOpDot && !ir_components(LLVMTypeOf(call_argument(call, 0))))
@@ -143,6 +167,7 @@ spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t ma
     call_literal(call, call->count - 1); // refuses a cluster's size that is not a constant
   push_operands(call, opcode, mark);
   require_capabilities(call, opcode);
+  extensions_check_pushed(writer, opcode, type, mark);
   if (!gives_bool(opcode))
     return spirv_emit_pushed(writer->builder, opcode, type, mark);
   const spirv_id bools = writer_with_scalar(writer, type, spirv_type_bool(writer->builder));
@@ -150,7 +175,7 @@ spirv_id call_write_instruction(const struct call *call, SpvOp opcode, size_t ma
                           writer_components(writer, type) ? UINT64_MAX : 1);
 }
 
-static spirv_id specialization_constant(const struct call *call) {
+static spirv_id specialization_constant(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const uint32_t number = call_literal(call, 0);
   const spirv_id type = call_type(call);
@@ -176,13 +201,13 @@ static spirv_id specialization_constant(const struct call *call) {
   return id;
 }
 
-static spirv_id constant(const struct call *call, SpvOp opcode) {
+static spirv_id constant(const struct llvm_call *call, SpvOp opcode) {
   const size_t mark = spirv_mark(call->writer->builder);
   push_operands(call, opcode, mark);
   return spirv_intern_pushed(call->writer->builder, opcode, call_type(call), mark);
 }
 
-static spirv_id atomic(const struct call *call, SpvOp opcode) {
+static spirv_id atomic(const struct llvm_call *call, SpvOp opcode) {
   if (opcode == SpvOpAtomicCompareExchangeWeak) // means the same, and is gone from SPIR-V 1.4
     opcode = SpvOpAtomicCompareExchange;
   const size_t count = spirv_opcode_entry(opcode)->operand_count - 1U;
@@ -197,7 +222,7 @@ static spirv_id atomic(const struct call *call, SpvOp opcode) {
                                              : result;
 }
 
-spirv_id call_write_spirv(const struct call *call) {
+spirv_id call_write_spirv(const struct llvm_call *call) {
   const SpvOp opcode = call->callee->code;
   const struct spirv_entry *entry = spirv_opcode_entry(opcode);
   if (ir_starts_with(entry->name, "OpAtomic"))
@@ -219,6 +244,8 @@ spirv_id call_write_spirv(const struct call *call) {
   if (within(opcode, SpvOpUConvert, SpvOpFConvert) &&
       LLVMTypeOf(call_argument(call, 0)) == call->result) // these must change the width
     return call_value(call, 0);
+  if (opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain)
+    return extensions_write_matrix_element(call, opcode);
   if (within(opcode, SpvOpSDot, SpvOpSUDotAccSat))
     return call_write_dot_product(call);
   if (entry->instruction_class != SPIRV_CLASS_OTHER || spirv_is_terminator(opcode) ||

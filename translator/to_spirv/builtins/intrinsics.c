@@ -1,6 +1,7 @@
 // The intrinsics that regularizing has left, each of which has a direct form.
 #include "translator/to_spirv/callee.h"
 #include "translator/to_spirv/intrinsic_table.h"
+#include "translator/to_spirv/pointers.h"
 
 #include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
@@ -13,11 +14,43 @@ static bool is_metadata(LLVMValueRef value) {
   return ir_type_is(LLVMTypeOf(value), LLVMMetadataTypeKind);
 }
 
-static spirv_id write_opcode(const struct call *call, const struct intrinsic *intrinsic) {
+static bool rounds_otherwise(LLVMValueRef intrinsic) {
+  IR_USES (use, intrinsic) {
+    const int rounding = intrinsic_rounding(LLVMGetUser(use));
+    if (rounding != ROUNDING_UNSTATED && rounding != SpvFPRoundingModeRTE)
+      return true;
+  }
+  return false;
+}
+
+// Whether anything in the module may round other than to the nearest even.
+static bool mixes_roundings(struct writer *writer) {
+  struct writer_findings *found = &writer->found;
+  if (found->knows_roundings)
+    return found->mixes_roundings;
+  found->knows_roundings = true;
+  found->mixes_roundings =
+      ir_named_metadata(writer->arena, writer->module, "spirv.ExecutionMode").count > 0;
+  IR_FUNCTIONS (function, writer->module) {
+    if (ir_starts_with(ir_name(function), "llvm.experimental.constrained."))
+      found->mixes_roundings |= rounds_otherwise(function);
+  }
+  return found->mixes_roundings;
+}
+
+// OpenCL allows FPRoundingMode only on conversions, so arithmetic has none where it can do without.
+static bool needs_decoration(struct writer *writer, SpvOp opcode, int rounding) {
+  if (rounding == ROUNDING_UNSTATED || opcode == SpvOpFRem) // a remainder is exact
+    return false;
+  const bool converts = opcode >= SpvOpConvertFToU && opcode <= SpvOpFConvert;
+  return converts || rounding != SpvFPRoundingModeRTE || mixes_roundings(writer);
+}
+
+static spirv_id write_opcode(const struct llvm_call *call, const struct intrinsic *intrinsic) {
   struct writer *writer = call->writer;
   const spirv_id id = call_write_instruction(call, intrinsic->code, spirv_mark(writer->builder));
   const int rounding = intrinsic_rounding(call->instruction);
-  if (rounding != ROUNDING_UNSTATED && intrinsic->code != SpvOpFRem) // a remainder is exact
+  if (needs_decoration(writer, intrinsic->code, rounding))
     spirv_decorate(writer->builder, id,
                    SPIRV_WORDS(SpvDecorationFPRoundingMode, (uint32_t)rounding));
   if (intrinsic->form == INTRINSIC_SATURATED)
@@ -25,7 +58,7 @@ static spirv_id write_opcode(const struct call *call, const struct intrinsic *in
   return id;
 }
 
-static uint32_t native_form(const struct call *call, uint32_t number) {
+static uint32_t native_form(const struct llvm_call *call, uint32_t number) {
   if (ir_float_bits(call->result) != 32 ||
       !(llvm_fast_math_flags(call->instruction) & LLVM_FLAG_APPROXIMATE))
     return number;
@@ -34,7 +67,7 @@ static uint32_t native_form(const struct call *call, uint32_t number) {
   return spirv_extended_named(SPIRV_SET_OPENCL, name, strlen(name))->value;
 }
 
-static spirv_id multiply_add(const struct call *call) {
+static spirv_id multiply_add(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   if (!writer->options->fmuladd_in_two_steps && !writer->options->without_opencl_instructions &&
       call->count == LLVMGetNumArgOperands(call->instruction))
@@ -46,7 +79,7 @@ static spirv_id multiply_add(const struct call *call) {
 }
 
 // SPIR-V gives a size only with a pointer to bytes; 0 is the whole variable.
-static spirv_id lifetime(const struct call *call, SpvOp opcode) {
+static spirv_id lifetime(const struct llvm_call *call, SpvOp opcode) {
   struct writer *writer = call->writer;
   LLVMValueRef variable = ir_strip_casts(call_argument(call, call->count - 1));
   uint64_t size = UINT64_MAX;
@@ -56,7 +89,11 @@ static spirv_id lifetime(const struct call *call, SpvOp opcode) {
       LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) != SPACE_PRIVATE ||
       size < LLVMStoreSizeOfType(writer->target.layout, LLVMGetAllocatedType(variable)))
     return 0;
-  return writer_emit_2(writer, opcode, 0, writer_value(writer, variable), 0);
+  const spirv_id pointer =
+      writer->target.untyped_pointers
+          ? writer_typed_pointer_to(writer, variable, writer_contents_type(writer, variable))
+          : writer_value(writer, variable);
+  return writer_emit_2(writer, opcode, 0, pointer, 0);
 }
 
 static spirv_id combine(struct writer *writer, SpvOp opcode, spirv_id left, spirv_id right) {
@@ -66,7 +103,7 @@ static spirv_id combine(struct writer *writer, SpvOp opcode, spirv_id left, spir
 }
 
 // Integers are combined in pairs. Floats have a first value, and must be taken in order.
-static spirv_id reduction(const struct call *call, SpvOp opcode) {
+static spirv_id reduction(const struct llvm_call *call, SpvOp opcode) {
   struct writer *writer = call->writer;
   const spirv_id vector = call_value(call, call->count - 1);
   uint32_t count = writer_components(writer, writer_type_of(writer, vector));
@@ -87,7 +124,7 @@ static spirv_id reduction(const struct call *call, SpvOp opcode) {
   return elements[0];
 }
 
-static spirv_id unknown_intrinsic(const struct call *call) {
+static spirv_id unknown_intrinsic(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   if (!options_allow_intrinsic(writer->options, call->callee->name))
     writer_refuse(writer, "InvalidFunctionCall: Unexpected llvm intrinsic:\n%s",
@@ -95,7 +132,7 @@ static spirv_id unknown_intrinsic(const struct call *call) {
   return writer_call_function(writer, call->instruction, ir_called_function(call->instruction));
 }
 
-static spirv_id write_known(const struct call *call, const struct intrinsic *intrinsic) {
+static spirv_id write_known(const struct llvm_call *call, const struct intrinsic *intrinsic) {
   switch (intrinsic->form) {
   case INTRINSIC_IGNORED:
     return ir_type_is(call->result, LLVMVoidTypeKind) || ir_type_is(call->result, LLVMTokenTypeKind)
@@ -120,11 +157,11 @@ static spirv_id write_known(const struct call *call, const struct intrinsic *int
   }
 }
 
-spirv_id call_write_intrinsic(const struct call *call) {
+spirv_id call_write_intrinsic(const struct llvm_call *call) {
   const struct intrinsic *intrinsic = call->callee->intrinsic;
   if (!intrinsic)
     return unknown_intrinsic(call);
-  struct call operands = *call;
+  struct llvm_call operands = *call;
   while (operands.count && is_metadata(call_argument(call, operands.count - 1)))
     operands.count--;
   if (intrinsic->operands)

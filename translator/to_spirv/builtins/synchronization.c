@@ -1,5 +1,6 @@
 // OpenCL C's barriers, fences, atomics and asynchronous copies.
-#include "translator/to_spirv/callee.h"
+#include "translator/extensions/extensions.h"
+#include "translator/to_spirv/pointers.h"
 
 // An operand that is worked out now if it can be, and by the kernel if not.
 struct bits {
@@ -29,7 +30,7 @@ static spirv_id operand(struct writer *writer, struct bits bits) {
 }
 
 // An argument through one of the table's lists, or `absent` if the call has too few.
-static struct bits translated(const struct call *call, unsigned index,
+static struct bits translated(const struct llvm_call *call, unsigned index,
                               const struct builtin_pair *pairs, size_t count, uint32_t absent) {
   struct writer *writer = call->writer;
   uint64_t value;
@@ -52,12 +53,12 @@ static struct bits translated(const struct call *call, unsigned index,
   return (struct bits){.computed = result};
 }
 
-static spirv_id scope_argument(const struct call *call, unsigned index, SpvScope absent) {
+static spirv_id scope_argument(const struct llvm_call *call, unsigned index, SpvScope absent) {
   return operand(call->writer,
                  translated(call, index, builtin_scopes, BUILTIN_SCOPE_COUNT, absent));
 }
 
-static struct bits order_argument(const struct call *call, unsigned index, uint32_t absent) {
+static struct bits order_argument(const struct llvm_call *call, unsigned index, uint32_t absent) {
   return translated(call, index, builtin_orders, BUILTIN_ORDER_COUNT, absent);
 }
 
@@ -71,7 +72,7 @@ static struct bits without(struct bits order, uint32_t half) {
   return order;
 }
 
-static struct bits fence_flags(const struct call *call) {
+static struct bits fence_flags(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   struct bits result = {0};
   uint64_t flags;
@@ -90,7 +91,7 @@ static struct bits fence_flags(const struct call *call) {
   return result;
 }
 
-spirv_id call_write_barrier(const struct call *call) {
+spirv_id call_write_barrier(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const struct builtin *builtin = call->callee->builtin;
   const spirv_id execution = number(writer, builtin->scope);
@@ -109,7 +110,7 @@ spirv_id call_write_barrier(const struct call *call) {
 }
 
 // SPIR 1.2's own modules keep the form without an ordering, which their readers expect.
-spirv_id call_write_fence(const struct call *call) {
+spirv_id call_write_fence(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   uint32_t order = call->callee->builtin->variant;
   if (order == SpvMemorySemanticsAcquireReleaseMask && writer_is_legacy_spir(writer))
@@ -121,7 +122,7 @@ spirv_id call_write_fence(const struct call *call) {
 }
 
 // An atomic orders the memory that its object may be in.
-static spirv_id atomic_semantics(const struct call *call, struct bits order) {
+static spirv_id atomic_semantics(const struct llvm_call *call, struct bits order) {
   LLVMValueRef object = call_argument(call, 0);
   if (!ir_is_pointer(object))
     writer_refuse(call->writer, "InvalidFunctionCall: %s needs a pointer", call->callee->name);
@@ -142,7 +143,7 @@ static spirv_id bits_type(struct writer *writer, spirv_id type) {
              : type;
 }
 
-spirv_id call_write_legacy_atomic(const struct call *call) {
+spirv_id call_write_legacy_atomic(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const SpvOp opcode = call->callee->code;
   const bool compares = opcode == SpvOpAtomicCompareExchange;
@@ -160,8 +161,29 @@ spirv_id call_write_legacy_atomic(const struct call *call) {
       call_type(call));
 }
 
+static bool is_compare_exchange(const struct callee *callee) {
+  return callee->code == SpvOpAtomicCompareExchange ||
+         callee->code == SpvOpAtomicCompareExchangeWeak;
+}
+
+// Only an exchange that fails writes `*expected`. One that succeeds would write what is there
+// already, which nothing can notice if the memory is private.
+static bool needs_branch(LLVMValueRef expected) {
+  return ir_is_pointer(expected) &&
+         LLVMGetPointerAddressSpace(LLVMTypeOf(ir_strip_casts(expected))) != SPACE_PRIVATE;
+}
+
+bool writer_call_branches(struct writer *writer, LLVMValueRef instruction) {
+  LLVMValueRef function = LLVMIsACallInst(instruction) ? ir_called_function(instruction) : NULL;
+  if (!function || LLVMGetNumArgOperands(instruction) < 2)
+    return false;
+  const struct callee *callee = callee_of(writer, function);
+  return callee->kind == CALLEE_OPENCL && callee->builtin->family == BUILTIN_ATOMIC &&
+         is_compare_exchange(callee) && needs_branch(LLVMGetOperand(instruction, 1));
+}
+
 // The weak form may be as strong as it likes, and SPIR-V 1.4 has dropped it.
-static spirv_id compare_exchange(const struct call *call) {
+static spirv_id compare_exchange(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const uint32_t strongest = SpvMemorySemanticsSequentiallyConsistentMask;
   const spirv_id type = bits_type(writer, writer_type(writer, LLVMTypeOf(call_argument(call, 2))));
@@ -175,15 +197,18 @@ static spirv_id compare_exchange(const struct call *call) {
   const spirv_id old =
       writer_emit_atomic(writer, SpvOpAtomicCompareExchange, type, call_argument(call, 0),
                          SPIRV_WORDS(scope, success, failure, desired, expected));
-  writer_emit_2(writer, SpvOpStore, 0, place, old);
+  if (needs_branch(call_argument(call, 1)))
+    writer_store_if(writer, writer_compare(writer, SpvOpINotEqual, old, expected), place, old);
+  else
+    writer_emit_2(writer, SpvOpStore, 0, place, old);
   return writer_from_bool(writer, writer_compare(writer, SpvOpIEqual, old, expected),
                           call_type(call), 1);
 }
 
-spirv_id call_write_atomic(const struct call *call) {
+spirv_id call_write_atomic(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const SpvOp opcode = call->callee->code;
-  if (opcode == SpvOpAtomicCompareExchange || opcode == SpvOpAtomicCompareExchangeWeak)
+  if (is_compare_exchange(call->callee))
     return compare_exchange(call);
   if (opcode == SpvOpStore) { // atomic_init
     const spirv_id initial = call_value(call, 1);
@@ -210,15 +235,17 @@ spirv_id call_write_atomic(const struct call *call) {
   return opcode == SpvOpAtomicFlagTestAndSet ? writer_from_bool(writer, result, type, 1) : result;
 }
 
-spirv_id call_write_async_copy(const struct call *call) {
+spirv_id call_write_async_copy(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const unsigned first = !call->callee->builtin; // SPIR-V's own form starts with the scope
+  if (extensions_moves_untyped(call, first))
+    return extensions_write_untyped_copy(call, first);
   const bool has_stride = call->count > first + 4;
   const spirv_id element = call_pointee(call, first);
   const size_t mark = spirv_mark(writer->builder);
   spirv_push(writer->builder, first ? call_value(call, 0) : number(writer, SpvScopeWorkgroup));
-  spirv_push(writer->builder, writer_pointer_to(writer, call_argument(call, first), element));
-  spirv_push(writer->builder, writer_pointer_to(writer, call_argument(call, first + 1), element));
+  for (unsigned i = first; i < first + 2; i++)
+    spirv_push(writer->builder, writer_typed_pointer_to(writer, call_argument(call, i), element));
   const spirv_id count = call_value(call, first + 2);
   spirv_push(writer->builder, count);
   spirv_push(writer->builder, has_stride ? call_value(call, first + 3)

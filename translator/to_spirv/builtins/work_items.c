@@ -1,5 +1,6 @@
 // What a work-item knows of its place, and of the address spaces.
 #include "translator/to_spirv/callee.h"
+#include "translator/to_spirv/pointers.h"
 
 enum { DIMENSIONS = 3 };
 
@@ -8,7 +9,7 @@ static bool is_size(SpvBuiltIn builtin) {
          builtin == SpvBuiltInEnqueuedWorkgroupSize || builtin == SpvBuiltInNumWorkgroups;
 }
 
-static spirv_id load_variable(const struct call *call, spirv_id type) {
+static spirv_id load_variable(const struct llvm_call *call, spirv_id type) {
   struct writer *writer = call->writer;
   const spirv_id variable = writer_builtin_variable(writer, call->callee->code, type);
   writer_use_variables(writer, variable);
@@ -22,7 +23,7 @@ static spirv_id load_variable(const struct call *call, spirv_id type) {
 }
 
 // Past the last dimension, OpenCL C gives 1 for a size and 0 for anything else.
-spirv_id call_write_variable(const struct call *call) {
+spirv_id call_write_variable(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const spirv_id type = call_type(call);
   if (!call->count)
@@ -47,14 +48,14 @@ spirv_id call_write_variable(const struct call *call) {
                        writer_splat(writer, type, is_size(call->callee->code)));
 }
 
-spirv_id call_write_address_space(const struct call *call) {
+spirv_id call_write_address_space(const struct llvm_call *call) {
   struct writer *writer = call->writer;
   const SpvOp opcode = call->callee->code;
   spirv_id pointer = call_value(call, 0);
-  const spirv_id pointee = writer_pointee(writer, writer_type_of(writer, pointer));
-  if (writer_storage(writer, writer_type_of(writer, pointer)) != SpvStorageClassGeneric)
+  const spirv_id given = writer_type_of(writer, pointer);
+  if (writer_storage(writer, given) != SpvStorageClassGeneric)
     pointer = writer_emit_1(writer, SpvOpPtrCastToGeneric,
-                            writer_pointer_type(writer, SPACE_GENERIC, pointee), pointer);
+                            writer_with_storage(writer, given, SpvStorageClassGeneric), pointer);
   const spirv_id type = call_type(call);
   if (opcode == SpvOpGenericPtrMemSemantics) {
     const spirv_id semantics = writer_emit_1(writer, opcode, type, pointer);
@@ -62,6 +63,6 @@ spirv_id call_write_address_space(const struct call *call) {
                          writer_splat(writer, type, SpvMemorySemanticsWorkgroupMemoryShift));
   }
   const uint32_t operands[] = {pointer, writer_storage(writer, type)};
-  return writer_emit(writer, opcode, spirv_type_pointer(writer->builder, operands[1], pointee),
-                     operands, opcode == SpvOpGenericCastToPtr ? 1 : 2);
+  return writer_emit(writer, opcode, writer_with_storage(writer, given, operands[1]), operands,
+                     opcode == SpvOpGenericCastToPtr ? 1 : 2);
 }

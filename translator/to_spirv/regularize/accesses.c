@@ -6,7 +6,7 @@
 
 enum { PIECE_LIMIT = 1 << 16 };
 
-struct access {
+struct split_access {
   struct regularizer *regularizer;
   LLVMValueRef pointer;
   unsigned alignment;
@@ -29,10 +29,10 @@ static bool is_split(struct regularizer *regularizer, LLVMTypeRef type, unsigned
   return known == SPLIT;
 }
 
-static LLVMValueRef move(struct access *access, LLVMTypeRef type, uint64_t offset,
+static LLVMValueRef move(struct split_access *access, LLVMTypeRef type, uint64_t offset,
                          LLVMValueRef stored);
 
-static LLVMValueRef move_whole(struct access *access, LLVMTypeRef type, uint64_t offset,
+static LLVMValueRef move_whole(struct split_access *access, LLVMTypeRef type, uint64_t offset,
                                LLVMValueRef stored) {
   struct regularizer *regularizer = access->regularizer;
   LLVMValueRef pointer =
@@ -41,7 +41,7 @@ static LLVMValueRef move_whole(struct access *access, LLVMTypeRef type, uint64_t
                       target_alignment_at(access->alignment, offset), access->is_volatile);
 }
 
-static LLVMValueRef move_members(struct access *access, LLVMTypeRef type, uint64_t offset,
+static LLVMValueRef move_members(struct split_access *access, LLVMTypeRef type, uint64_t offset,
                                  LLVMValueRef stored) {
   struct regularizer *regularizer = access->regularizer;
   LLVMTargetDataRef layout = regularizer->target->layout;
@@ -65,7 +65,7 @@ static LLVMValueRef move_members(struct access *access, LLVMTypeRef type, uint64
 }
 
 // Loads a value, or stores `stored` if that is not NULL.
-static LLVMValueRef move(struct access *access, LLVMTypeRef type, uint64_t offset,
+static LLVMValueRef move(struct split_access *access, LLVMTypeRef type, uint64_t offset,
                          LLVMValueRef stored) {
   struct regularizer *regularizer = access->regularizer;
   if (++access->pieces > PIECE_LIMIT)
@@ -97,7 +97,7 @@ LLVMValueRef regularize_access(struct regularizer *regularizer, LLVMValueRef loa
   if (!is_split(regularizer, type, 0) ||
       llvm_ordering(load_or_store) != LLVMAtomicOrderingNotAtomic)
     return NULL;
-  struct access access = {regularizer, LLVMGetOperand(load_or_store, stored != NULL),
-                          LLVMGetAlignment(load_or_store), LLVMGetVolatile(load_or_store)};
+  struct split_access access = {regularizer, LLVMGetOperand(load_or_store, stored != NULL),
+                                LLVMGetAlignment(load_or_store), LLVMGetVolatile(load_or_store)};
   return move(&access, type, 0, stored);
 }

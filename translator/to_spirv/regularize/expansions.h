@@ -8,7 +8,7 @@
 
 enum { EXPANSION_ARGUMENT_LIMIT = 8 };
 
-struct expansion {
+struct intrinsic_expansion {
   struct regularizer *regularizer;
   LLVMValueRef call;
   const struct intrinsic *intrinsic;
@@ -18,7 +18,7 @@ struct expansion {
   bool is_signed;
 };
 
-typedef LLVMValueRef expander(const struct expansion *expansion);
+typedef LLVMValueRef expander(const struct intrinsic_expansion *expansion);
 
 // The variants of the float extremes.
 enum extreme { EXTREME_MAXIMUM = 1, EXTREME_KEEPS_NAN = 2, EXTREME_ORDERS_ZEROS = 4 };
@@ -49,16 +49,17 @@ expander expand_reverse_elements, expand_extract, expand_insert, expand_splice, 
 expander expand_transpose, expand_matrix_product, expand_matrix_access;
 
 // In intrinsics.c. An answer is its variant.
-expander expand_answer, expand_is_constant, expand_object_size, expand_trap;
+expander expand_answer, expand_fence, expand_is_constant, expand_object_size, expand_trap;
 
 // An argument that LLVM requires to be a constant.
-int64_t expansion_literal(const struct expansion *expansion, unsigned index);
+int64_t expansion_literal(const struct intrinsic_expansion *expansion, unsigned index);
 
 // The result as a vector, from a function that gives the element at each place.
-typedef LLVMValueRef element_builder(const struct expansion *expansion, unsigned place);
-LLVMValueRef build_vector(const struct expansion *expansion, element_builder *build);
+typedef LLVMValueRef element_builder(const struct intrinsic_expansion *expansion, unsigned place);
+LLVMValueRef build_vector(const struct intrinsic_expansion *expansion, element_builder *build);
 
-LLVMValueRef build_pair(const struct expansion *expansion, LLVMValueRef first, LLVMValueRef second);
+LLVMValueRef build_pair(const struct intrinsic_expansion *expansion, LLVMValueRef first,
+                        LLVMValueRef second);
 LLVMValueRef build_extreme(struct regularizer *regularizer, LLVMIntPredicate predicate,
                            LLVMValueRef left, LLVMValueRef right);
 LLVMValueRef build_float_extreme(struct regularizer *regularizer, enum extreme which,

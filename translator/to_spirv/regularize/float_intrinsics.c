@@ -40,13 +40,13 @@ LLVMValueRef build_float_extreme(struct regularizer *regularizer, enum extreme w
   return result;
 }
 
-LLVMValueRef expand_float_extreme(const struct expansion *expansion) {
+LLVMValueRef expand_float_extreme(const struct intrinsic_expansion *expansion) {
   return build_float_extreme(expansion->regularizer, expansion->variant, expansion->arguments[0],
                              expansion->arguments[1]);
 }
 
 // The classes are ranges of the bits as an unsigned number, here in their order.
-LLVMValueRef expand_class_test(const struct expansion *expansion) {
+LLVMValueRef expand_class_test(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   enum { ZERO, SUBNORMAL, NORMAL, INFINITE, SIGNALLING, QUIET, CLASS_COUNT };
   // The bit of the argument that asks for each class, of positive and of negative numbers.
@@ -77,7 +77,7 @@ LLVMValueRef expand_class_test(const struct expansion *expansion) {
 }
 
 // The bounds are powers of two, so they are exact, or infinite if the float cannot reach them.
-LLVMValueRef expand_saturating_conversion(const struct expansion *expansion) {
+LLVMValueRef expand_saturating_conversion(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   const bool is_signed = expansion->is_signed;
   LLVMValueRef value = expansion->arguments[0];
@@ -100,7 +100,7 @@ LLVMValueRef expand_saturating_conversion(const struct expansion *expansion) {
 }
 
 // OpenCL.std gives the second result of frexp, modf and sincos through a pointer.
-LLVMValueRef expand_two_results(const struct expansion *expansion) {
+LLVMValueRef expand_two_results(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef value = expansion->arguments[0];
   const unsigned exponent_bits = ir_integer_bits(ir_member_type(expansion->result, 1));
@@ -115,7 +115,7 @@ LLVMValueRef expand_two_results(const struct expansion *expansion) {
                                   : second);
 }
 
-LLVMValueRef expand_sine_and_cosine_pi(const struct expansion *expansion) {
+LLVMValueRef expand_sine_and_cosine_pi(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef value = expansion->arguments[0];
   LLVMValueRef sine = build_opencl(regularizer, "sinpi", LLVMTypeOf(value), BUILD_VALUES(value));
@@ -124,7 +124,7 @@ LLVMValueRef expand_sine_and_cosine_pi(const struct expansion *expansion) {
 }
 
 // Out of range the result may be any number, but not undefined, as a plain conversion's would be.
-LLVMValueRef expand_rounded_integer(const struct expansion *expansion) {
+LLVMValueRef expand_rounded_integer(const struct intrinsic_expansion *expansion) {
   static const char saturated[] = "llvm.fptosi.sat";
   struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef value = expansion->arguments[0];
@@ -138,7 +138,7 @@ LLVMValueRef expand_rounded_integer(const struct expansion *expansion) {
 }
 
 // OpenCL.std takes an i32. A larger exponent is clamped, keeping whether it is odd.
-LLVMValueRef expand_with_exponent(const struct expansion *expansion) {
+LLVMValueRef expand_with_exponent(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef exponent = expansion->arguments[1];
   LLVMTypeRef type = LLVMTypeOf(exponent);
@@ -156,11 +156,11 @@ LLVMValueRef expand_with_exponent(const struct expansion *expansion) {
                       expansion->result, BUILD_VALUES(expansion->arguments[0], exponent));
 }
 
-LLVMValueRef expand_canonicalize(const struct expansion *expansion) {
+LLVMValueRef expand_canonicalize(const struct intrinsic_expansion *expansion) {
   return build_with(expansion->regularizer, LLVMFMul, expansion->arguments[0], 1);
 }
 
-LLVMValueRef expand_half_conversion(const struct expansion *expansion) {
+LLVMValueRef expand_half_conversion(const struct intrinsic_expansion *expansion) {
   LLVMBuilderRef builder = expansion->regularizer->builder;
   LLVMTypeRef half = LLVMHalfTypeInContext(expansion->regularizer->context);
   if (ir_float_bits(expansion->result))
@@ -171,7 +171,7 @@ LLVMValueRef expand_half_conversion(const struct expansion *expansion) {
 }
 
 // On types that SPIR-V lacks, a constrained operation is the plain instruction, its variant.
-LLVMValueRef expand_unconstrained(const struct expansion *expansion) {
+LLVMValueRef expand_unconstrained(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef left = expansion->arguments[0], right = expansion->arguments[1];
   if (LLVMTypeOf(left) == LLVMTypeOf(right))

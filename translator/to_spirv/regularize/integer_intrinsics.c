@@ -11,25 +11,25 @@ LLVMValueRef build_maximum(struct regularizer *regularizer, LLVMTypeRef type, bo
   return build_with(regularizer, LLVMLShr, LLVMConstAllOnes(type), is_signed);
 }
 
-LLVMValueRef expand_extreme(const struct expansion *expansion) {
+LLVMValueRef expand_extreme(const struct intrinsic_expansion *expansion) {
   return build_extreme(expansion->regularizer, expansion->variant, expansion->arguments[0],
                        expansion->arguments[1]);
 }
 
-LLVMValueRef expand_absolute(const struct expansion *expansion) {
+LLVMValueRef expand_absolute(const struct intrinsic_expansion *expansion) {
   LLVMValueRef value = expansion->arguments[0];
   return build_negate_if(expansion->regularizer,
                          build_test(expansion->regularizer, LLVMIntSLT, value, 0), value);
 }
 
-LLVMValueRef expand_count(const struct expansion *expansion) {
+LLVMValueRef expand_count(const struct intrinsic_expansion *expansion) {
   return build_resize(
       expansion->regularizer,
       wide_count(expansion->regularizer, expansion->arguments[0], expansion->variant),
       ir_integer_bits(expansion->result), false);
 }
 
-LLVMValueRef expand_three_way(const struct expansion *expansion) {
+LLVMValueRef expand_three_way(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef left = expansion->arguments[0], right = expansion->arguments[1];
   LLVMTypeRef type = expansion->result;
@@ -43,7 +43,7 @@ LLVMValueRef expand_three_way(const struct expansion *expansion) {
 }
 
 // Swaps neighbouring runs of `unit` bits, then of twice as many, in a width that is a power of two.
-static LLVMValueRef reverse(const struct expansion *expansion, unsigned unit) {
+static LLVMValueRef reverse(const struct intrinsic_expansion *expansion, unsigned unit) {
   struct regularizer *regularizer = expansion->regularizer;
   const unsigned bits = ir_integer_bits(expansion->result);
   unsigned padded = 8;
@@ -70,15 +70,15 @@ static LLVMValueRef reverse(const struct expansion *expansion, unsigned unit) {
                       false);
 }
 
-LLVMValueRef expand_reverse_bytes(const struct expansion *expansion) {
+LLVMValueRef expand_reverse_bytes(const struct intrinsic_expansion *expansion) {
   return reverse(expansion, 8);
 }
 
-LLVMValueRef expand_reverse_bits(const struct expansion *expansion) {
+LLVMValueRef expand_reverse_bits(const struct intrinsic_expansion *expansion) {
   return reverse(expansion, 1);
 }
 
-LLVMValueRef expand_funnel_shift(const struct expansion *expansion) {
+LLVMValueRef expand_funnel_shift(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   const LLVMOpcode along = expansion->variant, against = along == LLVMShl ? LLVMLShr : LLVMShl;
   const unsigned bits = ir_integer_bits(expansion->result);
@@ -98,7 +98,7 @@ LLVMValueRef expand_funnel_shift(const struct expansion *expansion) {
                       build_binary(regularizer, against, entering, rest));
 }
 
-static LLVMValueRef doubled_product(const struct expansion *expansion, bool is_signed) {
+static LLVMValueRef doubled_product(const struct intrinsic_expansion *expansion, bool is_signed) {
   struct regularizer *regularizer = expansion->regularizer;
   const unsigned bits = 2 * ir_integer_bits(LLVMTypeOf(expansion->arguments[0]));
   LLVMValueRef left = build_resize(regularizer, expansion->arguments[0], bits, is_signed);
@@ -106,7 +106,7 @@ static LLVMValueRef doubled_product(const struct expansion *expansion, bool is_s
                       build_resize(regularizer, expansion->arguments[1], bits, is_signed));
 }
 
-static LLVMValueRef product_overflows(const struct expansion *expansion, LLVMValueRef low,
+static LLVMValueRef product_overflows(const struct intrinsic_expansion *expansion, LLVMValueRef low,
                                       bool is_signed) {
   struct regularizer *regularizer = expansion->regularizer;
   const unsigned bits = ir_integer_bits(LLVMTypeOf(low));
@@ -123,7 +123,7 @@ static LLVMValueRef product_overflows(const struct expansion *expansion, LLVMVal
                                  : LLVMConstNull(LLVMTypeOf(low)));
 }
 
-static LLVMValueRef overflows(const struct expansion *expansion, LLVMValueRef result) {
+static LLVMValueRef overflows(const struct intrinsic_expansion *expansion, LLVMValueRef result) {
   struct regularizer *regularizer = expansion->regularizer;
   const bool is_signed = expansion->is_signed;
   const LLVMOpcode opcode = expansion->variant;
@@ -141,18 +141,18 @@ static LLVMValueRef overflows(const struct expansion *expansion, LLVMValueRef re
   return build_binary(regularizer, LLVMXor, moved, build_test(regularizer, LLVMIntSLT, right, 0));
 }
 
-static LLVMValueRef wrapped(const struct expansion *expansion) {
+static LLVMValueRef wrapped(const struct intrinsic_expansion *expansion) {
   return build_binary(expansion->regularizer, expansion->variant, expansion->arguments[0],
                       expansion->arguments[1]);
 }
 
-LLVMValueRef expand_with_overflow(const struct expansion *expansion) {
+LLVMValueRef expand_with_overflow(const struct intrinsic_expansion *expansion) {
   LLVMValueRef result = wrapped(expansion);
   return build_pair(expansion, result, overflows(expansion, result));
 }
 
 // A signed result overflows only towards the sign of its first operand.
-LLVMValueRef expand_saturating(const struct expansion *expansion) {
+LLVMValueRef expand_saturating(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   const bool is_signed = expansion->is_signed;
   LLVMValueRef result = wrapped(expansion);
@@ -167,7 +167,7 @@ LLVMValueRef expand_saturating(const struct expansion *expansion) {
 }
 
 // LLVM leaves the direction of rounding open.
-static LLVMValueRef doubled_quotient(const struct expansion *expansion, bool is_signed,
+static LLVMValueRef doubled_quotient(const struct intrinsic_expansion *expansion, bool is_signed,
                                      int64_t scale) {
   struct regularizer *regularizer = expansion->regularizer;
   const unsigned bits = 2 * ir_integer_bits(expansion->result);
@@ -177,7 +177,7 @@ static LLVMValueRef doubled_quotient(const struct expansion *expansion, bool is_
                       build_resize(regularizer, expansion->arguments[1], bits, is_signed));
 }
 
-LLVMValueRef expand_fixed_point(const struct expansion *expansion) {
+LLVMValueRef expand_fixed_point(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   const bool is_signed = expansion->is_signed;
   const unsigned bits = ir_integer_bits(expansion->result);
@@ -223,7 +223,7 @@ static void write_carryless_product(struct regularizer *regularizer, LLVMValueRe
   LLVMBuildRet(builder, next_sum);
 }
 
-LLVMValueRef expand_carryless_product(const struct expansion *expansion) {
+LLVMValueRef expand_carryless_product(const struct intrinsic_expansion *expansion) {
   LLVMValueRef left = expansion->arguments[0], right = expansion->arguments[1];
   if (ir_integer_bits(expansion->result) == 1) // which cannot be shifted by one
     return build_binary(expansion->regularizer, LLVMAnd, left, right);

@@ -4,6 +4,8 @@
 
 #include "spirv/grammar.h"
 
+#include <string.h>
+
 static const struct intrinsic *intrinsic_of(struct regularizer *regularizer, LLVMValueRef call) {
   LLVMValueRef function = LLVMIsAFunction(LLVMGetCalledValue(call));
   // The verifier has checked the arguments only of those that this LLVM knows.
@@ -17,13 +19,29 @@ static const struct intrinsic *intrinsic_of(struct regularizer *regularizer, LLV
 
 static bool is_plain(const struct regularizer *regularizer, LLVMTypeRef type) {
   const unsigned bits = ir_integer_bits(type);
+  if (ir_is_bfloat(type) && !regularizer->target->bfloat_arithmetic)
+    return false;
   return target_has_type(regularizer->target, type) &&
          (!bits || (bits <= 64 && bits == target_container_bits(bits)));
 }
 
-static bool has_direct_form(const struct expansion *expansion) {
+// By SPV_INTEL_masked_gather_scatter, whose data are numbers.
+static bool gathers_directly(const struct regularizer *regularizer, LLVMValueRef pointers,
+                             LLVMTypeRef data) {
+  return target_has_type(regularizer->target, LLVMTypeOf(pointers)) &&
+         is_plain(regularizer, data) && !ir_type_is(ir_scalar_type(data), LLVMPointerTypeKind);
+}
+
+static bool has_direct_form(const struct intrinsic_expansion *expansion) {
   const struct regularizer *regularizer = expansion->regularizer;
   const struct intrinsic *intrinsic = expansion->intrinsic;
+  if (strcmp(intrinsic->name, "masked.gather") == 0)
+    return gathers_directly(regularizer, expansion->arguments[0], expansion->result);
+  if (strcmp(intrinsic->name, "masked.scatter") == 0)
+    return gathers_directly(regularizer, expansion->arguments[1],
+                            LLVMTypeOf(expansion->arguments[0]));
+  if (intrinsic->expand == expand_fence)
+    return target_has_type(regularizer->target, expansion->result);
   switch (intrinsic->form) {
   case INTRINSIC_EXPANDED:
   case INTRINSIC_FILL: return false;
@@ -48,13 +66,13 @@ static bool has_direct_form(const struct expansion *expansion) {
 }
 
 // As a call to OpenCL.std, which the rule for vectors can take apart.
-static LLVMValueRef expand_extended(const struct expansion *expansion) {
+static LLVMValueRef expand_extended(const struct intrinsic_expansion *expansion) {
   const enum intrinsic_form form = expansion->intrinsic->form;
   if (form != INTRINSIC_EXTENDED && form != INTRINSIC_NATIVE && form != INTRINSIC_MULTIPLY_ADD)
     regularize_refuse(expansion->regularizer, "SPIR-V has no such operation on these types");
   const struct spirv_entry *entry =
       spirv_extended_entry(SPIRV_SET_OPENCL, expansion->intrinsic->code);
-  struct expansion copy = *expansion;
+  struct intrinsic_expansion copy = *expansion;
   return build_opencl(copy.regularizer, entry->name, copy.result, copy.arguments,
                       entry->operand_count);
 }
@@ -67,14 +85,14 @@ static LLVMTypeRef element_type(const struct regularizer *regularizer, LLVMTypeR
   return LLVMStructTypeInContext(regularizer->context, members, 2, false);
 }
 
-static LLVMValueRef expand_by_element(const struct expansion *whole) {
+static LLVMValueRef expand_by_element(const struct intrinsic_expansion *whole) {
   struct regularizer *regularizer = whole->regularizer;
   const bool is_pair = ir_type_is(whole->result, LLVMStructTypeKind);
   LLVMValueRef results[2];
   for (unsigned half = 0; half <= is_pair; half++)
     results[half] = LLVMGetUndef(is_pair ? ir_member_type(whole->result, half) : whole->result);
   for (unsigned i = 0; i < ir_components(LLVMTypeOf(results[0])); i++) {
-    struct expansion one = *whole;
+    struct intrinsic_expansion one = *whole;
     one.result = element_type(regularizer, whole->result);
     for (unsigned j = 0; j < EXPANSION_ARGUMENT_LIMIT && one.arguments[j]; j++)
       one.arguments[j] = build_element(regularizer, one.arguments[j], i);
@@ -88,7 +106,7 @@ static LLVMValueRef expand_by_element(const struct expansion *whole) {
 }
 
 // Only an instruction can be decorated with a rounding, and none with ties away from zero.
-static bool can_round_as_asked(const struct expansion *expansion) {
+static bool can_round_as_asked(const struct intrinsic_expansion *expansion) {
   const struct intrinsic *intrinsic = expansion->intrinsic;
   const int rounding = intrinsic_rounding(expansion->call);
   if (rounding == ROUNDING_UNSTATED || rounding == SpvFPRoundingModeRTE)
@@ -98,7 +116,7 @@ static bool can_round_as_asked(const struct expansion *expansion) {
   return intrinsic->form == INTRINSIC_OPCODE && has_direct_form(expansion);
 }
 
-static bool goes_by_element(const struct expansion *expansion) {
+static bool goes_by_element(const struct intrinsic_expansion *expansion) {
   if (expansion->intrinsic->vectors == VECTORS_ALWAYS)
     return false;
   LLVMTypeRef first = LLVMTypeOf(expansion->arguments[0]);
@@ -110,12 +128,12 @@ LLVMValueRef regularize_intrinsic(struct regularizer *regularizer, LLVMValueRef 
   const struct intrinsic *intrinsic = intrinsic_of(regularizer, call);
   if (!intrinsic)
     return NULL;
-  struct expansion expansion = {regularizer,
-                                call,
-                                intrinsic,
-                                .result = LLVMTypeOf(call),
-                                .variant = intrinsic->variant,
-                                .is_signed = intrinsic->is_signed};
+  struct intrinsic_expansion expansion = {regularizer,
+                                          call,
+                                          intrinsic,
+                                          .result = LLVMTypeOf(call),
+                                          .variant = intrinsic->variant,
+                                          .is_signed = intrinsic->is_signed};
   for (unsigned i = 0; i < EXPANSION_ARGUMENT_LIMIT && i < LLVMGetNumArgOperands(call); i++)
     expansion.arguments[i] = LLVMGetOperand(call, i);
   if (!can_round_as_asked(&expansion))
@@ -131,31 +149,42 @@ LLVMValueRef regularize_intrinsic(struct regularizer *regularizer, LLVMValueRef 
                                      : intrinsic->expand(&expansion);
 }
 
-int64_t expansion_literal(const struct expansion *expansion, unsigned index) {
+int64_t expansion_literal(const struct intrinsic_expansion *expansion, unsigned index) {
   if (!LLVMIsAConstantInt(expansion->arguments[index]))
     regularize_refuse(expansion->regularizer, "argument %u must be a constant", index + 1);
   return LLVMConstIntGetSExtValue(expansion->arguments[index]);
 }
 
-LLVMValueRef build_vector(const struct expansion *expansion, element_builder *build) {
+LLVMValueRef build_vector(const struct intrinsic_expansion *expansion, element_builder *build) {
   LLVMValueRef result = LLVMGetUndef(expansion->result);
   for (unsigned place = 0; place < ir_components(expansion->result); place++)
     result = build_insert(expansion->regularizer, result, build(expansion, place), place);
   return result;
 }
 
-LLVMValueRef build_pair(const struct expansion *expansion, LLVMValueRef first,
+LLVMValueRef build_pair(const struct intrinsic_expansion *expansion, LLVMValueRef first,
                         LLVMValueRef second) {
   LLVMBuilderRef builder = expansion->regularizer->builder;
   LLVMValueRef half = LLVMBuildInsertValue(builder, LLVMGetUndef(expansion->result), first, 0, "");
   return LLVMBuildInsertValue(builder, half, second, 1, "");
 }
 
-LLVMValueRef expand_answer(const struct expansion *expansion) {
+LLVMValueRef expand_answer(const struct intrinsic_expansion *expansion) {
   return build_number(expansion->regularizer, expansion->result, expansion->variant);
 }
 
-LLVMValueRef expand_is_constant(const struct expansion *expansion) {
+// Of one element of a vector that SPIR-V lacks.
+LLVMValueRef expand_fence(const struct intrinsic_expansion *expansion) {
+  struct regularizer *regularizer = expansion->regularizer;
+  LLVMTypeRef type = expansion->result;
+  const unsigned id = LLVMGetIntrinsicID(LLVMGetCalledValue(expansion->call));
+  LLVMValueRef fence = LLVMGetIntrinsicDeclaration(regularizer->module, id, &type, 1);
+  LLVMValueRef element = expansion->arguments[0];
+  return LLVMBuildCall2(regularizer->builder, LLVMGlobalGetValueType(fence), fence, &element, 1,
+                        "");
+}
+
+LLVMValueRef expand_is_constant(const struct intrinsic_expansion *expansion) {
   LLVMValueRef value = expansion->arguments[0];
   return build_number(expansion->regularizer, expansion->result,
                       LLVMIsAConstant(value) && !LLVMIsAGlobalValue(value) &&
@@ -163,7 +192,7 @@ LLVMValueRef expand_is_constant(const struct expansion *expansion) {
 }
 
 // The answer for an object whose size is unknown, which is always allowed.
-LLVMValueRef expand_object_size(const struct expansion *expansion) {
+LLVMValueRef expand_object_size(const struct intrinsic_expansion *expansion) {
   return build_number(expansion->regularizer, expansion->result,
                       LLVMIsNull(expansion->arguments[1]) ? -1 : 0);
 }
@@ -174,11 +203,9 @@ static void write_dead_end(struct regularizer *regularizer, LLVMValueRef helper,
   LLVMBuildUnreachable(regularizer->builder);
 }
 
-// SPIR-V cannot abort, and the nearest that it has is OpUnreachable. Where the block goes on, that
-// stands in a function of its own, so that no edge to a phi has to be taken away.
-LLVMValueRef expand_trap(const struct expansion *expansion) {
-  if (LLVMIsAUnreachableInst(LLVMGetNextInstruction(expansion->call)))
-    return LLVMGetNextInstruction(expansion->call);
+// SPIR-V cannot abort, and the nearest that it has is OpUnreachable. That stands in a function of
+// its own, so that no edge to a phi has to be taken away, and the interpreter knows it by its name.
+LLVMValueRef expand_trap(const struct intrinsic_expansion *expansion) {
   return build_helper(expansion->regularizer, "trap", write_dead_end, NULL, expansion->result, NULL,
                       0);
 }

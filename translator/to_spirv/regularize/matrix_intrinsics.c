@@ -2,19 +2,19 @@
 #include "translator/to_spirv/regularize/expansions.h"
 
 // (matrix, rows, columns)
-static LLVMValueRef transposed(const struct expansion *expansion, unsigned place) {
+static LLVMValueRef transposed(const struct intrinsic_expansion *expansion, unsigned place) {
   const unsigned rows = (unsigned)expansion_literal(expansion, 1);
   const unsigned columns = (unsigned)expansion_literal(expansion, 2);
   return build_element(expansion->regularizer, expansion->arguments[0],
                        place % columns * rows + place / columns);
 }
 
-LLVMValueRef expand_transpose(const struct expansion *expansion) {
+LLVMValueRef expand_transpose(const struct intrinsic_expansion *expansion) {
   return build_vector(expansion, transposed);
 }
 
 // (left, right, the rows of left, its columns, the columns of right)
-static LLVMValueRef row_times_column(const struct expansion *expansion, unsigned place) {
+static LLVMValueRef row_times_column(const struct intrinsic_expansion *expansion, unsigned place) {
   struct regularizer *regularizer = expansion->regularizer;
   const unsigned rows = (unsigned)expansion_literal(expansion, 2);
   const unsigned terms = (unsigned)expansion_literal(expansion, 3);
@@ -31,12 +31,12 @@ static LLVMValueRef row_times_column(const struct expansion *expansion, unsigned
   return sum;
 }
 
-LLVMValueRef expand_matrix_product(const struct expansion *expansion) {
+LLVMValueRef expand_matrix_product(const struct intrinsic_expansion *expansion) {
   return build_vector(expansion, row_times_column);
 }
 
 // ([matrix to store,] pointer, the distance between columns, volatile, rows, columns)
-LLVMValueRef expand_matrix_access(const struct expansion *expansion) {
+LLVMValueRef expand_matrix_access(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   const bool stores = ir_type_is(expansion->result, LLVMVoidTypeKind);
   const LLVMValueRef *arguments = expansion->arguments + stores;

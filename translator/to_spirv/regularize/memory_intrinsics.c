@@ -78,7 +78,7 @@ static void write_move(struct regularizer *regularizer, LLVMValueRef helper, con
 }
 
 // (destination, value or source, count, volatile)
-static LLVMValueRef call_loop(const struct expansion *expansion, const char *stem,
+static LLVMValueRef call_loop(const struct intrinsic_expansion *expansion, const char *stem,
                               helper_writer *write) {
   struct regularizer *regularizer = expansion->regularizer;
   const bool is_volatile = !LLVMIsNull(expansion->arguments[3]);
@@ -89,11 +89,11 @@ static LLVMValueRef call_loop(const struct expansion *expansion, const char *ste
                       BUILD_VALUES(expansion->arguments[0], expansion->arguments[1], count));
 }
 
-LLVMValueRef expand_pattern_fill(const struct expansion *expansion) {
+LLVMValueRef expand_pattern_fill(const struct intrinsic_expansion *expansion) {
   return call_loop(expansion, "fill", write_fill);
 }
 
-LLVMValueRef expand_fill(const struct expansion *expansion) {
+LLVMValueRef expand_fill(const struct intrinsic_expansion *expansion) {
   uint64_t byte, size;
   if (ir_integer(expansion->arguments[1], &byte) && ir_integer(expansion->arguments[2], &size) &&
       size <= (byte ? CONSTANT_FILL_LIMIT : CONSTANT_ZERO_LIMIT))
@@ -102,7 +102,7 @@ LLVMValueRef expand_fill(const struct expansion *expansion) {
 }
 
 // A small move is two copies, through a variable.
-LLVMValueRef expand_move(const struct expansion *expansion) {
+LLVMValueRef expand_move(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   const LLVMValueRef *arguments = expansion->arguments;
   uint64_t size;
@@ -168,7 +168,7 @@ static LLVMValueRef build_masked(struct regularizer *regularizer, struct masked_
 
 // A load is (pointer, mask, others) and a store (values, pointer, mask). Before LLVM 22 an
 // alignment may follow the pointer.
-LLVMValueRef expand_masked(const struct expansion *expansion) {
+LLVMValueRef expand_masked(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   const LLVMValueRef *arguments = expansion->arguments;
   const bool stores = ir_type_is(expansion->result, LLVMVoidTypeKind);
@@ -182,7 +182,7 @@ LLVMValueRef expand_masked(const struct expansion *expansion) {
 }
 
 // (values, mask, others): a packed store over an array of the others.
-LLVMValueRef expand_compress(const struct expansion *expansion) {
+LLVMValueRef expand_compress(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   const LLVMValueRef *arguments = expansion->arguments;
   LLVMTypeRef type = ir_scalar_type(expansion->result);
@@ -203,7 +203,7 @@ LLVMValueRef expand_compress(const struct expansion *expansion) {
 }
 
 // As an offset from the pointer, which so keeps the object that it points into.
-LLVMValueRef expand_pointer_mask(const struct expansion *expansion) {
+LLVMValueRef expand_pointer_mask(const struct intrinsic_expansion *expansion) {
   struct regularizer *regularizer = expansion->regularizer;
   LLVMValueRef pointer = expansion->arguments[0], mask = expansion->arguments[1];
   LLVMValueRef address = LLVMBuildPtrToInt(regularizer->builder, pointer, LLVMTypeOf(mask), "");

@@ -1,7 +1,7 @@
 #include "translator/to_spirv/regularize/regularize.h"
 
 #include "base/vector.h"
-#include "spirv/module.h"
+#include "spirv/grammar.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -45,42 +45,33 @@ void regularize_replace(LLVMValueRef instruction, LLVMValueRef replacement) {
     LLVMSetValueName2(replacement, name, strlen(name));
 }
 
-// Any one value will do for what is undefined, and SPIR-V's own may differ at each use.
-static LLVMValueRef frozen(struct regularizer *regularizer, LLVMValueRef value, unsigned depth) {
-  LLVMTypeRef type = LLVMTypeOf(value);
-  if (LLVMIsUndef(value))
-    return LLVMConstNull(type);
-  const bool is_vector = LLVMIsAConstantVector(value);
-  if ((!is_vector && !LLVMIsAConstantStruct(value) && !LLVMIsAConstantArray(value)) ||
-      depth > SPIRV_NESTING_LIMIT)
-    return value;
-  for (unsigned i = 0; i < ir_member_count(type); i++) {
-    LLVMValueRef given = LLVMGetAggregateElement(value, i);
-    LLVMValueRef member = frozen(regularizer, given, depth + 1);
-    if (member != given)
-      value = is_vector ? build_insert(regularizer, value, member, i)
-                        : LLVMBuildInsertValue(regularizer->builder, value, member, i, "");
-  }
-  return value;
+// An integer that is kept in a wider one must not get any high bits.
+bool regularize_keeps_freeze(const struct regularizer *regularizer, LLVMValueRef freeze) {
+  return regularizer->target->poison_freeze &&
+         target_has_type(regularizer->target, LLVMTypeOf(freeze));
 }
 
 static LLVMValueRef apply_rules(struct regularizer *regularizer, LLVMValueRef instruction) {
   const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-  if (opcode == LLVMFreeze)
-    return frozen(regularizer, LLVMGetOperand(instruction, 0), 0);
+  if (opcode == LLVMFreeze && !regularize_keeps_freeze(regularizer, instruction))
+    return regularize_freeze(regularizer, instruction);
   LLVMValueRef replacement =
       opcode == LLVMPHI ? NULL : regularize_operands(regularizer, instruction);
+  if (!replacement && regularizer->cache_controls)
+    replacement = regularize_cache_controls(regularizer, instruction);
   if (replacement)
     return replacement;
   switch (opcode) {
   case LLVMPHI:
   case LLVMBr:
   case LLVMRet:
+  case LLVMFreeze:
   case LLVMAlloca: return NULL;
   case LLVMLoad:
   case LLVMStore: return regularize_access(regularizer, instruction);
   case LLVMAtomicRMW: return regularize_atomic(regularizer, instruction);
   case LLVMCall: replacement = regularize_intrinsic(regularizer, instruction); break;
+  case LLVMGetElementPtr: replacement = regularize_matrix_address(regularizer, instruction); break;
   case LLVMBitCast:
     if (!ir_type_is(ir_scalar_type(LLVMTypeOf(instruction)), LLVMPointerTypeKind))
       return regularize_bitcast(regularizer, instruction);
@@ -89,6 +80,8 @@ static LLVMValueRef apply_rules(struct regularizer *regularizer, LLVMValueRef in
   }
   if (!replacement)
     replacement = regularize_vector(regularizer, instruction);
+  if (!replacement)
+    replacement = regularize_bfloat(regularizer, instruction);
   return replacement ? replacement : regularize_integer(regularizer, instruction);
 }
 
@@ -132,10 +125,23 @@ static void empty_unreached_blocks(struct regularizer *regularizer, LLVMValueRef
   }
 }
 
+// Under "+all", a build whose grammar lacks the hints leaves them out.
+static bool writes_cache_controls(const struct translator_options *options) {
+  static const char extension[] = "SPV_INTEL_cache_controls";
+  return spirv_is_extension(extension, strlen(extension))
+             ? options_allow_extension(options, extension, false)
+             : options_name_extension(options, extension);
+}
+
 // Helpers are added at the module's end, so they are visited too.
 void regularize_module(struct regularizer *regularizer) {
+  static const char cache_controls[] = "spirv.DecorationCacheControlINTEL";
+  if (writes_cache_controls(regularizer->options))
+    regularizer->cache_controls =
+        LLVMGetMDKindIDInContext(regularizer->context, cache_controls, strlen(cache_controls));
   IR_FUNCTIONS (function, regularizer->module)
     empty_unreached_blocks(regularizer, function);
+  regularize_frozen_sources(regularizer);
   regularize_builtin_variables(regularizer);
   regularize_thread_locals(regularizer);
   IR_FUNCTIONS (function, regularizer->module) {

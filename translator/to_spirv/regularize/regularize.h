@@ -20,7 +20,8 @@ struct regularizer {
   LLVMContextRef context;
   LLVMBuilderRef builder; // just before `place`, with its source location
   LLVMValueRef place;
-  struct map intrinsics, split_types, reached; // each private to a file
+  unsigned cache_controls; // their kind of metadata, or 0 if the extension is not allowed
+  struct map intrinsics, split_types, reached, matrix_contents; // each private to a file
 };
 
 void regularize_module(struct regularizer *regularizer);
@@ -43,8 +44,16 @@ LLVMValueRef regularize_integer(struct regularizer *regularizer, LLVMValueRef in
 LLVMValueRef regularize_bitcast(struct regularizer *regularizer, LLVMValueRef cast);
 LLVMValueRef regularize_access(struct regularizer *regularizer, LLVMValueRef load_or_store);
 LLVMValueRef regularize_atomic(struct regularizer *regularizer, LLVMValueRef update);
+LLVMValueRef regularize_freeze(struct regularizer *regularizer, LLVMValueRef freeze);
+LLVMValueRef regularize_bfloat(struct regularizer *regularizer, LLVMValueRef instruction);
+LLVMValueRef regularize_matrix_address(struct regularizer *regularizer, LLVMValueRef address);
+LLVMValueRef regularize_cache_controls(struct regularizer *regularizer, LLVMValueRef instruction);
+
+// Whether a freeze is left to SPV_KHR_poison_freeze.
+bool regularize_keeps_freeze(const struct regularizer *regularizer, LLVMValueRef freeze);
 
 // These come before the walk.
+void regularize_frozen_sources(struct regularizer *regularizer);
 void regularize_phi(struct regularizer *regularizer, LLVMValueRef phi);
 void regularize_builtin_variables(struct regularizer *regularizer);
 void regularize_thread_locals(struct regularizer *regularizer);

@@ -92,7 +92,7 @@ static void write_loop(struct regularizer *regularizer, LLVMValueRef helper, con
 static bool is_one_instruction(const struct regularizer *regularizer, const struct update *update,
                                LLVMTypeRef type) {
   const bool adds_halves = update->apply == arithmetic && ir_float_bits(type) == 16;
-  return update->extension && !ir_components(type) &&
+  return update->extension && !ir_components(type) && !ir_is_bfloat(type) &&
          options_allow_extension(
              regularizer->options,
              adds_halves ? "SPV_EXT_shader_atomic_float16_add" : update->extension, false);

@@ -3,8 +3,11 @@
 
 #include <string.h>
 
+// Where there are vectors of pointers, no instruction computes with them.
 static bool is_odd_vector(struct regularizer *regularizer, LLVMTypeRef type) {
-  return !target_has_type(regularizer->target, type) && regularize_limit_length(regularizer, type);
+  const bool is_odd = !target_has_type(regularizer->target, type) ||
+                      ir_type_is(ir_scalar_type(type), LLVMPointerTypeKind);
+  return is_odd && regularize_limit_length(regularizer, type);
 }
 
 static LLVMValueRef shuffled_element(struct regularizer *regularizer, LLVMValueRef shuffle,

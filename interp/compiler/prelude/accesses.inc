@@ -1,0 +1,133 @@
+// Reads and writes of WIDTH lanes, whose components have the type COMPONENT in memory and VALUE in
+// registers. It is in the source once for each pair that is used. The caller has checked the bounds.
+
+#define SIZED(name) EXPAND_AND_JOIN(EXPAND_AND_JOIN(name, COMPONENT), EXPAND_AND_JOIN(x, WIDTH))
+#define COMPONENTS SIZED()
+#define VALUES EXPAND_AND_JOIN(VALUE, EXPAND_AND_JOIN(x, WIDTH))
+
+#define EVEN(lane) 2 * (lane)
+#define ODD(lane) 2 * (lane) + 1
+#define LOW_HALVES(lane) (lane) / 2 + (lane) % 2 * WIDTH
+#define HIGH_HALVES(lane) LOW_HALVES(lane) + WIDTH / 2
+
+// For a pitch that is no power of two, the compiler has to find the shuffles.
+INLINE void SIZED(transpose_)(COMPONENTS *vectors, int pitch, int separates) {
+  COMPONENTS next[FRAME_MAX_COMPONENTS];
+  UNROLLED for (int index = 0; index < pitch; index++)
+    FOR_EACH_LANE (lane) {
+      const int from = separates ? lane * pitch + index : index * WIDTH + lane;
+      next[index][lane] = separates ? vectors[from / WIDTH][from % WIDTH] : vectors[from % pitch][from / pitch];
+    }
+  UNROLLED for (int index = 0; index < pitch; index++) vectors[index] = next[index];
+}
+
+// From the order of memory, where each lane has `pitch` components, to a vector for each component.
+INLINE void SIZED(separate_)(COMPONENTS *vectors, int pitch) {
+  if (pitch & (pitch - 1))
+    return SIZED(transpose_)(vectors, pitch, 1);
+  UNROLLED for (int round = 1; round < pitch; round *= 2) {
+    COMPONENTS next[FRAME_MAX_COMPONENTS];
+    UNROLLED for (int pair = 0; pair < pitch / 2; pair++) {
+      const COMPONENTS a = vectors[2 * pair], b = vectors[2 * pair + 1];
+      next[pair] = __builtin_shufflevector(a, b, EACH_LANE(EVEN));
+      next[pair + pitch / 2] = __builtin_shufflevector(a, b, EACH_LANE(ODD));
+    }
+    UNROLLED for (int index = 0; index < pitch; index++) vectors[index] = next[index];
+  }
+}
+
+INLINE void SIZED(interleave_)(COMPONENTS *vectors, const VALUES *values, int pitch) {
+  UNROLLED for (int index = 0; index < pitch; index++)
+    vectors[index] = CONVERT(values[index], COMPONENTS);
+  if (pitch & (pitch - 1))
+    return SIZED(transpose_)(vectors, pitch, 0);
+  UNROLLED for (int round = 1; round < pitch; round *= 2) {
+    COMPONENTS next[FRAME_MAX_COMPONENTS];
+    UNROLLED for (int pair = 0; pair < pitch / 2; pair++) {
+      const COMPONENTS a = vectors[pair], b = vectors[pair + pitch / 2];
+      next[2 * pair] = __builtin_shufflevector(a, b, EACH_LANE(LOW_HALVES));
+      next[2 * pair + 1] = __builtin_shufflevector(a, b, EACH_LANE(HIGH_HALVES));
+    }
+    UNROLLED for (int index = 0; index < pitch; index++) vectors[index] = next[index];
+  }
+}
+
+INLINE void SIZED(prefetch_)(const u8 *line, int pitch, u64 ahead) {
+  UNROLLED for (u64 offset = 0; offset < (ahead ? pitch * sizeof(COMPONENTS) : 0); offset += 64)
+    __builtin_prefetch(line + ahead + offset);
+}
+
+INLINE void SIZED(read_line_)(VALUES *values, int count, const u8 *from, int pitch, u64 ahead) {
+  COMPONENTS vectors[FRAME_MAX_COMPONENTS];
+  SIZED(prefetch_)(from, pitch, ahead);
+  UNROLLED for (int index = 0; index < pitch; index++)
+    vectors[index] = AT(COMPONENTS, from + index * sizeof(COMPONENTS));
+  SIZED(separate_)(vectors, pitch);
+  UNROLLED for (int index = 0; index < count; index++) values[index] = CONVERT(vectors[index], VALUES);
+}
+
+static __attribute__((noinline)) void SIZED(write_some_)(u8 *to, const u8 *from, u64 size, u32 mask) {
+  for (; mask; mask &= mask - 1)
+    _Pragma("clang loop unroll(disable) vectorize(disable)")
+    for (u64 at = __builtin_ctz(mask) * size, end = at + size; at < end; at += sizeof(COMPONENT))
+      AT(COMPONENT, to + at) = AT(COMPONENT, from + at);
+}
+
+INLINE void SIZED(write_line_)(struct frame *frame, const VALUES *values, int count, u8 *to,
+                               MASK mask, u64 ahead) {
+  COMPONENTS vectors[FRAME_MAX_COMPONENTS];
+  SIZED(prefetch_)(to, count, ahead);
+  SIZED(interleave_)(vectors, values, count);
+#if __has_builtin(__builtin_masked_store)
+  if (count == 1 && (REGISTER_BYTES == 64 || sizeof(COMPONENT) >= 4)) {
+    if (LIKELY(mask == ALL_LANES))
+      AT(COMPONENTS, to) = vectors[0];
+    else
+      __builtin_masked_store(BOOLS_OF(mask), vectors[0], (COMPONENT *)to);
+    return;
+  }
+#endif
+  u8 *spare = (u8 *)frame->access.values, *place = LIKELY(mask == ALL_LANES) ? to : spare;
+  UNROLLED for (int index = 0; index < count; index++)
+    AT(COMPONENTS, place + index * sizeof(COMPONENTS)) = vectors[index];
+  if (!LIKELY(mask == ALL_LANES))
+    SIZED(write_some_)(to, spare, count * sizeof(COMPONENT), mask);
+}
+
+// Lanes that are masked off are read too. Plain loads beat the gather instruction, on AMD at least.
+INLINE VALUES SIZED(gather_)(struct frame *frame, const u8 *data, V(u32) distances) {
+  COMPONENTS vector;
+  const volatile u32 *each = V(set_aside_)(frame, distances);
+  FOR_EACH_LANE (lane)
+    vector[lane] = AT(COMPONENT, data + each[lane]);
+  return CONVERT(vector, VALUES);
+}
+
+// Each lane's components lie side by side, and their number is a power of two.
+INLINE void SIZED(gather_whole_)(struct frame *frame, VALUES *values, int count, const u8 *data,
+                                 V(u32) distances) {
+  const volatile u32 *each = V(set_aside_)(frame, distances);
+  COMPONENTS vectors[FRAME_MAX_COMPONENTS];
+  const u64 size = count * sizeof(COMPONENT);
+  FOR_EACH_LANE (lane)
+    __builtin_memcpy((u8 *)vectors + lane * size, data + each[lane], size);
+  SIZED(read_line_)(values, count, (const u8 *)vectors, count, 0);
+}
+
+// In rising order, so that the last lane's value stays. `count` is a power of two.
+INLINE void SIZED(scatter_)(struct frame *frame, const VALUES *values, int count, u8 *data,
+                            V(u32) distances, MASK mask) {
+  COMPONENTS vectors[FRAME_MAX_COMPONENTS];
+  const u64 size = count * sizeof(COMPONENT);
+  u8 *spare = (u8 *)frame->access.values;
+  SIZED(interleave_)(vectors, values, count);
+  UNROLLED for (int index = 0; index < count; index++)
+    AT(COMPONENTS, spare + index * sizeof(COMPONENTS)) = vectors[index];
+  const volatile u32 *each = V(set_aside_)(frame, distances);
+  if (mask == ALL_LANES)
+    FOR_EACH_LANE (lane)
+      __builtin_memcpy(data + each[lane], spare + lane * size, size);
+  else
+    for (u32 left = mask; left; left &= left - 1)
+      __builtin_memcpy(data + each[__builtin_ctz(left)], spare + __builtin_ctz(left) * size, size);
+}

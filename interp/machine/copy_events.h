@@ -1,0 +1,21 @@
+// The async copies that a task has started. A worker owns its events.
+#pragma once
+
+#include "interp/machine/batch.h"
+
+// The events of a task. An event is its position here, plus one.
+struct copy_events {
+  size_t count, capacity;
+  uint64_t wait_count;
+  struct copy_event {
+    const struct place *place; // of its latest copy; NULL once it has been waited for
+    uint64_t work_item;
+    uint64_t wait; // the one that released it, whose list may have it twice
+  } items[];
+};
+
+// Once every work-item of a task has ended: reports the async copies that were never waited for.
+void copies_report_pending(const struct worker *worker);
+
+// Forgets the worker's async copies, before another task or none.
+void copies_forget(struct worker *worker);

@@ -1,0 +1,273 @@
+// Copies the body of a function, and prints the values that it computes and discards: results that
+// nothing uses, and what it leaves in memory that nothing reads.
+#include "oracle/harness/spirv_builder.h"
+
+#include <spirv/unified1/OpenCL.std.h>
+
+enum discard { DISCARDS_RESULT = 1, DISCARDS_STORED = 2, DISCARDS_VARIABLES = 4 };
+
+struct spirv_discarded_search {
+  struct harness_writer *writer;
+  const struct spirv_module *module;
+  struct arena *arena;
+  const char *name;
+  struct map used;      // ids
+  struct map variables; // from a pointer to the private variable that it leads into
+  struct map uses;      // from a variable to its enum variable_use
+  struct map stores; // from a pointer to the last store in this block that may not have been read
+  struct map found;  // from the offset of an instruction to its enum discard
+  VECTOR(uint32_t) block_stores; // the offsets of all in this block
+  bool has_effects, sets_values;
+  unsigned block_count, blocks_printed;
+};
+
+static bool derives_pointer(SpvOp opcode) {
+  return opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain ||
+         opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain ||
+         opcode == SpvOpBitcast || opcode == SpvOpPtrCastToGeneric;
+}
+
+static bool is_builtin(SpvOp opcode) {
+  return opcode == SpvOpExtInst || opcode == SpvOpCopyMemory || opcode == SpvOpCopyMemorySized ||
+         (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor);
+}
+
+static bool can_print(struct spirv_discarded_search *search, spirv_id type) {
+  return harness_can_print(&search->writer->builder, type);
+}
+
+static void note_variable(struct spirv_discarded_search *search,
+                          struct spirv_instruction instruction) {
+  spirv_id variable = instruction.opcode == SpvOpVariable ? instruction.result : 0;
+  if (derives_pointer(instruction.opcode))
+    variable = map_get(&search->variables, instruction.operands[0]);
+  if (variable)
+    *map_slot(search->arena, &search->variables, instruction.result) = variable;
+}
+
+static unsigned use_by(struct spirv_instruction user, uint32_t index) {
+  if (derives_pointer(user.opcode) || user.opcode == SpvOpLifetimeStart ||
+      user.opcode == SpvOpLifetimeStop)
+    return 0;
+  if (user.opcode == SpvOpLoad)
+    return USE_READ;
+  if (user.opcode == SpvOpStore && index == 0)
+    return USE_WRITTEN;
+  return is_builtin(user.opcode) ? USE_GIVEN_TO_BUILTIN : USE_ESCAPES;
+}
+
+static void note_use(void *context, struct spirv_instruction user, struct spirv_operand operand) {
+  struct spirv_discarded_search *search = context;
+  if (spirv_kind_category(operand.kind) != SPIRV_CATEGORY_ID)
+    return;
+  const spirv_id id = user.operands[operand.index], variable = map_get(&search->variables, id);
+  *map_slot(search->arena, &search->used, id) = true;
+  if (variable)
+    *map_slot(search->arena, &search->uses, variable) |= use_by(user, operand.index);
+}
+
+static unsigned uses_of(const struct spirv_discarded_search *search, spirv_id variable) {
+  return variable ? map_get(&search->uses, variable) : USE_ESCAPES;
+}
+
+// Only builtins see it, so what they leave in it is lost.
+static bool is_output_of_builtins(struct spirv_discarded_search *search, spirv_id variable) {
+  return (uses_of(search, variable) & ~USE_WRITTEN) == USE_GIVEN_TO_BUILTIN &&
+         can_print(search, writer_pointee(search->writer, variable));
+}
+
+static bool is_worth_printing(struct spirv_discarded_search *search, spirv_id value) {
+  const struct spirv_instruction definition = spirv_definition(search->module, value);
+  for (uint32_t i = 2; definition.opcode == SpvOpVectorShuffle && i < definition.operand_count; i++)
+    if (definition.operands[i] == UINT32_MAX) // an undefined component
+      return false;
+  const bool is_printf =
+      definition.opcode == SpvOpExtInst && definition.operands[1] == OpenCLstd_Printf;
+  return definition.opcode != SpvOpUndef && definition.opcode != SpvOpConvertPtrToU && !is_printf &&
+         can_print(search, definition.type);
+}
+
+static void add(struct spirv_discarded_search *search, struct spirv_instruction instruction,
+                enum discard discard) {
+  const spirv_id value = discard == DISCARDS_STORED ? instruction.operands[1] : instruction.result;
+  if (discard == DISCARDS_VARIABLES || is_worth_printing(search, value))
+    *map_slot(search->arena, &search->found, instruction.offset) |= discard;
+}
+
+static void note_store(struct spirv_discarded_search *search, struct spirv_instruction store) {
+  const spirv_id pointer = store.operands[0];
+  if (uses_of(search, map_get(&search->variables, pointer)) == USE_WRITTEN) {
+    add(search, store, DISCARDS_STORED);
+    return;
+  }
+  const uint32_t overwritten = map_get(&search->stores, pointer);
+  *map_slot(search->arena, &search->stores, pointer) = store.offset;
+  VECTOR_PUSH(search->arena, &search->block_stores, store.offset);
+  search->has_effects |= !map_get(&search->variables, pointer);
+  if (overwritten)
+    add(search, spirv_at(search->module, overwritten), DISCARDS_STORED);
+}
+
+// What a function has just stored in its variables ends with it.
+static void note_return(struct spirv_discarded_search *search) {
+  VECTOR_FOR_EACH (offset, &search->block_stores) {
+    const struct spirv_instruction store = spirv_at(search->module, *offset);
+    const unsigned uses = uses_of(search, map_get(&search->variables, store.operands[0]));
+    if (!(uses & ~(USE_READ | USE_WRITTEN)) &&
+        map_get(&search->stores, store.operands[0]) == *offset)
+      add(search, store, DISCARDS_STORED);
+  }
+}
+
+// The variable that an operand leads into, if the instruction's output there is lost. Otherwise 0.
+static spirv_id lost_output(struct spirv_discarded_search *search,
+                            struct spirv_instruction instruction, struct spirv_operand operand) {
+  if (spirv_kind_category(operand.kind) != SPIRV_CATEGORY_ID)
+    return 0;
+  const spirv_id variable = map_get(&search->variables, instruction.operands[operand.index]);
+  return is_output_of_builtins(search, variable) ? variable : 0;
+}
+
+static void note_output(void *search, struct spirv_instruction instruction,
+                        struct spirv_operand operand) {
+  if (lost_output(search, instruction, operand))
+    add(search, instruction, DISCARDS_VARIABLES);
+}
+
+static void note_discards(struct spirv_discarded_search *search,
+                          struct spirv_instruction instruction) {
+  if (instruction.opcode == SpvOpLabel) {
+    search->stores = (struct map){0};
+    search->block_stores.count = 0;
+  }
+  if (instruction.opcode == SpvOpReturn || instruction.opcode == SpvOpReturnValue)
+    note_return(search);
+  search->has_effects |=
+      is_builtin(instruction.opcode) || instruction.opcode == SpvOpFunctionCall ||
+      instruction.opcode == SpvOpReturnValue || instruction.opcode == SpvOpControlBarrier ||
+      instruction.opcode == SpvOpImageWrite;
+  search->block_count += instruction.opcode == SpvOpLabel;
+  if (instruction.opcode == SpvOpLoad)
+    *map_slot(search->arena, &search->stores, instruction.operands[0]) = 0;
+  if (instruction.opcode == SpvOpStore)
+    note_store(search, instruction);
+  if (instruction.type && !map_get(&search->used, instruction.result))
+    add(search, instruction, DISCARDS_RESULT);
+  if (is_builtin(instruction.opcode))
+    spirv_visit_operands(search->module, instruction, note_output, search);
+}
+
+static void print(struct spirv_discarded_search *search, spirv_id named, spirv_id value) {
+  const char *name = spirv_name(search->module, named);
+  if (!name || !*name)
+    name = arena_format(search->arena, "id %u, of %s", named,
+                        spirv_opcode_name(spirv_opcode_of(search->module, named)));
+  harness_print_discarded(&search->writer->builder, search->name, name, value);
+}
+
+static void print_output(void *context, struct spirv_instruction instruction,
+                         struct spirv_operand operand) {
+  struct spirv_discarded_search *search = context;
+  const spirv_id variable = lost_output(search, instruction, operand);
+  if (variable)
+    print(search, variable,
+          writer_emit(search->writer, SpvOpLoad, writer_pointee(search->writer, variable),
+                      WORDS(variable)));
+}
+
+// Gives a first value to a variable that would otherwise be read with none.
+static void set_variable(struct spirv_discarded_search *search, spirv_id variable) {
+  const spirv_id type = writer_pointee(search->writer, variable);
+  const unsigned uses = uses_of(search, variable);
+  const bool is_never_set = !(uses & (USE_WRITTEN | USE_ESCAPES)) && uses & USE_READ;
+  const bool has_initializer = spirv_definition(search->module, variable).operand_count > 1;
+  if (has_initializer ||
+      !(is_output_of_builtins(search, variable) || (is_never_set && can_print(search, type))))
+    return;
+  const spirv_id value = harness_first_value(&search->writer->builder, type, variable);
+  writer_emit(search->writer, SpvOpStore, 0, WORDS(variable, value));
+  search->sets_values = true;
+}
+
+// It is loaded again, so that the store is checked too.
+static void print_stored(struct spirv_discarded_search *search, struct spirv_instruction store) {
+  const spirv_id pointer = store.operands[0], value = store.operands[1];
+  print(search, value,
+        writer_emit(search->writer, SpvOpLoad, spirv_type_of(search->module, value),
+                    WORDS(pointer, SpvMemoryAccessAlignedMask, 1)));
+}
+
+static bool only_branches(const struct spirv_discarded_search *search) {
+  return !search->has_effects && search->block_count > 1;
+}
+
+static void follow(struct spirv_discarded_search *search, struct spirv_instruction instruction) {
+  const unsigned discards = map_get(&search->found, instruction.offset);
+  if (instruction.opcode == SpvOpVariable)
+    set_variable(search, instruction.result);
+  if (instruction.opcode == SpvOpLifetimeStart)
+    set_variable(search, map_get(&search->variables, instruction.operands[0]));
+  if (discards & DISCARDS_RESULT)
+    print(search, instruction.result, instruction.result);
+  if (discards & DISCARDS_STORED)
+    print_stored(search, instruction);
+  if (instruction.opcode == SpvOpLabel && only_branches(search))
+    harness_print_block(&search->writer->builder, search->name, search->blocks_printed++);
+  if (discards & DISCARDS_VARIABLES)
+    spirv_visit_operands(search->module, instruction, print_output, search);
+}
+
+// In the instruction that has just been copied.
+static void set_operand(void *context, struct spirv_instruction instruction,
+                        struct spirv_operand operand) {
+  struct spirv_discarded_search *search = context;
+  struct harness_writer *writer = search->writer;
+  if (spirv_kind_category(operand.kind) != SPIRV_CATEGORY_ID)
+    return;
+  const struct spirv_instruction value =
+      spirv_definition(search->module, instruction.operands[operand.index]);
+  if (value.opcode != SpvOpUndef || !can_print(search, value.type))
+    return;
+  const spirv_id zero = writer->builder.constant(&writer->builder, value.type, 0);
+  writer->code.items[writer->code.count - instruction.operand_count + operand.index] = zero;
+  search->sets_values = true;
+}
+
+// Nothing may come between the phis of a block, or between the variables of a function.
+static void copy_with_additions(struct spirv_discarded_search *search, struct spirv_range body) {
+  const struct spirv_module *module = search->module;
+  struct spirv_range waiting = {body.begin, body.begin}; // copied, and not yet followed
+  SPIRV_FOR_EACH (instruction, module, body) {
+    const SpvOp opcode = instruction.opcode;
+    if (opcode != SpvOpPhi && opcode != SpvOpVariable && opcode != SpvOpUntypedVariableKHR &&
+        !instruction_is_debug(module, instruction)) {
+      SPIRV_FOR_EACH (earlier, module, waiting)
+        follow(search, earlier);
+      if (waiting.begin == body.begin && waiting.end > body.begin)
+        writer_print_variables(search->writer);
+      waiting.begin = instruction.offset;
+    }
+    waiting.end = instruction.end;
+    writer_copy(search->writer, instruction);
+    if (!instruction_is_debug(module, instruction))
+      spirv_visit_operands(module, instruction, set_operand, search);
+  }
+}
+
+unsigned writer_print_discarded(struct harness_writer *writer, struct spirv_range body,
+                                const char *name) {
+  const struct spirv_module *module = writer->module;
+  struct spirv_discarded_search search = {writer, module, writer->builder.arena, name};
+  SPIRV_FOR_EACH (instruction, module, body)
+    note_variable(&search, instruction);
+  SPIRV_FOR_EACH (instruction, module, body)
+    if (!instruction_is_debug(module, instruction))
+      spirv_visit_operands(module, instruction, note_use, &search);
+  SPIRV_FOR_EACH (instruction, module, body)
+    if (!instruction_is_debug(module, instruction))
+      note_discards(&search, instruction);
+  copy_with_additions(&search, body);
+  return (search.found.count ? HARNESS_PRINTS_DISCARDED : 0) |
+         (only_branches(&search) ? HARNESS_PRINTS_PATH : 0) |
+         (search.sets_values ? HARNESS_SETS_UNDEFINED : 0);
+}

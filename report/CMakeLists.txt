@@ -1,0 +1,1 @@
+lockstep_library(report LINKS lockstep_runtime PkgConfig::JANSSON)

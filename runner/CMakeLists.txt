@@ -1,0 +1,1 @@
+lockstep_library(runner LINKS lockstep_report lockstep_interp lockstep_frontend)
