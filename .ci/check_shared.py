@@ -10,8 +10,9 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
+from tally import Result, report
+
 lockstep, shared = sys.argv[1], Path(sys.argv[2])
-Result = tuple[str, bool]
 
 
 def run(*words: object) -> subprocess.CompletedProcess[str]:
@@ -45,8 +46,4 @@ def barriers() -> Iterator[Result]:
                    "error: data-race" in measure(Path(folder), kernel).stderr)
 
 
-for suite in clean, barriers:
-    results = list(suite())
-    for name in (name for name, passed in results if not passed):
-        print(f"FAIL {suite.__name__}: {name}")
-    print(f"{suite.__name__}: {sum(passed for _, passed in results)} of {len(results)}")
+sys.exit(report((clean, 21), (barriers, 5)))

@@ -144,6 +144,7 @@ def main(kernels: str, count: int, seed: int, folder: Path) -> None:
     print(f"caught: {caught} of {count}")
 
 
-os.environ["PATH"] = os.path.abspath(sys.argv[1]) + os.pathsep + os.environ["PATH"]
-with tempfile.TemporaryDirectory() as scratch:
-    main(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]) if sys.argv[4:] else 0, Path(scratch))
+if __name__ == "__main__":
+    os.environ["PATH"] = os.path.abspath(sys.argv[1]) + os.pathsep + os.environ["PATH"]
+    with tempfile.TemporaryDirectory() as scratch:
+        main(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]) if sys.argv[4:] else 0, Path(scratch))

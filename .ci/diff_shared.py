@@ -11,24 +11,26 @@ from typing import Iterator
 
 import numpy as np
 
+from tally import Result, report
+
 lockstep, shared = sys.argv[1], Path(sys.argv[2])
 CASES = sorted(path for path in (shared / "cases").iterdir() if path.suffix != ".expected")
 SPEED = shared / "speed" / "kernels.cl"
 
 
-def agrees(*arguments: object) -> bool:
+def agrees(*arguments: object) -> Result:
     done = subprocess.run([lockstep, "diff", *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
-        print(arguments[0], done.stdout, done.stderr)
-    return done.returncode == 0
+        print(done.stdout, done.stderr)
+    return str(arguments[0]), done.returncode == 0
 
 
-def cases() -> Iterator[bool]:
+def cases() -> Iterator[Result]:
     for path in CASES:
         yield agrees(path, "--global", 8, "--local", 4, "u32:64=iota", "u32:8")
 
 
-def derived() -> Iterator[bool]:
+def derived() -> Iterator[Result]:
     for name in "pipe_builtins.ll", "vstore_halfn.spvasm", "mem_fence.ll":
         yield agrees(shared / "translator" / "required" / name)
     yield agrees(SPEED)
@@ -36,7 +38,7 @@ def derived() -> Iterator[bool]:
     yield from map(agrees, CASES)
 
 
-def speed() -> Iterator[bool]:
+def speed() -> Iterator[Result]:
     sys.path.insert(0, str(SPEED.parent))
     measure = importlib.import_module("measure")
     for name, workload in measure.WORKLOADS.items():
@@ -52,6 +54,4 @@ def speed() -> Iterator[bool]:
                          "--local", ",".join(map(str, local_size)), *words)
 
 
-for suite in cases, derived, speed:
-    results = list(suite())
-    print(f"{suite.__name__}: {sum(results)} of {len(results)}")
+sys.exit(report((cases, 14), (derived, 19), (speed, 12)))

@@ -12,8 +12,9 @@ from typing import Any, Iterator
 
 import numpy as np
 
+from tally import Result, report
+
 lockstep, shared = sys.argv[1], Path(sys.argv[2])
-Result = tuple[str, bool]
 
 
 def run(*arguments: object, command: str = "run") -> subprocess.CompletedProcess[str]:
@@ -89,9 +90,4 @@ def speed() -> Iterator[Result]:
                 np.load(f"{folder}/out.npy"), expected, rtol=tolerance, atol=tolerance)
 
 
-for suite in cases, required, speed:
-    results = list(suite())
-    for name, passed in results:
-        if not passed:
-            print(f"FAIL {name}")
-    print(f"{suite.__name__}: {sum(passed for _, passed in results)} of {len(results)}")
+sys.exit(report((cases, 14), (required, 18), (speed, 12)))
