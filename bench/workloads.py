@@ -1,18 +1,10 @@
-#!/usr/bin/python3
-"""The launches of kernels.cl with NumPy's answers, timed by ../shared/speed/measure.py.
-
-    workloads.py small|large [NAME...]      prints {"workload": best seconds, ...} as JSON
-"""
+"""The launches of kernels.cl with NumPy's answers."""
 import math
-import sys
-from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "shared/speed"))
-import measure  # noqa: E402
-import numpy as np  # noqa: E402
-import pyopencl as cl  # noqa: E402
-from measure import OUT, floats, i32, rng, words  # noqa: E402
+import numpy as np
+import pyopencl as cl
+from measure import OUT, floats, i32, rng, words
 
 # The global size, the local size, the arguments and the expected output.
 Workload = tuple[tuple[int, ...], tuple[int, ...], list[Any], Any]
@@ -176,6 +168,3 @@ WORKLOADS = {workload.__name__: workload for workload in [
     mandelbrot, bytecode, gcd, search, chase, transpose, row_sums, tiny_map, tiny_reduce, scan,
     bitonic, strided_dot, swap_add, sort_private, count_private, blocked_matmul, transform,
     brighten, wide_axpy, wide_chain, horner, option_price, hash64]}
-
-if __name__ == "__main__":
-    measure.main(Path(__file__).with_name("kernels.cl"), WORKLOADS)
