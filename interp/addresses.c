@@ -90,10 +90,11 @@ bool addresses_may_be_kept(const struct spirv_module *module) {
   const struct scan scan = {module, calloc(module->bound, 1)};
   if (!scan.roles)
     return true;
-  SPIRV_FOR_EACH (instruction, module, module->all)
+  const struct spirv_range types_and_code = {module->declarations.begin, module->all.end};
+  SPIRV_FOR_EACH (instruction, module, types_and_code)
     assign_role(&scan, instruction);
   bool may_be_kept = false;
-  SPIRV_FOR_EACH (instruction, module, module->all)
+  SPIRV_FOR_EACH (instruction, module, types_and_code)
     may_be_kept = may_be_kept || may_keep(&scan, instruction);
   free(scan.roles);
   return may_be_kept;

@@ -161,7 +161,7 @@ void interp_move_variable(struct interp_program *program, uint32_t id, uint8_t *
 void program_visit_variables(struct kernel *kernel, variable_visitor *visit, void *visitor) {
   const struct program_state *state = &((struct interp_kernel *)kernel)->program->state;
   const bool has_addresses = state->may_keep_addresses && state->module->address_bits == 64;
-  SPIRV_FOR_EACH (global, state->module, state->module->globals) {
+  SPIRV_FOR_EACH (global, state->module, state->module->declarations) {
     if (global.opcode != SpvOpVariable)
       continue;
     const struct ir_variable *variable =

@@ -38,7 +38,7 @@ static bool is_byte_offset(const struct spirv_module *module, struct spirv_instr
 }
 
 bool spirv_offsets_builtin_by_bytes(const struct spirv_module *module) {
-  SPIRV_FOR_EACH (global, module, module->globals) {
+  SPIRV_FOR_EACH (global, module, module->declarations) {
     if (is_byte_offset(module, global) &&
         spirv_decoration(module, global.operands[BASE], SpvDecorationBuiltIn))
       return true;
@@ -65,7 +65,7 @@ struct spirv_module *spirv_mend_byte_offsets(struct spirv_module *module, struct
   struct text binary = {0};
   spirv_id bound = module->bound;
   size_t copied = 0; // words
-  SPIRV_FOR_EACH (global, module, module->globals) {
+  SPIRV_FOR_EACH (global, module, module->declarations) {
     if (!is_byte_offset(module, global))
       continue;
     text_append(&binary, module->words + copied, (global.offset - copied) * sizeof(uint32_t));

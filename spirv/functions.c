@@ -96,13 +96,22 @@ static struct spirv_instruction index_function(struct spirv_module *module, stru
   if (next.opcode != SpvOpFunctionEnd)
     SPIRV_REFUSE(module, next, "it is outside any block");
   function->range.end = next.end;
+  module->has_imported_functions |= !function->block_count;
   check_signature(module, start, function);
   return next;
+}
+
+static struct spirv_range find_declarations(const struct spirv_module *module) {
+  SPIRV_FOR_EACH (instruction, module, module->globals)
+    if (instruction.type || spirv_is_type(instruction.opcode))
+      return (struct spirv_range){instruction.offset, module->globals.end};
+  return (struct spirv_range){module->globals.end, module->globals.end};
 }
 
 void spirv_index_functions(struct spirv_module *module) {
   struct pools pools = allocate_pools(module);
   module->functions = pools.functions;
+  module->declarations = find_declarations(module);
   SPIRV_FOR_EACH (instruction, module, module->globals)
     if (is_structural(instruction.opcode) || spirv_is_terminator(instruction.opcode))
       SPIRV_REFUSE(module, instruction, "it is outside any function");

@@ -164,7 +164,8 @@ static void write_stubs(void *context) {
 
 bool spirv_write_import_stubs(const struct spirv_module *module, struct text *binary,
                               struct error *error) {
-  return run(&(struct stubs){.module = module, .binary = binary}, write_stubs, error);
+  return !module->has_imported_functions ||
+         run(&(struct stubs){.module = module, .binary = binary}, write_stubs, error);
 }
 
 // Linking them in.

@@ -78,18 +78,26 @@ static int compare_listed(const void *left, const void *right) {
   return (a->position > b->position) - (a->position < b->position);
 }
 
+static bool has_entry_point_with(const struct spirv_module *module, SpvExecutionMode mode) {
+  for (size_t i = 0; i < module->entry_point_count; i++)
+    if (spirv_execution_mode(module, module->entry_points[i].function, mode))
+      return true;
+  return false;
+}
+
 struct spirv_functions spirv_functions_run_as(struct arena *arena,
                                               const struct spirv_module *module,
                                               SpvExecutionMode mode) {
   const bool is_final = mode == SpvExecutionModeFinalizer;
   struct initializer_search search = {arena, module};
   VECTOR(spirv_id) with_mode = {0}, functions = {0};
-  SPIRV_FOR_EACH (instruction, module, module->globals) {
-    if (instruction.opcode == SpvOpExecutionMode && instruction.operands[1] == (uint32_t)mode)
-      VECTOR_PUSH(arena, &with_mode, instruction.operands[0]);
+  SPIRV_FOR_EACH (instruction, module, module->declarations)
     if (is_list_named(module, instruction, is_final ? "llvm.global_dtors" : "llvm.global_ctors"))
       read_list(&search, instruction);
-  }
+  if (has_entry_point_with(module, mode))
+    SPIRV_FOR_EACH (instruction, module, module->globals)
+      if (instruction.opcode == SpvOpExecutionMode && instruction.operands[1] == (uint32_t)mode)
+        VECTOR_PUSH(arena, &with_mode, instruction.operands[0]);
 
   // Constructors run from the lowest priority up, and destructors the other way.
   const size_t count = search.listed.count;

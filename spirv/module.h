@@ -93,9 +93,12 @@ struct spirv_module {
 
   struct spirv_range all;
   struct spirv_range globals; // everything before the first function
+  // The end of `globals` that has every type and value. Names can make up most of the rest.
+  struct spirv_range declarations;
   const struct spirv_entry_point *entry_points;
   const struct spirv_function *functions;
   size_t entry_point_count, function_count;
+  bool has_imported_functions; // which have no blocks
 
   struct spirv_index *index; // private to this folder
 };

@@ -113,7 +113,7 @@ static struct source_type read_spirv_type(struct source_types *types,
 
 static void find_stand_ins(struct source_types *types) {
   enum { EXACT, STAND_IN };
-  SPIRV_FOR_EACH (instruction, types->module, types->module->globals) {
+  SPIRV_FOR_EACH (instruction, types->module, types->module->declarations) {
     const struct spirv_debug link = spirv_debug_decode(types->module, instruction);
     if (link.number != SPIRV_DEBUG(DebugTypePtrToMember))
       continue;

@@ -275,7 +275,7 @@ static void index_declaration(struct spirv_module *module, struct spirv_instruct
 }
 
 void spirv_index_types(struct spirv_module *module) {
-  SPIRV_FOR_EACH (instruction, module, module->globals)
+  SPIRV_FOR_EACH (instruction, module, module->declarations)
     if ((spirv_is_type(instruction.opcode) || spirv_is_constant(instruction.opcode)) &&
         instruction.opcode != SpvOpTypeForwardPointer)
       index_declaration(module, instruction);

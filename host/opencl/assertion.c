@@ -13,7 +13,7 @@ struct record {
 };
 
 const uint8_t *assertion_find_record(const struct executable *executable) {
-  SPIRV_FOR_EACH (variable, executable->module, executable->module->globals) {
+  SPIRV_FOR_EACH (variable, executable->module, executable->module->declarations) {
     size_t size = 0;
     const uint8_t *data = executable_variable(executable, variable.result, &size);
     const char *name = data ? spirv_linkage(executable->module, variable.result, NULL) : NULL;

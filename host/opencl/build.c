@@ -164,6 +164,8 @@ static bool compile(struct program_build *build, enum source_format format) {
 
 // Lowering would refuse such a call too, but only when there is no log left to say so in.
 static bool check_calls(const struct spirv_module *module, struct error *error) {
+  if (!module->has_imported_functions)
+    return true;
   SPIRV_FOR_EACH (instruction, module, module->all) {
     if (instruction.opcode != SpvOpFunctionCall)
       continue;

@@ -72,7 +72,7 @@ static struct device_global *find_or_add(struct device_global **list, const char
 
 bool device_globals_attach(struct device_global **list, const struct executable *executable,
                            struct error *error) {
-  SPIRV_FOR_EACH (variable, executable->module, executable->module->globals) {
+  SPIRV_FOR_EACH (variable, executable->module, executable->module->declarations) {
     size_t size = 0;
     const uint8_t *own = executable_variable(executable, variable.result, &size);
     const char *name = own ? device_global_name(executable->module, variable.result) : NULL;
@@ -97,7 +97,7 @@ void device_globals_detach(struct device_global **list, const struct executable 
   if (!executable->program)
     return;
   driver_lock();
-  SPIRV_FOR_EACH (variable, executable->module, executable->module->globals) {
+  SPIRV_FOR_EACH (variable, executable->module, executable->module->declarations) {
     size_t size = 0;
     const uint8_t *data = executable_variable(executable, variable.result, &size);
     struct device_global **link = list;

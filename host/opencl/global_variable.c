@@ -32,7 +32,7 @@ static void dispose_transfer(struct work *work) {
 
 // By its HostAccessINTEL name or, if it has none, its linkage name. 0 if there is no such variable.
 static spirv_id find_variable(const struct executable *executable, const char *name) {
-  SPIRV_FOR_EACH (variable, executable->module, executable->module->globals) {
+  SPIRV_FOR_EACH (variable, executable->module, executable->module->declarations) {
     size_t size = 0;
     if (!executable_variable(executable, variable.result, &size))
       continue;

@@ -15,7 +15,7 @@ static void forget_variables(const struct executable *executable) {
   struct history *history = driver_get()->unordered.history;
   if (!history || !executable->program)
     return;
-  SPIRV_FOR_EACH (instruction, executable->module, executable->module->globals) {
+  SPIRV_FOR_EACH (instruction, executable->module, executable->module->declarations) {
     size_t size = 0;
     const uint8_t *data = executable_variable(executable, instruction.result, &size);
     history_forget(history, data, size);

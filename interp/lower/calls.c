@@ -155,7 +155,7 @@ static struct scalars call_through_pointer(struct lowering *lowering) {
   struct ir_value *pointer = lower_scalar(lowering, 0);
   const uint32_t slots = lower_slots_for(lowering, lowering->instruction.type);
   struct ir_block *done = ir_block(function);
-  SPIRV_FOR_EACH (constant, lowering->module, lowering->module->globals) {
+  SPIRV_FOR_EACH (constant, lowering->module, lowering->module->declarations) {
     if (constant.opcode != SpvOpConstantFunctionPointerINTEL ||
         !fits_call(lowering, spirv_function(lowering->module, constant.operands[0])))
       continue;

@@ -124,7 +124,7 @@ const uint8_t *lower_initial_bytes(struct lowering *lowering) {
 
 // A type's decorations decide the layout of every variable and access, so they are checked first.
 static void accept_types(struct lowering *lowering) {
-  SPIRV_FOR_EACH (instruction, lowering->module, lowering->module->globals) {
+  SPIRV_FOR_EACH (instruction, lowering->module, lowering->module->declarations) {
     lowering->instruction = instruction;
     if (spirv_is_type(instruction.opcode))
       lower_accept_decorations(lowering, instruction.result);
@@ -136,7 +136,7 @@ static void create_variables(void *context) {
   struct program_state *program = lowering->program;
   const struct spirv_module *module = program->module;
   VECTOR(struct spirv_instruction) variables = {0};
-  SPIRV_FOR_EACH (instruction, module, module->globals)
+  SPIRV_FOR_EACH (instruction, module, module->declarations)
     if (is_program_scope(lowering, instruction))
       VECTOR_PUSH(lowering->function->scratch, &variables, instruction);
   program->objects = ARENA_ARRAY(program->arena, struct object, variables.count + 1);

@@ -31,7 +31,7 @@ static bool may_store_pipe(const struct spirv_module *module, struct spirv_instr
 
 static bool add_pipes(struct pipe_storage *storage, struct error *error) {
   enum { PACKET_SIZE, PACKET_ALIGNMENT, CAPACITY };
-  SPIRV_FOR_EACH (global, storage->module, storage->module->globals) {
+  SPIRV_FOR_EACH (global, storage->module, storage->module->declarations) {
     if (!may_store_pipe(storage->module, global))
       continue;
     struct pipe *pipe = NULL;
@@ -49,7 +49,7 @@ static bool add_pipes(struct pipe_storage *storage, struct error *error) {
 
 struct pipe_storage *pipe_storage_create(const struct spirv_module *module, struct error *error) {
   size_t count = 0;
-  SPIRV_FOR_EACH (global, module, module->globals)
+  SPIRV_FOR_EACH (global, module, module->declarations)
     count += may_store_pipe(module, global);
   struct pipe_storage *storage = calloc(1, sizeof *storage + count * sizeof(struct stored_pipe));
   if (!storage) {

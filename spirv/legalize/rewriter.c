@@ -120,7 +120,7 @@ static struct spirv_module *run_step(const struct spirv_module *module,
 }
 
 static bool needs_step(const struct spirv_module *module, const struct legalizing_step *step) {
-  SPIRV_FOR_EACH (declaration, module, module->globals)
+  SPIRV_FOR_EACH (declaration, module, module->declarations)
     if (step->is_needed_by(declaration))
       return true;
   return false;

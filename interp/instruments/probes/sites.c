@@ -27,7 +27,7 @@ void sites_begin_kernel(struct lowering *lowering) {
   const struct spirv_module *module = lowering->module;
   struct probes_plan *plan = ARENA_NEW(lowering->function->arena, struct probes_plan);
   plan->has_lines = has_lines(module, lowering->frame->function, 1);
-  SPIRV_FOR_EACH (instruction, module, module->globals)
+  SPIRV_FOR_EACH (instruction, module, module->declarations)
     plan->has_variables |=
         spirv_debug_decode(module, instruction).number == SPIRV_DEBUG(DebugLocalVariable);
   lowering->function->instrumentation->probes = plan;

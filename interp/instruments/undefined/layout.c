@@ -80,7 +80,7 @@ static void paint(struct lowering *lowering, struct layouts *layouts, spirv_id t
 static void find_debug_structs(struct lowering *lowering, struct layouts *layouts) {
   struct arena *arena = lowering->function->arena;
   layouts->source_types = (struct source_types){arena, lowering->module};
-  SPIRV_FOR_EACH (instruction, lowering->module, lowering->module->globals) {
+  SPIRV_FOR_EACH (instruction, lowering->module, lowering->module->declarations) {
     const struct spirv_debug type = spirv_debug_decode(lowering->module, instruction);
     const bool is_typedef = type.number == SPIRV_DEBUG(DebugTypedef);
     if (!is_typedef && type.number != SPIRV_DEBUG(DebugTypeComposite))
