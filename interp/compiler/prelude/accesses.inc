@@ -1,5 +1,7 @@
 // Reads and writes of WIDTH lanes, whose components have the type COMPONENT in memory and VALUE in
 // registers. It is in the source once for each pair that is used. The caller has checked the bounds.
+//
+// A loop is unrolled anew at each access, which is slow to compile, so the common cases have none.
 
 #define SIZED(name) EXPAND_AND_JOIN(EXPAND_AND_JOIN(name, COMPONENT), EXPAND_AND_JOIN(x, WIDTH))
 #define COMPONENTS SIZED()
@@ -37,6 +39,10 @@ INLINE void SIZED(separate_)(COMPONENTS *vectors, int pitch) {
 }
 
 INLINE void SIZED(interleave_)(COMPONENTS *vectors, const VALUES *values, int pitch) {
+  if (pitch == 1) {
+    *vectors = CONVERT(*values, COMPONENTS);
+    return;
+  }
   UNROLLED for (int index = 0; index < pitch; index++)
     vectors[index] = CONVERT(values[index], COMPONENTS);
   if (pitch & (pitch - 1))
@@ -53,13 +59,21 @@ INLINE void SIZED(interleave_)(COMPONENTS *vectors, const VALUES *values, int pi
 }
 
 INLINE void SIZED(prefetch_)(const u8 *line, int pitch, u64 ahead) {
-  UNROLLED for (u64 offset = 0; offset < (ahead ? pitch * sizeof(COMPONENTS) : 0); offset += 64)
+  if (!ahead)
+    return;
+  if (pitch * sizeof(COMPONENTS) <= 64)
+    return __builtin_prefetch(line + ahead);
+  UNROLLED for (u64 offset = 0; offset < pitch * sizeof(COMPONENTS); offset += 64)
     __builtin_prefetch(line + ahead + offset);
 }
 
 INLINE void SIZED(read_line_)(VALUES *values, int count, const u8 *from, int pitch, u64 ahead) {
   COMPONENTS vectors[FRAME_MAX_COMPONENTS];
   SIZED(prefetch_)(from, pitch, ahead);
+  if (pitch == 1) {
+    *values = CONVERT(AT(COMPONENTS, from), VALUES);
+    return;
+  }
   UNROLLED for (int index = 0; index < pitch; index++)
     vectors[index] = AT(COMPONENTS, from + index * sizeof(COMPONENTS));
   SIZED(separate_)(vectors, pitch);
@@ -71,6 +85,14 @@ static __attribute__((noinline)) void SIZED(write_some_)(u8 *to, const u8 *from,
     _Pragma("clang loop unroll(disable) vectorize(disable)")
     for (u64 at = __builtin_ctz(mask) * size, end = at + size; at < end; at += sizeof(COMPONENT))
       AT(COMPONENT, to + at) = AT(COMPONENT, from + at);
+}
+
+INLINE void SIZED(store_vectors_)(u8 *to, const COMPONENTS *vectors, int count) {
+  if (count == 1)
+    AT(COMPONENTS, to) = *vectors;
+  else
+    UNROLLED for (int index = 0; index < count; index++)
+      AT(COMPONENTS, to + index * sizeof(COMPONENTS)) = vectors[index];
 }
 
 INLINE void SIZED(write_line_)(struct frame *frame, const VALUES *values, int count, u8 *to,
@@ -88,19 +110,16 @@ INLINE void SIZED(write_line_)(struct frame *frame, const VALUES *values, int co
   }
 #endif
   u8 *spare = (u8 *)frame->access.values, *place = LIKELY(mask == ALL_LANES) ? to : spare;
-  UNROLLED for (int index = 0; index < count; index++)
-    AT(COMPONENTS, place + index * sizeof(COMPONENTS)) = vectors[index];
+  SIZED(store_vectors_)(place, vectors, count);
   if (!LIKELY(mask == ALL_LANES))
     SIZED(write_some_)(to, spare, count * sizeof(COMPONENT), mask);
 }
 
 // Lanes that are masked off are read too. Plain loads beat the gather instruction, on AMD at least.
 INLINE VALUES SIZED(gather_)(struct frame *frame, const u8 *data, V(u32) distances) {
-  COMPONENTS vector;
   const volatile u32 *each = V(set_aside_)(frame, distances);
-  FOR_EACH_LANE (lane)
-    vector[lane] = AT(COMPONENT, data + each[lane]);
-  return CONVERT(vector, VALUES);
+#define READ_LANE(lane) AT(COMPONENT, data + each[lane])
+  return CONVERT(((COMPONENTS){EACH_LANE(READ_LANE)}), VALUES);
 }
 
 // Each lane's components lie side by side, and their number is a power of two.
@@ -121,12 +140,11 @@ INLINE void SIZED(scatter_)(struct frame *frame, const VALUES *values, int count
   const u64 size = count * sizeof(COMPONENT);
   u8 *spare = (u8 *)frame->access.values;
   SIZED(interleave_)(vectors, values, count);
-  UNROLLED for (int index = 0; index < count; index++)
-    AT(COMPONENTS, spare + index * sizeof(COMPONENTS)) = vectors[index];
+  SIZED(store_vectors_)(spare, vectors, count);
   const volatile u32 *each = V(set_aside_)(frame, distances);
+#define WRITE_LANE(lane) __builtin_memcpy(data + each[lane], spare + (lane) * size, size)
   if (mask == ALL_LANES)
-    FOR_EACH_LANE (lane)
-      __builtin_memcpy(data + each[lane], spare + lane * size, size);
+    EACH_LANE(WRITE_LANE);
   else
     for (u32 left = mask; left; left &= left - 1)
       __builtin_memcpy(data + each[__builtin_ctz(left)], spare + __builtin_ctz(left) * size, size);
