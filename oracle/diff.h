@@ -69,12 +69,16 @@ struct diff_progress {
   uint64_t groups_done; // in its present run
 };
 
+// A kernel is compiled once for whole batches, and again for one work-item at a time.
+enum diff_compiled_forms { DIFF_BOTH_FORMS, DIFF_ONLY_BATCHES, DIFF_ONLY_LONE };
+
 struct diff_request {
   const struct source *source;
   const struct source *other;       // compared with `source` in place of its translations, or NULL
   struct frontend_options frontend; // with the translator
   struct subject subject;
   struct settings settings; // only the sub-group size, the step limit and `compile` count
+  enum diff_compiled_forms compiled_forms; // that `compile` compares
 
   // Which launches to compare. With no job, inputs are derived from the signatures.
   const struct job *job; // not changed; it need not be bound

@@ -169,6 +169,7 @@ static void check_kernel(struct child *child, struct diff_result *result) {
     return;
   }
   executor->settings = session->request->settings;
+  executor->compiled_forms = session->request->compiled_forms;
   if (!executor->settings.step_limit)
     executor->settings.step_limit = GIVEN_LAUNCH_STEP_LIMIT;
   if (session->job)

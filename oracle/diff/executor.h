@@ -19,6 +19,7 @@ struct executor {
   struct device *device;
   struct progress *progress;
   struct settings settings;
+  enum diff_compiled_forms compiled_forms;
   size_t launch_count; // in each job
   VECTOR(struct native_export) exports;
   uint64_t work; // of all runs so far, in units of about one interpreted iteration or access

@@ -41,20 +41,27 @@ static bool compare(struct executor *executor, const struct leg *leg, const stru
   return true;
 }
 
+// A width of 0 is that of whole batches.
+static bool differ_at_width(struct executor *executor, struct leg *leg, const struct job *job,
+                            unsigned width, struct diff_result *result) {
+  struct observation interpreted = {0}, compiled = {0};
+  struct run_mode mode = {.in_batches = true, .batch_width = width};
+  executor_run(executor, leg, job, mode, &interpreted);
+  mode.is_compiled = true;
+  executor_run(executor, leg, job, mode, &compiled);
+  const bool differ = compare(executor, leg, job, &interpreted, &compiled, result);
+  observation_free(&interpreted);
+  observation_free(&compiled);
+  return differ;
+}
+
 bool tiers_differ(struct executor *executor, struct leg *leg, const struct job *job,
                   struct diff_result *result) {
   const uint64_t work = executor->work; // which decides the launches that are tried
-  bool differ = false;
-  for (unsigned width = 0; width <= 1 && !differ; width++) {
-    struct observation interpreted = {0}, compiled = {0};
-    struct run_mode mode = {.in_batches = true, .batch_width = width};
-    executor_run(executor, leg, job, mode, &interpreted);
-    mode.is_compiled = true;
-    executor_run(executor, leg, job, mode, &compiled);
-    differ = compare(executor, leg, job, &interpreted, &compiled, result);
-    observation_free(&interpreted);
-    observation_free(&compiled);
-  }
+  const enum diff_compiled_forms forms = executor->compiled_forms;
+  const bool differ =
+      (forms != DIFF_ONLY_LONE && differ_at_width(executor, leg, job, 0, result)) ||
+      (forms != DIFF_ONLY_BATCHES && differ_at_width(executor, leg, job, 1, result));
   executor->work = work;
   return differ;
 }

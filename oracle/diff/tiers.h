@@ -3,7 +3,7 @@
 
 #include "oracle/diff/executor.h"
 
-// Runs the job on both, in whole batches and then one work-item at a time. They must leave the same
-// bits and make the same findings. Returns true if it has given a verdict.
+// Runs the job on both, in each of the executor's compiled forms. They must leave the same bits and
+// make the same findings. Returns true if it has given a verdict.
 bool tiers_differ(struct executor *executor, struct leg *leg, const struct job *job,
                   struct diff_result *result);

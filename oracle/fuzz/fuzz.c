@@ -79,19 +79,24 @@ static void check_programs(struct fuzz_campaign *campaign, struct program *const
     check_programs(campaign, programs + first, count - first < part ? count - first : part);
 }
 
-static void check_module(void *context) {
-  struct fuzz_campaign *campaign = context;
+static void check_form(struct fuzz_campaign *campaign, enum diff_compiled_forms form) {
   const struct fuzz_request *request = campaign->request;
   const uint64_t start = campaign->module / PROGRAM_KINDS * ROUND_SIZE;
   struct program *programs[ROUND_SIZE];
   size_t count = 0;
   for (uint64_t i = start; i < start + ROUND_SIZE && i < campaign->report->total; i++) {
     const uint64_t number = request->first + request->shard + i * request->shard_count;
-    if (trial_kind(request, number) == campaign->module % PROGRAM_KINDS)
+    if (trial_kind(request, number) == campaign->module % PROGRAM_KINDS &&
+        trial_compiled_form(request, number) == form)
       programs[count++] = trial_program(campaign->arena, request, number);
   }
   if (count)
     check_programs(campaign, programs, count);
+}
+
+static void check_module(void *context) {
+  check_form(context, DIFF_ONLY_BATCHES);
+  check_form(context, DIFF_ONLY_LONE);
 }
 
 // In a child process. Its output is a struct error, which is empty if all went well, and then a
@@ -112,8 +117,8 @@ static void record(struct fuzz_campaign *campaign, const struct outcome *outcome
   const struct fuzz_request *request = campaign->request;
   const struct diff_result *result = &outcome->result;
   struct fuzz_report *report = campaign->report;
-  const bool is_reported =
-      diff_verdict_is_fault(result->verdict) || (request->strict && result->verdict != DIFF_AGREE);
+  const bool is_reported = fuzz_outcome_of(report, result->verdict) != FUZZ_NO_VERDICT ||
+                           (request->strict && result->verdict != DIFF_AGREE);
   if (is_reported && !triage(campaign->arena, request, report, outcome->number, result))
     report->known++;
   else
@@ -221,6 +226,7 @@ bool fuzz_fit_subject(struct fuzz_request *request, struct error *error) {
 bool fuzz_run(const struct fuzz_request *request, struct fuzz_report *report, struct error *error) {
   *report = (struct fuzz_report){.total = request->count / request->shard_count +
                                           (request->shard < request->count % request->shard_count)};
+  report->tests_compiled_code = request->compile;
   if (!file_make_folders(request->folder, 0777, error))
     return false;
   struct text state = {0};

@@ -55,6 +55,7 @@ struct fuzz_report {
   double cpu_seconds;
   struct fuzz_cause *causes;
   size_t cause_count;
+  bool tests_compiled_code; // so that an engine's failure is a fault
 };
 
 struct fuzz_request {
@@ -88,6 +89,7 @@ void fuzz_report_free(struct fuzz_report *report);
 
 // A refusal is no bug: the tool has said that it cannot do something.
 enum fuzz_outcome { FUZZ_FAILED, FUZZ_REFUSED, FUZZ_NO_VERDICT };
+enum fuzz_outcome fuzz_outcome_of(const struct fuzz_report *report, enum diff_verdict verdict);
 uint64_t fuzz_report_count(const struct fuzz_report *report, enum fuzz_outcome outcome);
 
 json_t *fuzz_report_json(const struct fuzz_report *report, const char *folder);

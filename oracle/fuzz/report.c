@@ -21,16 +21,18 @@ struct fuzz_cause *fuzz_report_add_cause(struct fuzz_report *report) {
   return memset(&causes[report->cause_count++], 0, sizeof *causes);
 }
 
-static enum fuzz_outcome outcome_of(enum diff_verdict verdict) {
+enum fuzz_outcome fuzz_outcome_of(const struct fuzz_report *report, enum diff_verdict verdict) {
   if (verdict == DIFF_REFUSED)
     return FUZZ_REFUSED;
+  if (verdict == DIFF_ENGINE_FAILED && report->tests_compiled_code)
+    return FUZZ_FAILED;
   return diff_verdict_is_fault(verdict) ? FUZZ_FAILED : FUZZ_NO_VERDICT;
 }
 
 uint64_t fuzz_report_count(const struct fuzz_report *report, enum fuzz_outcome outcome) {
   uint64_t count = 0;
   for (enum diff_verdict verdict = DIFF_AGREE + 1; verdict < DIFF_VERDICT_COUNT; verdict++)
-    count += outcome_of(verdict) == outcome ? report->verdicts[verdict] : 0;
+    count += fuzz_outcome_of(report, verdict) == outcome ? report->verdicts[verdict] : 0;
   return count;
 }
 

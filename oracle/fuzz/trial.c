@@ -36,6 +36,10 @@ unsigned trial_kind(const struct fuzz_request *request, uint64_t number) {
   return random_mix(seed_of(request, number)) % PROGRAM_KINDS;
 }
 
+enum diff_compiled_forms trial_compiled_form(const struct fuzz_request *request, uint64_t number) {
+  return request->compile && number % 2 ? DIFF_ONLY_LONE : DIFF_ONLY_BATCHES;
+}
+
 struct program *trial_program(struct arena *arena, const struct fuzz_request *request,
                               uint64_t number) {
   const unsigned kind = trial_kind(request, number);
@@ -126,6 +130,7 @@ static struct diff_request comparison_of(struct arena *arena, const struct fuzz_
       .frontend = request->frontend,
       .subject = request->subject,
       .settings = {.compile = request->compile},
+      .compiled_forms = trial_compiled_form(request, programs[0]->number),
       .job_for_each = true,
       .timeout_seconds = request->timeout_seconds,
       .stops_at_failure = true,

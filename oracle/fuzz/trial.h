@@ -8,6 +8,10 @@
 enum { PROGRAM_KINDS = 8 };
 
 unsigned trial_kind(const struct fuzz_request *request, uint64_t number);
+
+// clang takes most of the time, so a program is compiled in one form, as is all of its module.
+enum diff_compiled_forms trial_compiled_form(const struct fuzz_request *request, uint64_t number);
+
 struct program *trial_program(struct arena *arena, const struct fuzz_request *request,
                               uint64_t number);
 

@@ -187,7 +187,7 @@ static bool print_report(const struct fuzzing *fuzzing, const struct fuzz_report
     text_format(&text, "%" PRIu64 " of known causes, ", report->known);
   text_format(&text, "%" PRIu64 " without a verdict", fuzz_report_count(report, FUZZ_NO_VERDICT));
   for (enum diff_verdict verdict = DIFF_AGREE + 1; !diff_verdict_is_fault(verdict); verdict++)
-    if (report->verdicts[verdict])
+    if (report->verdicts[verdict] && fuzz_outcome_of(report, verdict) == FUZZ_NO_VERDICT)
       text_format(&text, " (%" PRIu64 " %s)", report->verdicts[verdict],
                   diff_verdict_name(verdict));
   text_format(&text, "\n%.1f programs a second of processor time\n",
@@ -211,11 +211,11 @@ static bool write_junit(const struct fuzzing *fuzzing, const struct fuzz_report 
                                  report->verdicts[DIFF_AGREE] ? JUNIT_PASSED : JUNIT_SKIPPED};
   for (size_t i = 0; i < report->cause_count; i++) {
     const struct fuzz_cause *cause = &report->causes[i];
+    const bool has_verdict = fuzz_outcome_of(report, cause->verdict) != FUZZ_NO_VERDICT;
     cases[i + 1] = (struct junit_case){
         group,
         cause->file,
-        diff_verdict_is_fault(cause->verdict) && is_failure(request, cause) ? JUNIT_FAILED
-                                                                            : JUNIT_SKIPPED,
+        has_verdict && is_failure(request, cause) ? JUNIT_FAILED : JUNIT_SKIPPED,
         diff_verdict_name(cause->verdict),
         cause->message,
         arena_try_format(cli->arena, "%" PRIu64 " program%s; see %s/%s", cause->count,
