@@ -146,10 +146,14 @@ static bool find_memories(struct reader *reader, uint64_t *memories) {
   return is_known;
 }
 
+static unsigned space_of_object(struct reader *reader) {
+  LLVMValueRef object = ir_strip_casts(reader_operand_of(reader, POINTER, SORT_POINTER));
+  return LLVMGetPointerAddressSpace(LLVMTypeOf(object));
+}
+
 // As a mask of semantics, or 0 if a generic pointer hides it.
 static uint64_t memory_of_object(struct reader *reader) {
-  LLVMValueRef object = ir_strip_casts(reader_operand_of(reader, POINTER, SORT_POINTER));
-  const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(object));
+  const unsigned space = space_of_object(reader);
   if (space == SPACE_GENERIC)
     return 0;
   return space == SPACE_LOCAL ? SpvMemorySemanticsWorkgroupMemoryMask
@@ -157,8 +161,7 @@ static uint64_t memory_of_object(struct reader *reader) {
 }
 
 static bool may_be_shared_between_devices(struct reader *reader) {
-  LLVMValueRef object = ir_strip_casts(reader_operand_of(reader, POINTER, SORT_POINTER));
-  const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(object));
+  const unsigned space = space_of_object(reader);
   return space != SPACE_PRIVATE && space != SPACE_LOCAL;
 }
 
