@@ -15,7 +15,7 @@ struct leeway_search {
   struct tolerance tolerance;
   struct variants variants;
   struct difference difference;
-  bool has_inexact_results, has_order;
+  bool has_inexact_results, has_order, has_padding;
   const char *open_cause; // what keeps the runs from bounding a device's results, or NULL
 };
 
@@ -46,6 +46,23 @@ static void try_orders(struct leeway_search *search) {
       search->has_order = true;
       search->open_cause = "the order of the work-items";
     }
+    observation_free(&run);
+  }
+}
+
+// vstorea_half3 writes "the half3 value", which has the size of four halves. Devices differ in
+// whether they touch the fourth. The two patterns share no byte, so one changes any old value.
+static void try_padding(struct leeway_search *search) {
+  static const uint16_t patterns[] = {0x5555, 0x2a2a};
+  struct reruns *reruns = search->reruns;
+  struct leg *leg = executor_native_leg(reruns->executor);
+  for (size_t i = 0; leg && i < COUNT_OF(patterns) && still_differs(search); i++) {
+    struct observation run = {0};
+    executor_run(reruns->executor, leg, reruns->job,
+                 (struct run_mode){.choices = {.fourth_half = patterns[i]}}, &run);
+    if (observation_is_clean(&run))
+      search->has_padding |= tolerance_widen(&search->tolerance, &reruns->seen[leg->position], &run,
+                                             CHOICE_OF_PADDING);
     observation_free(&run);
   }
 }
@@ -140,8 +157,10 @@ bool leeway_check(struct reruns *reruns, const struct leg *leg, const struct obs
   const bool is_device = leg->blame == BLAME_DRIVER;
   search.variants.tolerance = &search.tolerance;
   search.variants.rounds_pixels_freely = is_device;
-  if (is_device)
+  if (is_device) {
+    try_padding(&search);
     try_orders(&search);
+  }
   if (still_differs(&search))
     try_ways(&search);
   if (is_device && depends_on_sub_group_size(reruns->executor))
@@ -151,6 +170,8 @@ bool leeway_check(struct reruns *reruns, const struct leg *leg, const struct obs
     search.open_cause = "a result that OpenCL leaves open, which `run --check arithmetic` shows";
   if (differs)
     give_verdict(&search, result);
+  if (!differs && search.has_padding)
+    result_note(result, "the fourth half after the three that vstorea_half3 writes");
   if (!differs && search.has_order)
     result_note(result, "results that depend on the order of the work-items");
   if (!differs && search.has_inexact_results)

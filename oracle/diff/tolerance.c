@@ -15,6 +15,7 @@ enum {
 
 struct number_range {
   bool has_moved, is_open;
+  uint8_t open_bytes; // a bit for each
   double base, low, high, spread;
 };
 
@@ -54,7 +55,11 @@ static void widen_object(struct tolerance *tolerance, size_t index, const struct
   tolerance->has_failed |= !*ranges;
   for (size_t start = 0; *ranges && start < base->size; start += unit) {
     const size_t size = base->size - start < unit ? base->size - start : unit;
-    if (memcmp(base->data + start, moved->data + start, size) != 0)
+    if (choice == CHOICE_OF_PADDING)
+      for (size_t i = 0; i < size; i++)
+        (*ranges)[start / unit].open_bytes |= (base->data[start + i] != moved->data[start + i])
+                                              << i;
+    else if (memcmp(base->data + start, moved->data + start, size) != 0)
       widen_range(&(*ranges)[start / unit], size == unit ? base->element.scalar : SCALAR_NONE,
                   base->data + start, moved->data + start, choice);
   }
@@ -99,6 +104,8 @@ bool tolerance_allows(const struct tolerance *tolerance, size_t index,
       found->kind == PARAMETER_PIPE)
     return false;
   const struct number_range *range = &tolerance->objects[index][offset / unit];
+  if (range->open_bytes >> offset % unit & 1)
+    return true;
   if (!range->has_moved || range->is_open)
     return range->is_open;
   const double number = scalar_to_double(found->element.scalar, found->data + offset / unit * unit);

@@ -57,6 +57,7 @@ enum native_query {
   QUERY_FILL,
   QUERY_SPLIT_FMULADD,
   QUERY_SPLIT_MAD,
+  QUERY_FOURTH_HALF,
 };
 
 enum native_image_query {

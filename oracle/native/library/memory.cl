@@ -36,6 +36,8 @@ SPACES(LOAD_HALF, a)
   BUILTIN void vstore##a##_half##N##suffix(T##N x, size_t offset, space half *p) { \
     for (int i = 0; i < N; i++) \
       vstore_half##suffix(x[i], offset * STRIDE_##a(N) + i, p); \
+    if (STRIDE_##a(N) > N && __lockstep_query(QUERY_FOURTH_HALF, 0)) \
+      ((space ushort *)p)[offset * 4 + 3] = __lockstep_query(QUERY_FOURTH_HALF, 0); \
   }
 #define STORE_HALF(space, a, T, suffix, rounding) \
   BUILTIN void vstore##a##_half##suffix(T x, size_t offset, space half *p) { \

@@ -61,6 +61,7 @@ uint64_t call_query(uint64_t query, uint64_t dimension) {
   case QUERY_SUB_GROUP_WIDTH: return run->sub_group_width;
   case QUERY_FILL: return choices->fill * 0x0101010101010101U;
   case QUERY_SPLIT_FMULADD: return choices->split_fmuladd;
+  case QUERY_FOURTH_HALF: return choices->fourth_half;
   default: return choices->split_mad;
   }
 }
