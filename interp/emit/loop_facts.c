@@ -7,7 +7,7 @@ struct loop_survey {
   struct loop_op *facts;
   uint32_t *marks; // by value id: the index, plus one, of the last loop whose behaviour it decides
   VECTOR(const struct ir_value *) work;
-  bool has_exit, has_choice, waits_for_pipe;
+  bool has_exit, has_choice, waits_for_pipe, has_atomic;
 };
 
 static void mark(struct loop_survey *survey, const struct ir_value *value) {
@@ -16,6 +16,15 @@ static void mark(struct loop_survey *survey, const struct ir_value *value) {
     return;
   survey->marks[value->id] = survey->loop->index + 1;
   VECTOR_PUSH(survey->function->scratch, &survey->work, value);
+}
+
+static bool uses_atomic(const struct ir_loop *loop, const struct ir_value *user) {
+  for (size_t index = 0; index < user->operand_count; index++) {
+    const struct ir_value *operand = ir_operand(user, index);
+    if (operand->op == IR_UPDATE && loop_contains(loop, operand->block))
+      return true;
+  }
+  return false;
 }
 
 static void survey_value(struct loop_survey *survey, const struct ir_value *value) {
@@ -28,11 +37,35 @@ static void survey_value(struct loop_survey *survey, const struct ir_value *valu
   survey->waits_for_pipe |= polls_by_call;
   for (size_t index = 0; value->op == IR_BRANCH && index < value->operand_count; index++)
     survey->has_choice |= loop_contains(survey->loop, ir_operand(value, index)->block);
-  facts->polls |= polls_by_call || value->op == IR_UPDATE ||
+  survey->has_atomic |= value->op == IR_UPDATE;
+  facts->polls |= polls_by_call || uses_atomic(survey->loop, value) ||
                   (value->op == IR_READ && value->access->is_volatile);
   facts->meets |= value->op == IR_MEET;
   facts->reads_memory |= value->op == IR_READ || value->op == IR_UPDATE || value->op == IR_CALL ||
                          value->op == IR_MEET;
+}
+
+// A phi of the header to which each iteration adds the same amount.
+static bool is_induction(const struct ir_loop *loop, const struct ir_value *value) {
+  if (value->op != IR_PHI || value->block != loop->header)
+    return false;
+  const struct ir_value *next = ir_operand(value, cfg_predecessor_index(loop->header, loop->last));
+  if (next->op != IR_ADD)
+    return false;
+  const size_t step = ir_operand(next, 0) == value;
+  return ir_operand(next, 1 - step) == value && !loop_contains(loop, ir_operand(next, step)->block);
+}
+
+// As in `for (i = first; i < end; i += step)`, which ends whatever other work-items do.
+static bool is_counted(const struct ir_loop *loop) {
+  const struct ir_block *header = loop->header;
+  const struct ir_value *branch = header->last;
+  if (branch->op != IR_BRANCH ||
+      !(loop_is_exit(loop, header->successors[0]) || loop_is_exit(loop, header->successors[1])))
+    return false;
+  const size_t bound = loop_contains(loop, ir_operand(branch, 0)->block);
+  return is_induction(loop, ir_operand(branch, 1 - bound)) &&
+         !loop_contains(loop, ir_operand(branch, bound)->block);
 }
 
 // With a small step, it takes millions of iterations to come back to any value.
@@ -68,6 +101,9 @@ const struct loop_op *emit_loop_facts(struct emitter *emitter, const struct ir_l
       VECTOR_PUSH(function->arena, &state, emit_operand(emitter, phi));
       facts->has_counter |= is_counter(loop, phi);
     }
+  // A counted loop that only adds to totals waits for nothing. To watch it would keep all that it
+  // holds from compiled code.
+  facts->polls |= survey.has_atomic && !is_counted(loop);
   facts->state = state.items;
   facts->state_count = state.count;
   facts->place = loop->last->last->place;
