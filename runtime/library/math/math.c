@@ -68,6 +68,32 @@ static void run_chunk(const struct math_call *call, void *result, const void *co
               arrays[0], count);
 }
 
+static bool needs_conversions(const struct math_call *call) {
+  for (size_t position = 0; position <= functions[call->function].operand_count; position++)
+    if (type_at(call, position) != call->working)
+      return true;
+  return false;
+}
+
+// A lone work-item asks for one value at a time. It fills the vector, since padding with zeros
+// would send some routines down their slow paths.
+static void run_single(const struct math_call *call, void *result, const void *const operands[]) {
+  const bool is_float = call->working == SCALAR_F32;
+  _Alignas(MATH_VECTOR_BYTES) uint64_t vectors[MAX_OPERANDS][MATH_VECTOR_BYTES / sizeof(uint64_t)];
+  for (size_t i = 0; i < functions[call->function].operand_count; i++) {
+    uint32_t words[2];
+    memcpy(&words[0], operands[i], sizeof *words);
+    memcpy(&words[1], (const uint8_t *)operands[i] + (is_float ? 0 : sizeof *words), sizeof *words);
+    for (size_t at = 0; at < MATH_VECTOR_BYTES / sizeof(uint64_t); at++)
+      vectors[i][at] = (uint64_t)words[1] << 32 | words[0];
+  }
+  call->routine(vectors[0], (const void *[]){vectors[0], vectors[1], vectors[2]}, 1);
+  if (is_float)
+    memcpy(result, vectors[0], sizeof(float));
+  else
+    memcpy(result, vectors[0], sizeof(double));
+}
+
 enum { HALF_ONE = 0x3c00, HALF_NAN = 0x7e00, HALF_SIGN = 0x8000 };
 
 static uint16_t next_half(uint16_t from, uint16_t toward) {
@@ -101,7 +127,11 @@ void math_lanes(enum isa isa, enum math_function function, enum scalar_type prec
 
   const struct math_call call = plan_call(isa, function, precision);
   size_t done = 0;
-  if (call.working == precision && !strchr(functions[function].shape, 'i')) {
+  if (!needs_conversions(&call)) {
+    if (count == 1) {
+      run_single(&call, result, operands);
+      return;
+    }
     done =
         count & -(MATH_VECTOR_BYTES / (precision == SCALAR_F32 ? sizeof(float) : sizeof(double)));
     call.routine(result, operands, done);
