@@ -2,6 +2,8 @@
 // checks it, so a wrong one costs only time.
 #include "interp/emit/emit.h"
 
+#include <stdlib.h>
+
 enum { ROUND_LIMIT = 3, SHORTEST_RUN_SHIFT = 4, SHORTEST_RUN = 1 << SHORTEST_RUN_SHIFT };
 
 static const struct stride UNKNOWN = {0};
@@ -40,11 +42,13 @@ static struct stride times(struct stride a, const struct ir_value *factor, bool 
   return number == (int32_t)number ? stride_make(a.step * number, a.conditions) : UNKNOWN;
 }
 
-// One of two values, where most neighbouring lanes take the one that grows.
+// One of two values, where most neighbouring lanes take the one that grows. The other is a border
+// to which an index is clamped, or the index mirrored there.
 static struct stride either(struct stride a, struct stride b) {
-  if (!a.is_known || !b.is_known || (a.step && b.step && a.step != b.step))
+  if (!a.is_known || !b.is_known || (a.step && b.step && abs(a.step) != abs(b.step)))
     return UNKNOWN;
-  return stride_make(a.step ? a.step : b.step, a.conditions | b.conditions | STRIDE_LIKELY);
+  const bool takes_first = a.step && (!b.step || a.step > 0);
+  return stride_make(takes_first ? a.step : b.step, a.conditions | b.conditions | STRIDE_LIKELY);
 }
 
 static struct stride quotient(struct stride a, const struct ir_value *divisor) {

@@ -34,7 +34,10 @@ INLINE MASK V(mask_of_)(V(u32) truths) {
   return MASK_OF(AS(V(s32), truths));
 }
 
+// Without mask registers, the compiler's own way from bits to lanes takes twice the instructions.
 INLINE V(u32) V(keep_32)(MASK mask, V(u32) new, V(u32) old) {
+  if (REGISTER_BYTES < 64)
+    return AS(V(s32), (V(u32))(u32)mask << (31 - STEPS(u32))) < 0 ? new : old;
   return CONVERT(BOOLS_OF(mask), V(s32)) != 0 ? new : old;
 }
 

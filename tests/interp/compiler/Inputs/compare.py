@@ -40,7 +40,8 @@ class Kernel:
         return self.pick(
             "id", f"id + {u}", f"(int)id - {u}", "id * 2", f"id * 4 + {u}", "id * 3", "lid", u,
             f"get_global_id(0) + {u}", f"y * n + {u}", "y * n + x",
-            f"clamp((int)(id - {u}), 0, 200)",
+            f"clamp((int)(id - {u}), 0, 200)", f"max((int)(id - {u}), (int)({u} - id))",
+            "(id < 40 ? id : 78 - id)",
             "200 - (int)id", "a % 300", "b & 63", "id / 32", "id & 127", "a", "(int)b >> 20", "l",
             "(long)l >> 52", f"(int)(id + 0x7ffffff8 + {u})", "id - 5", f"id + ({u} << 28)")
 
