@@ -173,8 +173,10 @@ uint64_t range_work_item(const struct range *range, const struct group *group,
                          size_t local_linear_id) {
   uint64_t work_item = 0, stride = 1;
   for (unsigned d = 0; d < 3; d++) {
-    work_item += (group->id[d] * range->local[d] + local_linear_id % group->size[d]) * stride;
-    local_linear_id /= group->size[d];
+    const size_t size = group->size[d];
+    const size_t beyond = local_linear_id < size ? 0 : local_linear_id / size; // seldom divides
+    work_item += (group->id[d] * range->local[d] + local_linear_id - beyond * size) * stride;
+    local_linear_id = beyond;
     stride *= range->global[d];
   }
   return work_item;

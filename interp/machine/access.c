@@ -177,31 +177,49 @@ static uint8_t *own_byte(const struct batch *batch, uint32_t lane, const struct 
   return view_address(view_of(batch, object, layout_of(object)), offset, lane, 1);
 }
 
-static void copy_out(const struct batch *batch, uint32_t lane, const struct object *object,
+// The bytes that lie side by side from this offset on, of `size` at most.
+static size_t piece_at(const struct object *object, uint64_t offset, size_t size) {
+  const size_t in_word = sizeof(uint32_t) - offset % sizeof(uint32_t);
+  return layout_of(object) == LAYOUT_PRIVATE && in_word < size ? in_word : size;
+}
+
+// The commonest size needs no call.
+INLINE void copy_piece(void *to, const void *from, size_t size) {
+  if (size == sizeof(uint32_t))
+    memcpy(to, from, sizeof(uint32_t));
+  else
+    memcpy(to, from, size);
+}
+
+INLINE bool differs(const void *a, const void *b, size_t size) {
+  if (size != sizeof(uint32_t))
+    return memcmp(a, b, size) != 0;
+  uint32_t words[2];
+  memcpy(&words[0], a, sizeof *words);
+  memcpy(&words[1], b, sizeof *words);
+  return words[0] != words[1];
+}
+
+INLINE void copy_out(const struct batch *batch, uint32_t lane, const struct object *object,
                      uint64_t offset, void *bytes, size_t size) {
   if (!object)
     memset(bytes, 0, size);
-  else if (object->data)
-    memcpy(bytes, object->data + offset, size);
-  else
-    for (size_t index = 0; index < size; index++)
-      ((uint8_t *)bytes)[index] = *own_byte(batch, lane, object, offset + index);
+  for (size_t done = 0, piece; object && done < size; done += piece) {
+    piece = piece_at(object, offset + done, size - done);
+    copy_piece((uint8_t *)bytes + done, own_byte(batch, lane, object, offset + done), piece);
+  }
 }
 
-static void copy_in(const struct batch *batch, uint32_t lane, const struct object *object,
+INLINE void copy_in(const struct batch *batch, uint32_t lane, const struct object *object,
                     uint64_t offset, const void *bytes, size_t size) {
-  bool changed = false;
-  if (object->data) {
-    changed = batch->worker->is_watching && memcmp(object->data + offset, bytes, size) != 0;
-    memcpy(object->data + offset, bytes, size);
+  for (size_t done = 0, piece; done < size; done += piece) {
+    piece = piece_at(object, offset + done, size - done);
+    uint8_t *to = own_byte(batch, lane, object, offset + done);
+    const uint8_t *from = (const uint8_t *)bytes + done;
+    if ((batch->worker->is_watching || !object->data) && differs(to, from, piece))
+      worker_note_change(batch->worker);
+    copy_piece(to, from, piece);
   }
-  for (size_t index = 0; !object->data && index < size; index++) {
-    uint8_t *byte = own_byte(batch, lane, object, offset + index);
-    changed |= *byte != ((const uint8_t *)bytes)[index];
-    *byte = ((const uint8_t *)bytes)[index];
-  }
-  if (changed)
-    worker_note_change(batch->worker);
 }
 
 static uint64_t lane_pointer(const struct memory_op *memory, const struct batch *batch,
@@ -278,13 +296,22 @@ void access_update(const struct memory_op *memory, struct batch *batch) {
   report_faults(&request);
 }
 
-static const struct object *admit_call(struct batch *batch, uint32_t lane,
-                                       const struct place *place, uint64_t pointer,
-                                       const void *written, size_t size) {
-  struct access_request request = {batch, place, written ? ACCESS_WRITE : ACCESS_READ,
-                                   SPACE_GENERIC, size};
+static __attribute__((noinline)) const struct object *
+admit_closely(struct batch *batch, uint32_t lane, const struct place *place, uint64_t pointer,
+              enum access access, size_t size) {
+  struct access_request request = {batch, place, access, SPACE_GENERIC, size};
   const struct object *object = admit(&request, lane, pointer);
   report_faults(&request);
+  return object;
+}
+
+INLINE const struct object *admit_call(struct batch *batch, uint32_t lane,
+                                       const struct place *place, uint64_t pointer,
+                                       const void *written, size_t size) {
+  uint64_t offset;
+  const struct object *object = worker_locate(batch->worker, pointer, size, &offset);
+  if (!object || !((written ? object->writable : object->readable) & 1U << SPACE_GENERIC))
+    object = admit_closely(batch, lane, place, pointer, written ? ACCESS_WRITE : ACCESS_READ, size);
   const struct accessor by = {batch, lane, place};
   if (object && !batch->worker->is_copying)
     INSTRUMENTS_CALL(batch->worker->run->instruments, call_access, &by, pointer, written, size);

@@ -29,6 +29,7 @@ struct reservation {
 // The reservations from the oldest open one on, in a ring indexed by serial number.
 struct end {
   uint64_t next_packet;
+  uint64_t lap; // the last packet known to be in the first slot, which saves a division
   uint64_t oldest, next_serial;
   struct reservation *ring;
   size_t ring_size; // a power of two
@@ -130,11 +131,18 @@ struct pipe_progress pipe_progress(struct pipe *pipe, enum pipe_end end) {
   return progress;
 }
 
+static size_t slot_of(struct pipe *pipe, enum pipe_end end, uint64_t packet) {
+  uint64_t *lap = &pipe->ends[end].lap;
+  if (packet - *lap >= pipe->capacity)
+    *lap = packet - packet % pipe->capacity;
+  return packet - *lap;
+}
+
 // A write of NULL clears the packets.
-static void copy_packets(struct pipe *pipe, enum pipe_end end, uint64_t start, size_t count,
-                         uint8_t *outside) {
+static inline void copy_packets(struct pipe *pipe, enum pipe_end end, uint64_t start, size_t count,
+                                uint8_t *outside) {
   while (count > 0) {
-    const size_t slot = start % pipe->capacity;
+    const size_t slot = slot_of(pipe, end, start);
     const size_t run = count < pipe->capacity - slot ? count : pipe->capacity - slot;
     const size_t size = run * pipe->packet_size;
     uint8_t *inside = pipe->packets + slot * pipe->packet_size;
@@ -149,8 +157,8 @@ static void copy_packets(struct pipe *pipe, enum pipe_end end, uint64_t start, s
   }
 }
 
-static size_t transfer(struct pipe *pipe, enum pipe_end end, void *packets, size_t count,
-                       bool advance) {
+static inline size_t transfer(struct pipe *pipe, enum pipe_end end, void *packets, size_t count,
+                              bool advance) {
   pthread_mutex_lock(&pipe->lock);
   const size_t limit = available(pipe, end);
   count = count < limit ? count : limit;
