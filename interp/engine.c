@@ -212,7 +212,7 @@ static struct engine_run *begin_run(struct kernel *kernel, const struct launch *
 static void destroy_worker(struct engine_worker *handle) {
   struct task *task = (struct task *)handle;
   instruments_end_worker(&task->worker);
-  copies_forget(&task->worker);
+  copies_destroy(&task->worker);
   arena_destroy(task->arena);
 }
 
@@ -221,8 +221,10 @@ static bool fill_task(struct task *task) {
   const size_t members = run->code->uses_work_group ? run->groups_per_task * run->group_size : 1;
   task->worker.spare_shape =
       arena_try_allocate_aligned(task->arena, sizeof(struct shape), REGISTER_ALIGNMENT);
-  task->members = ARENA_TRY_ARRAY(task->arena, struct member, members);
-  return task->worker.spare_shape && task->members && objects_copy(&task->worker, task->arena);
+  task->members = ARENA_TRY_ARRAY(task->arena, struct meeting_member, members);
+  task->runs = ARENA_TRY_ARRAY(task->arena, struct member_run, members);
+  return task->worker.spare_shape && task->members && task->runs &&
+         objects_copy(&task->worker, task->arena);
 }
 
 static struct engine_worker *create_worker(struct engine_run *handle, struct error *error) {

@@ -1,51 +1,12 @@
 #include "interp/builtins/collectives.h"
 
+#include "interp/machine/members.h"
 #include "runtime/bits.h"
 
-static uint32_t member_id(const struct meeting *meeting, uint32_t index) {
-  const struct member member = meeting->members[index];
-  return member.batch->first_item + member.lane - meeting->first_item;
-}
-
-// Whether the members are neighbouring lanes of one batch, as they nearly always are.
-static bool is_one_row(const struct meeting *meeting) {
-  const struct member *members = meeting->members;
-  const struct batch *batch = members[0].batch;
-  const uint32_t last = meeting->member_count - 1;
-  bool same = members[last].lane - members[0].lane == last;
-  for (uint32_t i = 1; i <= last; i++)
-    same &= members[i].batch == batch;
-  return same;
-}
-
-// An operand of each member.
-static void gather(const struct meeting *meeting, bool in_row, size_t index,
-                   uint64_t *restrict values) {
-  const struct operand operand = meeting->operands[index];
-  const struct member *members = meeting->members;
-  const size_t count = meeting->member_count;
-  if (in_row && !operand.is_uniform && operand.size == sizeof(uint32_t)) {
-    const uint32_t *row = (const uint32_t *)operand_lanes(members->batch, operand) + members->lane;
-    for (size_t i = 0; i < count; i++)
-      values[i] = row[i];
-    return;
-  }
-  for (size_t i = 0; i < count; i++)
-    values[i] = operand_get(members[i].batch, operand, members[i].lane);
-}
-
-static void scatter(const struct meeting *meeting, bool in_row, const uint64_t *restrict values) {
-  const struct operand result = meeting->result;
-  const struct member *members = meeting->members;
-  const size_t count = meeting->member_count;
-  if (in_row && !result.is_uniform && result.size == sizeof(uint32_t)) {
-    uint32_t *row = (uint32_t *)operand_lanes(members->batch, result) + members->lane;
-    for (size_t i = 0; i < count; i++)
-      row[i] = (uint32_t)values[i];
-    return;
-  }
-  for (size_t i = 0; i < count; i++)
-    operand_set(members[i].batch, result, members[i].lane, values[i]);
+// In the work-group or sub-group.
+static uint32_t member_id(const struct meeting *meeting, const struct member_run *run,
+                          uint32_t lane) {
+  return run->batch->first_item + lane - meeting->first_item;
 }
 
 // Replaces each value with the fold of all up to it. There is one for each row of operations.h,
@@ -89,35 +50,48 @@ static void fold_values(const struct meeting *meeting, uint64_t *values, size_t 
   }
 }
 
-static void run_fold(const struct meeting *meeting) {
-  const uint32_t size = ((const struct fold *)meeting->data)->cluster_size;
-  const bool in_row = is_one_row(meeting);
-  uint64_t values[LAUNCH_MAX_GROUP_SIZE];
-  gather(meeting, in_row, 0, values);
-  uint32_t first = 0;
-  for (uint32_t i = 1; size && i < meeting->member_count; i++)
-    if (member_id(meeting, i) / size != member_id(meeting, first) / size) {
-      fold_values(meeting, values + first, i - first);
-      first = i;
+static void fold_clusters(const struct meeting *meeting, uint32_t size, uint64_t *values) {
+  uint32_t cluster = member_id(meeting, meeting->runs, meeting->runs->lane) / size, count = 0;
+  MEETING_FOR_EACH_RUN (run, meeting)
+    RUN_FOR_EACH_LANE (lane, run) {
+      if (member_id(meeting, run, lane) / size != cluster) {
+        fold_values(meeting, values, count);
+        values += count;
+        count = 0;
+        cluster = member_id(meeting, run, lane) / size;
+      }
+      count++;
     }
-  fold_values(meeting, values + first, meeting->member_count - first);
-  scatter(meeting, in_row, values);
+  fold_values(meeting, values, count);
+}
+
+static void run_fold(const struct meeting *meeting) {
+  const uint32_t cluster_size = ((const struct fold *)meeting->data)->cluster_size;
+  uint64_t values[LAUNCH_MAX_GROUP_SIZE];
+  members_gather(meeting, 0, values);
+  if (cluster_size)
+    fold_clusters(meeting, cluster_size, values);
+  else
+    fold_values(meeting, values, meeting->member_count);
+  members_scatter(meeting, values);
 }
 
 static void run_pick(const struct meeting *meeting) {
-  const bool in_row = is_one_row(meeting);
   const uint32_t count = meeting->member_count, item_count = meeting->item_count;
   uint64_t by_id[LAUNCH_MAX_GROUP_SIZE], values[LAUNCH_MAX_GROUP_SIZE];
-  gather(meeting, in_row, 0, count == item_count ? by_id : values);
+  members_gather(meeting, 0, count == item_count ? by_id : values);
   if (count != item_count) {
     memset(by_id, 0, item_count * sizeof *by_id);
-    for (uint32_t i = 0; i < count; i++)
-      by_id[member_id(meeting, i)] = values[i];
+    const uint64_t *next = values;
+    MEETING_FOR_EACH_RUN (run, meeting) {
+      memcpy(by_id + member_id(meeting, run, run->lane), next, run->count * sizeof *next);
+      next += run->count;
+    }
   }
-  gather(meeting, in_row, 1, values);
+  members_gather(meeting, 1, values);
   for (uint32_t i = 0; i < count; i++)
     values[i] = values[i] < item_count ? by_id[values[i]] : 0;
-  scatter(meeting, in_row, values);
+  members_scatter(meeting, values);
 }
 
 static struct ir_value *meet(const struct expansion *expansion, struct party party,

@@ -139,6 +139,7 @@ enum ir_atomic {
   IR_ATOMIC_FADD,
   IR_ATOMIC_FMIN,
   IR_ATOMIC_FMAX,
+  IR_ATOMIC_FORMULA, // only passes/retries.c makes one, so no instrument sees it
 };
 
 // `count` components of `size` bytes, side by side. The LOADs of one vector share one of these.
@@ -153,6 +154,7 @@ struct ir_access {
   bool fills;      // a store of the copy that its variable's `fill` describes
   enum ir_atomic atomic;
   bool is_check; // a checker or the compiler made it, and the source did not ask for it
+  const struct ir_formula *formula; // of an IR_ATOMIC_FORMULA
 };
 
 // An ATOMIC or FENCE ends with these operands, a barrier has them, and all are SPIR-V's numbers,
@@ -228,6 +230,7 @@ struct ir_collective {
   bool is_barrier;  // its operands start with a memory scope and semantics
   enum ir_flow flow;
   enum barrier_half half;
+  bool has_one_result; // which all members get
 };
 
 struct ir_value {

@@ -184,7 +184,18 @@ struct call {
   struct operand result;
 };
 
-// What an ir_collective gets: its members, by rising local linear id.
+// A work-item at a meeting, and `count` that are in neighbouring lanes of one batch.
+struct meeting_member {
+  struct batch *batch;
+  uint32_t lane;
+};
+
+struct member_run {
+  struct batch *batch;
+  uint32_t lane, count;
+};
+
+// What an ir_collective gets: its members, by rising local linear id. See members.h.
 struct meeting {
   struct worker *worker;
   const void *data;
@@ -192,11 +203,8 @@ struct meeting {
   const struct operand *operands;
   uint32_t operand_count;
   struct operand result;
-  const struct member {
-    struct batch *batch;
-    uint32_t lane;
-  } *members;
-  uint32_t member_count;
+  const struct member_run *runs;
+  uint32_t run_count, member_count;
   uint32_t first_item, item_count; // of the whole work-group or sub-group
 };
 

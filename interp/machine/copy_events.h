@@ -9,13 +9,14 @@ struct copy_events {
   uint64_t wait_count;
   struct copy_event {
     const struct place *place; // of its latest copy; NULL once it has been waited for
-    uint64_t work_item;
-    uint64_t wait; // the one that released it, whose list may have it twice
+    uint32_t item;             // in the task
+    uint64_t wait;             // the one that released it, whose list may have it twice
   } items[];
 };
 
 // Once every work-item of a task has ended: reports the async copies that were never waited for.
-void copies_report_pending(const struct worker *worker);
+void copies_report_pending(struct worker *worker);
 
-// Forgets the worker's async copies, before another task or none.
+// Forgets the worker's async copies, before another task.
 void copies_forget(struct worker *worker);
+void copies_destroy(struct worker *worker);

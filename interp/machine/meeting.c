@@ -1,6 +1,8 @@
 // Barriers and collectives: who has arrived, and when they may go on.
 #include "interp/machine/task.h"
 
+#include "interp/machine/members.h"
+
 #include <stdio.h>
 
 struct item_span {
@@ -40,41 +42,54 @@ const char *meeting_compare_arguments(bool same_scope, bool same_flags) {
   return same_scope ? NULL : "the work-items of a group give this barrier different scopes";
 }
 
-static bool have_same_operand(struct member a, struct member b, struct operand operand) {
-  return operand_get(a.batch, operand, a.lane) == operand_get(b.batch, operand, b.lane);
+static uint32_t item_of(struct meeting_member member) {
+  return member.batch ? member.batch->first_item + member.lane : UINT32_MAX;
 }
 
-static void require_same_arguments(struct task *task, const struct meet_op *meet,
-                                   const struct member *members, struct item_span span) {
-  const struct operand *operands = meet->arguments.operands;
-  const struct place *place = meet->arguments.place;
-  for (uint32_t i = 1; i < span.count && !task->worker.is_stopped; i++) {
-    const char *difference = meeting_compare_arguments(
-        have_same_operand(members[0], members[i], operands[BARRIER_SCOPE]),
-        have_same_operand(members[0], members[i], operands[BARRIER_SEMANTICS]));
-    if (difference)
-      meeting_report(task, (struct meeting_site){span.first + i, place, difference},
-                     (struct meeting_site){span.first, place, "it differs from this work-item"});
-  }
+static void require_same_arguments(struct task *task, const struct meeting *meeting) {
+  const uint32_t other_scope = item_of(members_find_different(meeting, BARRIER_SCOPE));
+  const uint32_t other_flags = item_of(members_find_different(meeting, BARRIER_SEMANTICS));
+  const uint32_t item = other_scope < other_flags ? other_scope : other_flags;
+  if (item == UINT32_MAX || task->worker.is_stopped)
+    return;
+  const char *difference = meeting_compare_arguments(item != other_scope, item != other_flags);
+  meeting_report(
+      task, (struct meeting_site){item, meeting->place, difference},
+      (struct meeting_site){meeting->first_item, meeting->place, "it differs from this work-item"});
 }
 
 static bool needs_members(const struct meet_op *meet) {
   return meet->collective->run || meet->compares_arguments;
 }
 
-static void perform(struct task *task, const struct meet_op *meet, const struct member *members,
-                    uint32_t count, struct item_span span) {
-  if (meet->compares_arguments)
-    require_same_arguments(task, meet, members, span);
-  if (!meet->collective->run)
-    return;
+// For the members that are the first `run_count` of the task's runs.
+INLINE void perform(struct task *task, const struct meet_op *meet, uint32_t run_count,
+                    struct item_span span) {
   struct meeting meeting = meet->arguments;
+  uint32_t member_count = 0;
+  for (uint32_t index = 0; index < run_count; index++)
+    member_count += task->runs[index].count;
   meeting.worker = &task->worker;
-  meeting.members = members;
-  meeting.member_count = count;
+  meeting.runs = task->runs;
+  meeting.run_count = run_count;
+  meeting.member_count = member_count;
   meeting.first_item = span.first;
   meeting.item_count = span.count;
-  meet->collective->run(&meeting);
+  if (meet->compares_arguments)
+    require_same_arguments(task, &meeting);
+  if (meet->collective->run)
+    meet->collective->run(&meeting);
+}
+
+// Adds a member to the task's runs, and returns how many there are then.
+static uint32_t add_member(struct task *task, uint32_t run_count, struct meeting_member member) {
+  struct member_run *last = run_count ? &task->runs[run_count - 1] : NULL;
+  if (last && last->batch == member.batch && last->lane + last->count == member.lane) {
+    last->count++;
+    return run_count;
+  }
+  task->runs[run_count] = (struct member_run){member.batch, member.lane, 1};
+  return run_count + 1;
 }
 
 // Whether every lane from `lane` to just before `end` is active.
@@ -90,7 +105,6 @@ static bool are_active(const union lane_mask *mask, uint32_t lane, uint32_t end)
 // Goes through the groups that have active lanes here. Returns whether each is here in full.
 static bool visit_groups(struct batch *batch, const struct meet_op *meet, bool performs) {
   struct task *task = task_of(batch);
-  struct member *members = task->members;
   for (uint32_t lane = batch->first_lane; lane < MAX_LANES;) {
     const struct item_span span =
         span_around(batch->worker, meet->collective->scope, batch->first_item + lane);
@@ -100,20 +114,25 @@ static bool visit_groups(struct batch *batch, const struct meet_op *meet, bool p
     if (!performs && !is_full)
       return false;
     if (performs) {
-      uint32_t count = 0;
-      for (; lane < end; lane = is_full ? lane + 1 : lanes_next(&batch->active, lane + 1))
-        members[count++] = (struct member){batch, lane};
-      perform(task, meet, members, count, span);
+      uint32_t run_count = 1;
+      task->runs[0] = (struct member_run){batch, lane, is_full ? span.count : 1};
+      while (!is_full && (lane = lanes_next(&batch->active, lane + 1)) < end)
+        run_count = add_member(task, run_count, (struct meeting_member){batch, lane});
+      perform(task, meet, run_count, span);
     }
     lane = lanes_next(&batch->active, end);
   }
   return true;
 }
 
+static bool is_whole_task(const struct batch *batch) {
+  const uint32_t count = batch->worker->item_count;
+  return batch->last_lane + 1 == count && are_active(&batch->active, 0, count);
+}
+
 static bool may_go_on(struct batch *batch, const struct meet_op *meet) {
   const struct ir_collective *collective = meet->collective;
-  return lanes_count(&batch->active) == batch->worker->item_count || collective->active_only ||
-         collective->half == BARRIER_ARRIVE ||
+  return is_whole_task(batch) || collective->active_only || collective->half == BARRIER_ARRIVE ||
          ((collective->scope == SCOPE_SUB_GROUP || batch->worker->run->variant.packing) &&
           visit_groups(batch, meet, false));
 }
@@ -121,6 +140,13 @@ static bool may_go_on(struct batch *batch, const struct meet_op *meet) {
 bool meeting_arrive(struct batch *batch, const struct meet_op *meet) {
   if (meet->collective->half != BARRIER_UNSPLIT && !split_barrier_reach(batch, meet))
     return false;
+  if (meet->collective->run && meet->collective->scope == SCOPE_WORK_GROUP &&
+      !batch->worker->run->variant.packing && is_whole_task(batch)) {
+    struct task *task = task_of(batch);
+    task->runs[0] = (struct member_run){batch, 0, task->worker.item_count};
+    perform(task, meet, 1, (struct item_span){0, task->worker.item_count});
+    return true;
+  }
   if (may_go_on(batch, meet))
     return !needs_members(meet) || visit_groups(batch, meet, true);
   batch->state = BATCH_MEETING;
@@ -151,7 +177,7 @@ static void list_waiting(struct task *task) {
     struct batch *batch = task->batches.items[index];
     if (batch->state == BATCH_MEETING)
       LANES_FOR_EACH (lane, &batch->active)
-        task->members[batch->first_item + lane] = (struct member){batch, lane};
+        task->members[batch->first_item + lane] = (struct meeting_member){batch, lane};
   }
 }
 
@@ -161,6 +187,26 @@ static uint32_t count_with(const struct task *task, struct item_span span,
   for (uint32_t item = span.first; item < span.first + span.count; item++)
     count += is_same_instance(task->members[item].batch, batch);
   return count;
+}
+
+// These give the number of runs. The first needs list_waiting.
+static uint32_t list_runs(struct task *task, struct item_span span) {
+  uint32_t run_count = 0;
+  for (uint32_t item = span.first; item < span.first + span.count; item++)
+    run_count = add_member(task, run_count, task->members[item]);
+  return run_count;
+}
+
+static uint32_t list_runs_of_whole_task(struct task *task) {
+  if (task->batch_count != task->initial_count) { // some have split
+    list_waiting(task);
+    return list_runs(task, (struct item_span){0, task->worker.item_count});
+  }
+  for (size_t index = 0; index < task->batch_count; index++) {
+    struct batch *batch = task->batches.items[index];
+    task->runs[index] = (struct member_run){batch, 0, batch->last_lane + 1};
+  }
+  return (uint32_t)task->batch_count;
 }
 
 static bool release_work_group(struct task *task) {
@@ -175,10 +221,8 @@ static bool release_work_group(struct task *task) {
   }
   if (count != task->worker.item_count || first->meeting->collective->scope == SCOPE_SUB_GROUP)
     return false;
-  if (needs_members(first->meeting)) {
-    list_waiting(task);
-    perform(task, first->meeting, task->members, count, (struct item_span){0, count});
-  }
+  if (needs_members(first->meeting))
+    perform(task, first->meeting, list_runs_of_whole_task(task), (struct item_span){0, count});
   for (size_t index = 0; index < task->batch_count; index++)
     if (task->batches.items[index]->state == BATCH_MEETING)
       task->batches.items[index]->state = BATCH_READY;
@@ -196,7 +240,8 @@ static bool release_parts(struct task *task, enum sync_scope scope) {
     if (!first || first->meeting->collective->scope != scope ||
         count_with(task, span, first) != span.count)
       continue;
-    perform(task, first->meeting, task->members + item, span.count, span);
+    if (needs_members(first->meeting))
+      perform(task, first->meeting, list_runs(task, span), span);
     memset(task->members + item, 0, span.count * sizeof *task->members);
     released = true;
   }
@@ -242,7 +287,7 @@ void meeting_report_divergence(struct task *task) {
   uint32_t item = 0;
   while (!task->members[item].batch)
     item++;
-  const struct member here = task->members[item];
+  const struct meeting_member here = task->members[item];
   const struct meet_op *meet = here.batch->meeting;
   if (meet->collective->half == BARRIER_WAIT) {
     split_barrier_report_absent(task);

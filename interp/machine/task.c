@@ -9,6 +9,7 @@
 enum {
   TURN_FUEL = 1 << 12,    // loop iterations before the next batch has its turn
   SLICE_FUEL = 1 << 16,   // and before the scheduler has a say
+  LONE_FUEL = 1 << 20,    // for compiled code that has no other batch to give way to
   SEEDED_FUEL_LIMIT = 64, // short turns make more orders
   IDLE_SWEEP_LIMIT = 4,
   PRIORITY_BAND = 1 << 30,   // first priorities lie above this, and lowered ones do not
@@ -53,10 +54,13 @@ static void run_batch(struct batch *batch) {
 }
 
 static void start_batch(struct batch *batch, const struct op *op, uint32_t lanes) {
-  union lane_mask mask = {0};
-  for (uint32_t word = 0; word * 64 < lanes; word++)
-    mask.words[word] = lanes - word * 64 >= 64 ? UINT64_MAX : ir_ones(lanes % 64);
-  batch_activate(batch, &mask);
+  for (uint32_t word = 0; word < COUNT_OF(batch->active.words); word++)
+    batch->active.words[word] = lanes >= word * 64 + 64 ? UINT64_MAX
+                                : lanes > word * 64     ? ir_ones(lanes % 64)
+                                                        : 0;
+  batch->first_lane = 0;
+  batch->last_lane = lanes - 1;
+  batch->chunks = (2U << (lanes - 1) / CHUNK_LANES) - 1;
   batch->nearest = batch->pending;
   batch->resume = op;
   batch->state = BATCH_READY;
@@ -89,9 +93,25 @@ static void prepare_initial_batches(struct task *task) {
   task->initial_count = count;
 }
 
+// Most tasks are like the one before and right beside it, which takes no division to describe.
+static bool moves_along_row(struct task *task, uint64_t first_group, uint64_t group_count) {
+  struct worker *worker = &task->worker;
+  struct group *group = &worker->group;
+  const struct range *range = &worker->run->launch->range;
+  if (group_count != task->group_count || first_group != group->linear_id + group_count ||
+      (group->id[0] + group_count + 1) * range->local[0] > range->global[0])
+    return false;
+  group->linear_id = first_group;
+  worker->inputs[IR_INPUT_GROUP_ID] = group->id[0] += group_count;
+  worker->inputs[IR_INPUT_FIRST_ITEM] = group->first_item[0] += group_count * range->local[0];
+  task->prologue_is_stale = false;
+  return true;
+}
+
 static void describe_groups(struct task *task, uint64_t first_group, uint64_t group_count) {
   struct worker *worker = &task->worker;
   const struct group *group = &worker->group;
+  task->group_count = group_count;
   worker->group = range_group(&worker->run->launch->range, first_group);
   const unsigned packed = worker->run->variant.packed_dimension;
   const uint64_t width =
@@ -141,7 +161,8 @@ static void begin_choosing(struct task *task, uint64_t first_group) {
 
 void task_start(struct task *task, uint64_t first_group, uint64_t group_count) {
   struct worker *worker = &task->worker;
-  describe_groups(task, first_group, group_count);
+  if (!moves_along_row(task, first_group, group_count))
+    describe_groups(task, first_group, group_count);
   if (task->prologue_is_stale)
     prepare_initial_batches(task);
   if (worker->is_stopped)
@@ -183,6 +204,24 @@ struct batch *task_split(struct batch *batch, union lane_mask lanes) {
   batch->cyclic_epoch = 0;
   batch->wants_others = false;
   return part;
+}
+
+int64_t task_fuel_for(const struct task *task, const struct loop_op *loop) {
+  const struct worker *worker = &task->worker;
+  if (worker->item_count != 1 || loop->polls || task->steps > worker->run->step_limit)
+    return worker->fuel;
+  const uint64_t to_limit = worker->run->step_limit - task->steps;
+  const uint64_t to_slice_end = LONE_FUEL - 1 - task->steps % LONE_FUEL;
+  const uint64_t turns = (to_limit < to_slice_end ? to_limit : to_slice_end) / TURN_FUEL;
+  return worker->fuel + (int64_t)turns * TURN_FUEL;
+}
+
+void task_spend_fuel(struct task *task, int64_t iterations) {
+  struct worker *worker = &task->worker;
+  const int64_t turns =
+      iterations && iterations >= worker->fuel ? (iterations - worker->fuel) / TURN_FUEL + 1 : 0;
+  task->steps += (uint64_t)turns * TURN_FUEL;
+  worker->fuel += turns * TURN_FUEL - iterations;
 }
 
 static void give_turn(struct task *task, struct batch *batch) {

@@ -16,13 +16,15 @@ struct task {
   VECTOR(struct batch *) batches;
   size_t initial_count, batch_count;
   bool prologue_is_stale;
+  uint64_t group_count; // 0 before the first task
 
   uint64_t steps;
   bool was_waiting;
   struct chooser *chooser, own_chooser; // the launch's, or else the second
   bool has_competed;                    // the scheduler has seen its first priority
   uint64_t turn_count, idle_turns;      // by priority; the second since memory last changed
-  struct member *members;               // room for a whole work-group
+  struct meeting_member *members;       // room for a whole work-group
+  struct member_run *runs;              // likewise
   struct split_barrier *split_barrier;  // NULL until one is reached
 };
 
@@ -41,6 +43,11 @@ static inline size_t range_groups_before(const struct range *range, unsigned dim
 // task.c
 void task_start(struct task *task, uint64_t first_group, uint64_t group_count);
 enum task_status task_resume(struct task *task, struct error *error);
+
+// The iterations that a loop may make without leaving off. A work-item that is alone in its task
+// may run on through the ends of its turns, and spending the fuel counts those as the turns would.
+int64_t task_fuel_for(const struct task *task, const struct loop_op *loop);
+void task_spend_fuel(struct task *task, int64_t iterations);
 
 void task_release(struct task *task, uint32_t item);
 uint64_t task_priority(const struct task *task);

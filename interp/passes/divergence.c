@@ -97,8 +97,9 @@ static bool varies(const struct ir_function *function, const struct ir_value *va
   case IR_ATOMIC:
   case IR_CALL:
   case IR_RESULT:
-  case IR_MEET:
   case IR_KEEP: return true;
+  case IR_MEET: // a task with such a collective is one work-group
+    return !value->collective->has_one_result || value->collective->scope != SCOPE_WORK_GROUP;
   default: break;
   }
   if ((value->op == IR_PHI && value->block->is_join) ||

@@ -1,11 +1,13 @@
 #include "interp/pipes/pipes.h"
 
 #include "interp/lower/tables.h"
+#include "interp/machine/members.h"
+#include "interp/machine/view.h"
 #include "runtime/execution/steps.h"
 
 #include <stdlib.h>
 
-enum { SMALL_PACKET = 256 };
+enum { SMALL_PACKET = 256, BATCH_BYTES = 16 * MAX_LANES };
 #define TRANSFER_FAILED UINT32_MAX // -1
 
 // The operands of a call or collective. Those that an instruction lacks are zero.
@@ -194,33 +196,117 @@ static uint32_t serve(const struct pipe_instruction *instruction, const struct o
   return UINT32_MAX;
 }
 
-static void run_for_items(const struct call *call) {
-  LANES_FOR_EACH (lane, &call->batch->active)
-    operand_set(call->batch, call->result, lane,
-                serve(call->data, call->operands, call->batch, lane, call->place));
+// The pipe, if the lanes all move packets that fit it, and nothing watches each of them do so.
+static struct pipe *pipe_of_batch(const struct call *call) {
+  const struct pipe_instruction *instruction = call->data;
+  const struct batch *batch = call->batch;
+  const struct run *run = batch->worker->run;
+  const struct operand handle = call->operands[PIPE], size = call->operands[PACKET_SIZE];
+  if (instruction->operands != MOVES || run->instruments.count || run->launch->execution ||
+      !handle.is_uniform || !size.is_uniform)
+    return NULL;
+  struct pipe *pipe = find_pipe(batch->worker, operand_get(batch, handle, 0));
+  const size_t bytes = operand_get(batch, size, 0);
+  return pipe && bytes == pipe_packet_size(pipe) && bytes <= BATCH_BYTES ? pipe : NULL;
 }
 
-static bool passes_the_same(const struct meeting *meeting, const struct member *member) {
-  const struct member *first = &meeting->members[0];
+static uint32_t result_of(const struct pipe_instruction *instruction, enum pipe_result result) {
+  if (instruction->form == BLOCKING) // whether the wait is over
+    return TRUTH(result != PIPE_NOT_READY);
+  return result == PIPE_MOVED ? 0 : TRANSFER_FAILED;
+}
+
+// Moves the packets of the lanes from `lane` on, as many as fit a buffer, under one lock. Gives the
+// lane to go on with.
+static uint32_t transfer_together(const struct call *call, struct pipe *pipe, uint32_t lane) {
+  const struct pipe_instruction *instruction = call->data;
+  struct batch *batch = call->batch;
+  const struct operand pointer = call->operands[POINTER];
+  const size_t size = operand_get(batch, call->operands[PACKET_SIZE], 0);
+  const bool writes = instruction->end == PIPE_WRITE;
+  uint8_t packets[BATCH_BYTES], lanes[MAX_LANES];
+  size_t count = 0;
+  for (; lane <= batch->last_lane && (count + 1) * size <= sizeof packets; lane++) {
+    if (!(batch->active.chunks[lane / CHUNK_LANES] >> lane % CHUNK_LANES & 1))
+      continue;
+    if (!writes || batch_read(batch, lane, call->place, operand_get(batch, pointer, lane),
+                              packets + count * size, size))
+      lanes[count++] = (uint8_t)lane;
+    else
+      operand_set(batch, call->result, lane, result_of(instruction, PIPE_MISUSED));
+  }
+  const size_t moved = writes ? pipe_fill(pipe, packets, count) : pipe_drain(pipe, packets, count);
+  if (moved)
+    worker_note_change(batch->worker);
+  for (size_t index = 0; index < count; index++) {
+    if (!writes && index < moved)
+      batch_write(batch, lanes[index], call->place, operand_get(batch, pointer, lanes[index]),
+                  packets + index * size, size);
+    operand_set(batch, call->result, lanes[index],
+                result_of(instruction, index < moved ? PIPE_MOVED : PIPE_NOT_READY));
+  }
+  return lane;
+}
+
+// Moves one lane's packet straight from or to its memory, if that is plainly there in one piece.
+static bool transfer_in_place(const struct call *call, struct pipe *pipe) {
+  const struct pipe_instruction *instruction = call->data;
+  const struct batch *batch = call->batch;
+  const uint32_t lane = batch->first_lane;
+  const bool writes = instruction->end == PIPE_WRITE;
+  uint64_t offset;
+  const struct object *object =
+      worker_locate(batch->worker, operand_get(batch, call->operands[POINTER], lane),
+                    operand_get(batch, call->operands[PACKET_SIZE], 0), &offset);
+  if (!object || !((writes ? object->readable : object->writable) & 1U << SPACE_GENERIC) ||
+      (!object->data && batch->worker->run->lanes > 1))
+    return false;
+  uint8_t *packet = view_address(view_of(batch, object, layout_of(object)), offset, lane, 1);
+  const bool has_moved = writes ? pipe_fill(pipe, packet, 1) : pipe_drain(pipe, packet, 1);
+  if (has_moved)
+    worker_note_change(batch->worker);
+  operand_set(batch, call->result, lane,
+              result_of(instruction, has_moved ? PIPE_MOVED : PIPE_NOT_READY));
+  return true;
+}
+
+static __attribute__((noinline)) void serve_lanes(const struct call *call, struct pipe *pipe) {
+  for (uint32_t lane = call->batch->first_lane; pipe && lane <= call->batch->last_lane;)
+    lane = transfer_together(call, pipe, lane);
+  if (!pipe)
+    LANES_FOR_EACH (lane, &call->batch->active)
+      operand_set(call->batch, call->result, lane,
+                  serve(call->data, call->operands, call->batch, lane, call->place));
+}
+
+static void run_for_items(const struct call *call) {
+  struct pipe *pipe = pipe_of_batch(call);
+  if (!pipe || call->batch->first_lane != call->batch->last_lane || !transfer_in_place(call, pipe))
+    serve_lanes(call, pipe);
+}
+
+static bool passes_the_same(const struct meeting *meeting, struct meeting_member member) {
   for (size_t i = 0; i < OPERAND_COUNT; i++)
-    if (operand_get(member->batch, meeting->operands[i], member->lane) !=
-        operand_get(first->batch, meeting->operands[i], first->lane))
+    if (operand_get(member.batch, meeting->operands[i], member.lane) !=
+        members_first_operand(meeting, i))
       return false;
   return true;
 }
 
 static void run_for_group(const struct meeting *meeting) {
   const struct pipe_instruction *instruction = meeting->data;
-  const struct member *first = meeting->members, *end = first + meeting->member_count;
-  for (const struct member *member = first; member < end; member++)
-    if (!passes_the_same(meeting, member))
-      batch_report(member->batch, member->lane, meeting->place, FINDING_PIPE_MISUSE, NULL,
-                   "the work-items of a group pass different arguments to its %s",
-                   instruction->name);
-  const uint32_t result =
-      serve(instruction, meeting->operands, first->batch, first->lane, meeting->place);
-  for (const struct member *member = first; member < end; member++)
-    operand_set(member->batch, meeting->result, member->lane, result);
+  bool is_uniform = true;
+  for (size_t i = 0; i < OPERAND_COUNT; i++)
+    is_uniform &= !members_find_different(meeting, i).batch;
+  if (!is_uniform)
+    MEETING_FOR_EACH_RUN (run, meeting)
+      RUN_FOR_EACH_LANE (lane, run)
+        if (!passes_the_same(meeting, (struct meeting_member){run->batch, lane}))
+          batch_report(run->batch, lane, meeting->place, FINDING_PIPE_MISUSE, NULL,
+                       "the work-items of a group pass different arguments to its %s",
+                       instruction->name);
+  members_broadcast(meeting, serve(instruction, meeting->operands, meeting->runs->batch,
+                                   meeting->runs->lane, meeting->place));
 }
 
 const struct pipe_instruction *pipe_step_of(const struct ir_value *value) {

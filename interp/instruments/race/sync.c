@@ -2,6 +2,7 @@
 // race detector and to weak memory.
 #include "interp/instruments/explore.h"
 #include "interp/instruments/race/races.h"
+#include "interp/machine/members.h"
 
 // Fails the launch if the order has run out of room.
 static void report_failure(struct worker *worker) {
@@ -28,19 +29,17 @@ static void pass_barrier(const struct meeting *meeting) {
   const struct ir_collective *barrier = meeting->data;
   struct group_order *group = &meeting->worker->checks->group;
   race_end_poll(meeting->worker->checks->race);
-  struct sync_event event = decode(meeting->members->batch, meeting->members->lane, SYNC_BARRIER,
+  struct sync_event event = decode(meeting->runs->batch, meeting->runs->lane, SYNC_BARRIER,
                                    meeting->operands[BARRIER_SCOPE],
                                    meeting->operands[BARRIER_SEMANTICS], meeting->place);
   event.execution_scope = barrier->scope;
   if (barrier->half == BARRIER_UNSPLIT)
     order_barrier(group, meeting->first_item, meeting->item_count, &event);
-  for (uint32_t i = 0; barrier->half != BARRIER_UNSPLIT && i < meeting->member_count; i++) {
-    const uint32_t item = meeting->members[i].batch->first_item + meeting->members[i].lane;
-    if (barrier->half == BARRIER_ARRIVE)
-      order_arrive(group, item, &event);
-    else
-      order_wait(group, item, &event);
-  }
+  else
+    MEETING_FOR_EACH_RUN (run, meeting)
+      RUN_FOR_EACH_LANE (lane, run)
+        (barrier->half == BARRIER_ARRIVE ? order_arrive : order_wait)(
+            group, run->batch->first_item + lane, &event);
   order_settle(group);
   report_failure(meeting->worker);
 }

@@ -41,3 +41,36 @@ kernel void forgotten(global uint *in) {
   async_work_group_copy(copy + 4, in, 4, 0);
   wait_group_events(1, &event);
 }
+
+// Groups of one batch and of several, with events in a list.
+// RUN: for size in 8 600; do for checks in --check=races --threads=1; do \
+// RUN:   lockstep run %s --kernel pairs --global 1200 --local $size u16:2400=iota u16:1200 $checks --print 1 \
+// RUN:     | xargs | grep -x "$(seq 1 4 4797 | xargs)"; \
+// RUN: done; done
+kernel void pairs(global ushort *in, global ushort *out) {
+  local ushort halves[2][600];
+  size_t size = get_local_size(0), first = get_group_id(0) * size, id = get_local_id(0);
+  event_t events[2];
+  for (int i = 0; i < 2; i++)
+    events[i] = async_work_group_strided_copy(halves[i], in + 2 * first + i, size, 2, 0);
+  wait_group_events(2, events);
+  halves[0][id] += halves[1][id];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  events[size & 1] = async_work_group_copy(out + first, halves[0], size, 0);
+  wait_group_events(1, &events[size & 1]);
+}
+
+// RUN: for checks in --check=races --threads=1; do \
+// RUN:   %exits 1 lockstep run %s --kernel other_event --global 600 --local 600 u32:8 $checks 2>&1 \
+// RUN:     | FileCheck %s --check-prefix=OTHER; \
+// RUN: done
+kernel void other_event(global uint *in) {
+  local uint copy[8];
+  event_t first = async_work_group_copy(copy, in, 4, 0);
+  event_t second = async_work_group_copy(copy + 4, in, 4, 0);
+  event_t chosen = get_local_id(0) < 300 ? first : second;
+  // OTHER: async_copies.cl:[[@LINE+2]]:{{.*}} barrier-divergence: an event waited for differs
+  // OTHER: work-item 300
+  wait_group_events(1, &chosen);
+  wait_group_events(1, &second);
+}

@@ -32,3 +32,15 @@ kernel void order(write_only pipe int out, read_only pipe int in, global int *se
   read_pipe(in, &seen[5]);
   seen[6] = is_valid_reserve_id(reserve_write_pipe(out, 5));
 }
+
+// Of a batch's work-items, the first get what room or packets there are, whatever their size.
+// RUN: lockstep run %s --kernel until_full --global 200 --local 200 pipe:i32x16:90 same:0 i32:200 \
+// RUN:   --print 2 | xargs | grep -x "$(seq 0 199 | awk '{ print $1 %% 2 ? 0 : $1 < 180 ? $1 : -2 }' | xargs)"
+kernel void until_full(write_only pipe int16 out, read_only pipe int16 in, global int *seen) {
+  int id = get_global_id(0);
+  int16 packet = id, back = 0;
+  int failures = id % 2 ? 0 : write_pipe(out, &packet);
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  failures += id % 2 ? 0 : read_pipe(in, &back);
+  seen[id] = failures + back.sf;
+}
