@@ -160,11 +160,9 @@ static void update_lanes(const struct memory_op *memory, struct batch *batch) {
                          : shape_locate(memory, batch->registers, batch, NULL, access, &start);
   if (!object || !object->data || (uintptr_t)object->data & (memory->size - 1))
     access_update(memory, batch);
-  else if (!shape)
-    atomic_update_together(memory, batch, object->data + start);
   else
-    atomic_update_each(memory, batch, origin_at(object->data, start), shape->distances,
-                       object->space == SPACE_LOCAL);
+    atomic_update_lanes(memory, batch, origin_at(object->data, start),
+                        shape ? shape->distances : NULL, object->space == SPACE_LOCAL);
 }
 
 HANDLER(update) {

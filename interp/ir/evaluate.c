@@ -1,18 +1,16 @@
 // Constant folding, from the same rows as the handlers.
-#include "interp/ir/ir.h"
+#include "interp/ir/formula.h"
 #include "interp/ir/operations.h"
 
 #include <string.h>
 
-typedef uint64_t evaluator(const uint64_t *bits);
-
 #define EVALUATOR(op, Result, First, Rest, expression)                                             \
-  static uint64_t evaluate_##op##_##Result##_##First(const uint64_t *bits) {                       \
+  static uint64_t evaluate_##op##_##Result##_##First(uint64_t x, uint64_t y, uint64_t z) {         \
     First a;                                                                                       \
     Rest b, c;                                                                                     \
-    memcpy(&a, &bits[0], sizeof a);                                                                \
-    memcpy(&b, &bits[1], sizeof b);                                                                \
-    memcpy(&c, &bits[2], sizeof c);                                                                \
+    memcpy(&a, &x, sizeof a);                                                                      \
+    memcpy(&b, &y, sizeof b);                                                                      \
+    memcpy(&c, &z, sizeof c);                                                                      \
     const Result result = (Result)(expression);                                                    \
     uint64_t result_bits = 0;                                                                      \
     memcpy(&result_bits, &result, sizeof result);                                                  \
@@ -27,12 +25,16 @@ TERNARY_OPERATIONS(TERNARY)
 
 #define ROW(op, Result, First, expression)                                                         \
   [IR_##op][sizeof(Result) == 8][sizeof(First) == 8] = evaluate_##op##_##Result##_##First,
-static evaluator *const EVALUATORS[IR_OP_COUNT][2][2] = {
+static ir_evaluator *const EVALUATORS[IR_OP_COUNT][2][2] = {
     UNARY_OPERATIONS(ROW) HALF_OPERATIONS(ROW) BINARY_OPERATIONS(ROW) TERNARY_OPERATIONS(ROW)};
+
+ir_evaluator *ir_evaluator_of(enum ir_op op, enum ir_type result, enum ir_type operand) {
+  return EVALUATORS[op][result == IR_64][operand == IR_64];
+}
 
 uint64_t ir_evaluate(enum ir_op op, enum ir_type result, enum ir_type operand,
                      const uint64_t *bits) {
   // A missing row is an ill-typed module, which the emitter refuses unless the value is constant.
-  evaluator *evaluate = EVALUATORS[op][result == IR_64][operand == IR_64];
-  return evaluate ? evaluate(bits) : 0;
+  ir_evaluator *evaluate = ir_evaluator_of(op, result, operand);
+  return evaluate ? evaluate(bits[0], bits[1], bits[2]) : 0;
 }

@@ -1,13 +1,29 @@
 #include "interp/machine/atomic.h"
 
-static uint64_t combine_floats(enum ir_op op, unsigned size, uint64_t old, uint64_t operand) {
-  if (size > 2)
-    return ir_evaluate(op, ir_type_for(size * 8), ir_type_for(size * 8),
-                       (uint64_t[3]){old, operand});
+#include "interp/ir/formula.h"
+
+#define FLOAT_ROW(op, Result, Operand, expression)                                                 \
+  if (operation == IR_##op && size == sizeof(Operand)) {                                           \
+    Operand a, b;                                                                                  \
+    memcpy(&a, &old, sizeof a);                                                                    \
+    memcpy(&b, &operand, sizeof b);                                                                \
+    const Result result = (Result)(expression);                                                    \
+    memcpy(&new, &result, sizeof result);                                                          \
+  }
+
+static uint64_t combine_halves(enum ir_op op, uint64_t old, uint64_t operand) {
   const uint64_t floats[3] = {ir_evaluate(IR_HALF_TO_FLOAT, IR_32, IR_32, (uint64_t[3]){old}),
                               ir_evaluate(IR_HALF_TO_FLOAT, IR_32, IR_32, (uint64_t[3]){operand})};
   return ir_evaluate(IR_FLOAT_TO_HALF, IR_32, IR_32,
                      (uint64_t[3]){ir_evaluate(op, IR_32, IR_32, floats)});
+}
+
+INLINE uint64_t combine_floats(enum ir_op operation, unsigned size, uint64_t old,
+                               uint64_t operand) {
+  uint64_t new = 0;
+  FLOAT_OPERATIONS(FLOAT_ROW, f32)
+  FLOAT_OPERATIONS(FLOAT_ROW, f64)
+  return size > 2 ? new : combine_halves(operation, old, operand);
 }
 
 INLINE uint64_t combine(enum ir_atomic kind, unsigned size, uint64_t old, uint64_t operand,
@@ -56,90 +72,178 @@ INLINE bool replace(uint8_t *address, unsigned size, uint64_t old, uint64_t new)
   }
 }
 
-// An update that changes nothing is only a read, which keeps a spinning lane off the bus.
-INLINE bool update(const struct memory_op *memory, const struct batch *batch, uint32_t lane,
-                   uint8_t *address, enum ir_atomic kind, unsigned size, bool is_local) {
-  const uint64_t operand = operand_get(batch, memory->values[IR_ATOMIC_OPERAND - 1], lane);
-  const uint64_t comparator = operand_get(batch, memory->values[IR_ATOMIC_COMPARATOR - 1], lane);
+// Gives the old value. An update that changes nothing is only a read, which keeps a spinning lane
+// off the bus.
+INLINE uint64_t update(uint8_t *address, enum ir_atomic kind, unsigned size, bool is_local,
+                       uint64_t operand, uint64_t comparator, bool *changed) {
   uint64_t old, new;
+  if (!is_local && size == sizeof(uint32_t) && (kind == IR_ATOMIC_ADD || kind == IR_ATOMIC_SUB)) {
+    *changed |= operand != 0;
+    return __atomic_fetch_add((uint32_t *)address, kind == IR_ATOMIC_ADD ? operand : -operand,
+                              __ATOMIC_SEQ_CST);
+  }
   do {
     old = load(address, size);
     new = combine(kind, size, old, operand, comparator);
   } while (!is_local && new != old && !replace(address, size, old, new));
   if (is_local)
     memcpy(address, &new, size);
-  operand_set(batch, memory->result, lane, old);
+  *changed |= new != old;
+  return old;
+}
+
+// An operand's register, which the loops over lanes keep at hand.
+struct atomic_row {
+  uint8_t *values;
+  size_t lane_mask; // 0 for a uniform value
+};
+
+INLINE struct atomic_row row_of(const struct batch *batch, struct operand operand) {
+  return (struct atomic_row){operand_lanes(batch, operand), operand.is_uniform ? 0 : SIZE_MAX};
+}
+
+INLINE uint64_t row_get(struct atomic_row row, size_t lane, unsigned size) {
+  lane &= row.lane_mask;
+  return size == 8 ? ((const uint64_t *)row.values)[lane] : ((const uint32_t *)row.values)[lane];
+}
+
+INLINE void row_set(void *row, size_t lane, unsigned size, uint64_t value) {
+  if (size == 8)
+    ((uint64_t *)row)[lane] = value;
+  else
+    ((uint32_t *)row)[lane] = (uint32_t)value;
+}
+
+#define FOR_EACH_ACTIVE_LANE(lane, batch)                                                          \
+  for (size_t word_ = (batch)->first_lane / 64, lane; word_ <= (batch)->last_lane / 64; word_++)   \
+    for (uint64_t left_ = (batch)->active.words[word_];                                            \
+         left_ && (lane = word_ * 64 + (size_t)__builtin_ctzll(left_), true); left_ &= left_ - 1)
+
+// These return whether memory changed.
+INLINE bool update_together(const struct memory_op *memory, const struct batch *batch,
+                            uint8_t *address, enum ir_atomic kind, unsigned size) {
+  const struct atomic_row operands = row_of(batch, memory->values[IR_ATOMIC_OPERAND - 1]);
+  const struct atomic_row comparators = row_of(batch, memory->values[IR_ATOMIC_COMPARATOR - 1]);
+  void *results = operand_lanes(batch, memory->result);
+  uint64_t old, new, changed_bits;
+  do {
+    old = new = load(address, size);
+    changed_bits = 0;
+    FOR_EACH_ACTIVE_LANE (lane, batch) {
+      row_set(results, lane, size, new);
+      new =
+          combine(kind, size, new, row_get(operands, lane, size), row_get(comparators, lane, size));
+      changed_bits |= new ^ old;
+    }
+  } while (new != old && !replace(address, size, old, new));
+  return changed_bits;
+}
+
+INLINE bool update_each(const struct memory_op *memory, const struct batch *batch, uint8_t *start,
+                        const int32_t *distances, enum ir_atomic kind, unsigned size,
+                        bool is_local) {
+  const struct atomic_row operands = row_of(batch, memory->values[IR_ATOMIC_OPERAND - 1]);
+  const struct atomic_row comparators = row_of(batch, memory->values[IR_ATOMIC_COMPARATOR - 1]);
+  void *results = operand_lanes(batch, memory->result);
+  bool changed = false;
+  FOR_EACH_ACTIVE_LANE (lane, batch) {
+    const uint64_t old =
+        update(start + distances[lane], kind, size, is_local, row_get(operands, lane, size),
+               row_get(comparators, lane, size), &changed);
+    row_set(results, lane, size, old);
+  }
+  return changed;
+}
+
+INLINE bool update_lanes(const struct memory_op *memory, const struct batch *batch, uint8_t *start,
+                         const int32_t *distances, enum ir_atomic kind, unsigned size,
+                         bool is_local) {
+  if (!distances)
+    return update_together(memory, batch, start, kind, size);
+  return is_local ? update_each(memory, batch, start, distances, kind, size, true)
+                  : update_each(memory, batch, start, distances, kind, size, false);
+}
+
+INLINE void load_inputs(const struct memory_op *memory, const struct batch *batch, size_t lane,
+                        uint64_t *slots) {
+  const struct operand *inputs = memory->values + IR_ATOMIC_OPERAND_COUNT - 1;
+  for (size_t index = 0; index < memory->access->formula->input_count; index++)
+    slots[1 + index] = operand_get(batch, inputs[index], (uint32_t)lane);
+}
+
+INLINE bool update_by_formula(const struct memory_op *memory, const struct batch *batch,
+                              size_t lane, uint8_t *address, unsigned size) {
+  uint64_t slots[FORMULA_SLOT_COUNT], old, new;
+  load_inputs(memory, batch, lane, slots);
+  do {
+    old = load(address, size);
+    new = formula_apply(memory->access->formula, slots, old);
+  } while (new != old && !replace(address, size, old, new));
+  row_set(operand_lanes(batch, memory->result), lane, size, old);
   return new != old;
+}
+
+static bool update_each_by_formula(const struct memory_op *memory, const struct batch *batch,
+                                   uint8_t *start, const int32_t *distances) {
+  bool changed = false;
+  FOR_EACH_ACTIVE_LANE (lane, batch) {
+    uint8_t *address = start + (distances ? distances[lane] : 0);
+    changed |= memory->size == 8 ? update_by_formula(memory, batch, lane, address, 8)
+                                 : update_by_formula(memory, batch, lane, address, 4);
+  }
+  return changed;
 }
 
 bool atomic_update_lane(const struct memory_op *memory, struct batch *batch, uint32_t lane,
                         uint8_t *address) {
-  const bool changed =
-      update(memory, batch, lane, address, memory->access->atomic, memory->size, false);
+  bool changed = false;
+  if (memory->access->formula)
+    changed = update_by_formula(memory, batch, lane, address, memory->size);
+  else
+    operand_set(batch, memory->result, lane,
+                update(address, memory->access->atomic, memory->size, false,
+                       operand_get(batch, memory->values[IR_ATOMIC_OPERAND - 1], lane),
+                       operand_get(batch, memory->values[IR_ATOMIC_COMPARATOR - 1], lane),
+                       &changed));
   if (changed)
     worker_note_change(batch->worker);
   return changed;
 }
 
-void atomic_update_together(const struct memory_op *memory, struct batch *batch, uint8_t *address) {
-  const enum ir_atomic kind = memory->access->atomic;
-  uint64_t old, new;
+// Each operation has loops of its own, for 32 and for 64 bits.
+// clang-format off
+#define ATOMIC_KINDS(X)                                                                            \
+  X(LOAD)  X(STORE)  X(EXCHANGE)  X(COMPARE_EXCHANGE)  X(ADD)  X(SUB)  X(AND)  X(OR)  X(XOR)       \
+  X(SMIN)  X(SMAX)   X(UMIN)      X(UMAX)              X(FADD) X(FMIN) X(FMAX)
+// clang-format on
+
+typedef bool atomic_loop(const struct memory_op *memory, const struct batch *batch, uint8_t *start,
+                         const int32_t *distances, bool is_local);
+
+#define DEFINE_LOOP(name, kind, size)                                                              \
+  static bool name(const struct memory_op *memory, const struct batch *batch, uint8_t *start,      \
+                   const int32_t *distances, bool is_local) {                                      \
+    return update_lanes(memory, batch, start, distances, kind, size, is_local);                    \
+  }
+#define DEFINE_LOOPS(kind)                                                                         \
+  DEFINE_LOOP(update_##kind##_32, IR_ATOMIC_##kind, 4)                                             \
+  DEFINE_LOOP(update_##kind##_64, IR_ATOMIC_##kind, 8)
+ATOMIC_KINDS(DEFINE_LOOPS)
+DEFINE_LOOP(update_narrow, memory->access->atomic, memory->size == 1 ? 1 : 2)
+
+#define LOOP_ROW(kind) [IR_ATOMIC_##kind] = {update_##kind##_32, update_##kind##_64},
+static atomic_loop *const LOOPS[][2] = {ATOMIC_KINDS(LOOP_ROW)};
+
+void atomic_update_lanes(const struct memory_op *memory, struct batch *batch, uint8_t *start,
+                         const int32_t *distances, bool is_local) {
   bool changed;
-  do {
-    old = new = load(address, memory->size);
-    changed = false;
-    LANES_FOR_EACH (lane, &batch->active) {
-      operand_set(batch, memory->result, lane, new);
-      new = combine(kind, memory->size, new,
-                    operand_get(batch, memory->values[IR_ATOMIC_OPERAND - 1], lane),
-                    operand_get(batch, memory->values[IR_ATOMIC_COMPARATOR - 1], lane));
-      changed |= new != old;
-    }
-  } while (new != old && !replace(address, memory->size, old, new));
-  if (changed)
-    worker_note_change(batch->worker);
-}
-
-// The commonest atomics, on 32-bit words, have loops of their own.
-INLINE bool update_words(const struct memory_op *memory, const struct batch *batch, uint8_t *start,
-                         const int32_t *distances, enum ir_atomic kind, bool is_local) {
-  const struct operand operand = memory->values[IR_ATOMIC_OPERAND - 1];
-  const struct operand comparator = memory->values[IR_ATOMIC_COMPARATOR - 1];
-  const uint32_t *operands = operand_lanes(batch, operand),
-                 *comparators = operand_lanes(batch, comparator);
-  uint32_t *results = operand_lanes(batch, memory->result), changed_bits = 0;
-  for (size_t word = 0; word < COUNT_OF(batch->active.words); word++)
-    for (uint64_t left = batch->active.words[word]; left; left &= left - 1) {
-      const size_t lane = word * 64 + (size_t)__builtin_ctzll(left);
-      uint32_t *cell = (uint32_t *)(start + distances[lane]);
-      const uint32_t value = operands[operand.is_uniform ? 0 : lane];
-      const uint32_t expected = comparators[comparator.is_uniform ? 0 : lane];
-      uint32_t old = !is_local && kind == IR_ATOMIC_ADD
-                         ? __atomic_fetch_add(cell, value, __ATOMIC_SEQ_CST)
-                         : __atomic_load_n(cell, __ATOMIC_SEQ_CST);
-      if (kind == IR_ATOMIC_COMPARE_EXCHANGE && old == expected)
-        old = __sync_val_compare_and_swap(cell, expected, value);
-      const uint32_t new = (uint32_t)combine(kind, 4, old, value, expected);
-      if (is_local)
-        *cell = new;
-      changed_bits |= old ^ new;
-      results[lane] = old;
-    }
-  return changed_bits;
-}
-
-void atomic_update_each(const struct memory_op *memory, struct batch *batch, uint8_t *start,
-                        const int32_t *distances, bool is_local) {
-  const enum ir_atomic kind = memory->access->atomic;
-  bool changed = false;
-  if (kind == IR_ATOMIC_ADD && memory->size == 4)
-    changed = is_local ? update_words(memory, batch, start, distances, IR_ATOMIC_ADD, true)
-                       : update_words(memory, batch, start, distances, IR_ATOMIC_ADD, false);
-  else if (kind == IR_ATOMIC_COMPARE_EXCHANGE && memory->size == 4 && !is_local)
-    changed = update_words(memory, batch, start, distances, kind, false);
+  if (memory->access->formula)
+    changed = update_each_by_formula(memory, batch, start, distances);
+  else if (memory->size < 4)
+    changed = update_narrow(memory, batch, start, distances, is_local);
   else
-    LANES_FOR_EACH (lane, &batch->active)
-      changed |= update(memory, batch, lane, start + distances[lane], kind, memory->size, is_local);
+    changed =
+        LOOPS[memory->access->atomic][memory->size == 8](memory, batch, start, distances, is_local);
   if (changed)
     worker_note_change(batch->worker);
 }

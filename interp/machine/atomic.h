@@ -17,7 +17,7 @@ uint64_t atomic_combine(enum ir_atomic kind, unsigned size, uint64_t old, uint64
 bool atomic_update_lane(const struct memory_op *memory, struct batch *batch, uint32_t lane,
                         uint8_t *address);
 
-// All active lanes, at one address or at their own. No other thread can see local memory.
-void atomic_update_together(const struct memory_op *memory, struct batch *batch, uint8_t *address);
-void atomic_update_each(const struct memory_op *memory, struct batch *batch, uint8_t *start,
-                        const int32_t *distances, bool is_local);
+// All active lanes, each at its distance from `start`, or all there if `distances` is NULL. No
+// other thread can see local memory.
+void atomic_update_lanes(const struct memory_op *memory, struct batch *batch, uint8_t *start,
+                         const int32_t *distances, bool is_local);

@@ -31,7 +31,7 @@ bool promote_variables(struct ir_function *function, const struct variant *varia
 // Runs once nothing more can be promoted.
 bool share_unchanged_copies(struct ir_function *function);
 
-// Replaces a loop that retries a compare-exchange by one atomic, where there is one for the job.
+// Replaces a loop that retries a compare-exchange by one atomic.
 bool retries_remove(struct ir_function *function);
 
 // Makes the store that was just added write only the components that an assignment changes.

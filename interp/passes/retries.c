@@ -4,15 +4,17 @@
 //   while (atomic_cmpxchg(p, old, old + x) != old);
 //
 // Of the lanes that share an address only one succeeds in each round, so a batch takes quadratic
-// time. A round that fails has no effect, so the one atomic is a legal run of the loop.
+// time. A round that fails has no effect, so the one atomic is a legal run of the loop. Where no
+// atomic does the job, the new one gets the loop's arithmetic as a formula.
+#include "interp/ir/formula.h"
 #include "interp/passes/passes.h"
 
-static const enum ir_atomic ATOMICS[IR_OP_COUNT] = {
-    [IR_FADD] = IR_ATOMIC_FADD, [IR_FMIN] = IR_ATOMIC_FMIN, [IR_FMAX] = IR_ATOMIC_FMAX,
-    [IR_ADD] = IR_ATOMIC_ADD,   [IR_SUB] = IR_ATOMIC_SUB,   [IR_AND] = IR_ATOMIC_AND,
-    [IR_OR] = IR_ATOMIC_OR,     [IR_XOR] = IR_ATOMIC_XOR,   [IR_SMIN] = IR_ATOMIC_SMIN,
-    [IR_SMAX] = IR_ATOMIC_SMAX, [IR_UMIN] = IR_ATOMIC_UMIN, [IR_UMAX] = IR_ATOMIC_UMAX,
-};
+static enum ir_atomic atomic_for(enum ir_op op) {
+  enum ir_atomic kind = IR_ATOMIC_FORMULA;
+  while (kind && ir_atomic_operation(kind) != op)
+    kind--;
+  return kind;
+}
 
 static bool only_reads(const struct ir_value *value) {
   return value->op == IR_LOAD ||
@@ -79,26 +81,55 @@ static bool reads_shared_state(const struct ir_value *value, const struct ir_val
           ir_operand(value, 0) == ir_operand(exchange, IR_ATOMIC_POINTER));
 }
 
-// Whether one round differs from the next in nothing but the expected and the desired value.
-static bool rounds_are_alike(const struct ir_value *exchange) {
-  const struct ir_value *expected = ir_operand(exchange, IR_ATOMIC_COMPARATOR);
-  const struct ir_value *desired = ir_operand(exchange, IR_ATOMIC_OPERAND);
-  size_t uses = 0;
-  for (const struct ir_value *value = exchange->block->first; value != exchange->next;
-       value = value->next) {
-    if (value != expected && (value->op == IR_PHI || reads_shared_state(value, exchange)))
-      return false;
-    for (size_t index = 0; index < value->operand_count; index++)
-      uses += ir_operand(value, index) == expected || ir_operand(value, index) == desired;
-  }
-  return uses == 3; // one in the desired value, and two in the exchange
+// The values of a round that follow from the expected one, in order.
+struct dependents {
+  struct ir_value *values[FORMULA_MAX_STEPS];
+  size_t count;
+};
+
+// Of the expected value or a dependent, in a formula. -1 for any other value.
+static int slot_of(const struct dependents *dependents, const struct ir_value *exchange,
+                   const struct ir_value *value) {
+  for (size_t index = 0; index < dependents->count; index++)
+    if (dependents->values[index] == value)
+      return 1 + FORMULA_MAX_INPUTS + (int)index;
+  return value == ir_operand(exchange, IR_ATOMIC_COMPARATOR) ? 0 : -1;
 }
 
-// The x of `expected op x`, or NULL.
-static struct ir_value *find_operand(const struct ir_value *exchange) {
+static size_t count_dependent_operands(const struct dependents *dependents,
+                                       const struct ir_value *exchange,
+                                       const struct ir_value *value) {
+  size_t count = 0;
+  for (size_t index = 0; index < value->operand_count; index++)
+    count += slot_of(dependents, exchange, ir_operand(value, index)) >= 0;
+  return count;
+}
+
+// Whether one round differs from the next in nothing but the expected value, and in arithmetic on
+// it that ends in the desired one.
+static bool rounds_are_alike(const struct ir_value *exchange, struct dependents *dependents) {
+  const struct ir_value *expected = ir_operand(exchange, IR_ATOMIC_COMPARATOR);
+  for (struct ir_value *value = exchange->block->first; value != exchange; value = value->next) {
+    if (value == expected)
+      continue;
+    if (value->op == IR_PHI || reads_shared_state(value, exchange))
+      return false;
+    if (!count_dependent_operands(dependents, exchange, value))
+      continue;
+    if (!ir_is_arithmetic(value->op) || dependents->count == FORMULA_MAX_STEPS)
+      return false;
+    dependents->values[dependents->count++] = value;
+  }
+  return slot_of(dependents, exchange, ir_operand(exchange, IR_ATOMIC_OPERAND)) > 0 &&
+         count_dependent_operands(dependents, exchange, exchange) == 2;
+}
+
+// The x of `expected op x`, if an atomic has that op; or NULL.
+static struct ir_value *find_operand(const struct ir_value *exchange,
+                                     const struct dependents *dependents) {
   const struct ir_value *expected = ir_operand(exchange, IR_ATOMIC_COMPARATOR);
   const struct ir_value *desired = ir_operand(exchange, IR_ATOMIC_OPERAND);
-  if (!ATOMICS[desired->op])
+  if (!atomic_for(desired->op) || count_dependent_operands(dependents, exchange, desired) != 1)
     return NULL;
   if (ir_operand(desired, 0) == expected)
     return ir_operand(desired, 1);
@@ -106,35 +137,79 @@ static struct ir_value *find_operand(const struct ir_value *exchange) {
   return commutes && ir_operand(desired, 1) == expected ? ir_operand(desired, 0) : NULL;
 }
 
-static void rewrite(struct ir_function *function, struct ir_value *exchange,
-                    struct ir_value *operand) {
-  struct ir_value *expected = ir_operand(exchange, IR_ATOMIC_COMPARATOR);
-  struct ir_value *desired = ir_operand(exchange, IR_ATOMIC_OPERAND);
+// False if it has too many inputs.
+static bool find_formula(const struct ir_value *exchange, const struct dependents *dependents,
+                         struct ir_formula *formula, struct ir_value **inputs) {
+  const struct ir_value *desired = ir_operand(exchange, IR_ATOMIC_OPERAND), *value;
+  do {
+    value = dependents->values[formula->step_count];
+    struct formula_step *step = &formula->steps[formula->step_count++];
+    *step = (struct formula_step){value->op, value->type, ir_operand(value, 0)->type};
+    step->evaluate = ir_evaluator_of(step->op, step->type, step->operand_type);
+    for (size_t index = 0; index < value->operand_count; index++) {
+      int slot = slot_of(dependents, exchange, ir_operand(value, index));
+      if (slot < 0 && formula->input_count == FORMULA_MAX_INPUTS)
+        return false;
+      if (slot < 0) {
+        inputs[formula->input_count++] = ir_operand(value, index);
+        slot = (int)formula->input_count;
+      }
+      step->slots[index] = (uint8_t)slot;
+    }
+    if (!step->evaluate)
+      return false;
+  } while (value != desired);
+  return true;
+}
+
+// Changes nothing if it returns false.
+static bool change_operation(struct ir_function *function, struct ir_value *exchange,
+                             const struct dependents *dependents) {
+  struct ir_value *operands[IR_ATOMIC_OPERAND_COUNT + FORMULA_MAX_INPUTS] = {0};
+  struct ir_value *operand = find_operand(exchange, dependents);
+  struct ir_formula formula = {0};
+  if (!operand && !find_formula(exchange, dependents, &formula, operands + IR_ATOMIC_OPERAND_COUNT))
+    return false;
   struct ir_access access = *exchange->access;
-  access.atomic = ATOMICS[desired->op];
+  access.atomic =
+      operand ? atomic_for(ir_operand(exchange, IR_ATOMIC_OPERAND)->op) : IR_ATOMIC_FORMULA;
+  access.formula = operand ? NULL : arena_copy(function->arena, &formula, sizeof formula);
   exchange->access = arena_copy(function->arena, &access, sizeof access);
-  exchange->operands[IR_ATOMIC_OPERAND] = operand;
-  exchange->operands[IR_ATOMIC_COMPARATOR] = ir_constant(function, exchange->type, 0);
+
+  for (size_t index = 0; index < IR_ATOMIC_OPERAND_COUNT; index++)
+    operands[index] = ir_operand(exchange, index);
+  operands[IR_ATOMIC_COMPARATOR] = ir_constant(function, exchange->type, 0);
+  operands[IR_ATOMIC_OPERAND] = operand ? operand : operands[IR_ATOMIC_COMPARATOR];
+  exchange->operands = arena_copy(function->values, operands, sizeof operands);
+  exchange->operand_count = IR_ATOMIC_OPERAND_COUNT + formula.input_count;
+  return true;
+}
+
+static bool rewrite(struct ir_function *function, struct ir_value *exchange,
+                    const struct dependents *dependents) {
+  struct ir_value *expected = ir_operand(exchange, IR_ATOMIC_COMPARATOR);
+  if (!change_operation(function, exchange, dependents))
+    return false;
   ir_insert_after(function, exchange);
-  ir_move(function, desired);
+  for (size_t index = 0; index < dependents->count; index++)
+    ir_move(function, dependents->values[index]);
   if (expected->op != IR_PHI) { // the read stays, since it may be out of bounds
     ir_insert_before(function, expected);
     ir_add(function, expected->op, expected->type, expected->operands, expected->operand_count)
         ->access = expected->access;
   }
   ir_replace(expected, exchange);
+  return true;
 }
 
 bool retries_remove(struct ir_function *function) {
   bool changed = false;
   VECTOR_FOR_EACH (loop, &function->loops) {
     struct ir_value *exchange = find_exchange(function, *loop);
-    struct ir_value *operand = exchange ? find_operand(exchange) : NULL;
-    if (operand && leaves_on_success(*loop, exchange) && expects_what_is_there(*loop, exchange) &&
-        rounds_are_alike(exchange)) {
-      rewrite(function, exchange, operand);
-      changed = true;
-    }
+    struct dependents dependents = {0};
+    changed |= exchange && leaves_on_success(*loop, exchange) &&
+               expects_what_is_there(*loop, exchange) && rounds_are_alike(exchange, &dependents) &&
+               rewrite(function, exchange, &dependents);
   }
   return changed;
 }

@@ -18,6 +18,8 @@
 // A loop that retries a compare-exchange becomes one atomic, unless its rounds can be told apart.
 // RUN: test "$(lockstep run %s --kernel sums --global 1000 f32:1000=iota f32:3 --print 1 | xargs)" = '499500 499500 999'
 // RUN: lowered sums | not grep loop
+// RUN: same formulas --global 300 --local 300 --threads 1 u32:300=random u64:310=1
+// RUN: lowered formulas | not grep loop
 // RUN: same tickets --global 64 --local 64 --threads 1 u32:1 u32:64
 // RUN: test "$(lockstep run %s --kernel in_turn --global 64 --local 64 u32:1 u32:64 --print 1 | xargs)" = "$(seq 63 -1 0 | xargs)"
 // RUN: test "$(lockstep run %s --kernel doubles --global 8 u32:2=1 --print 0 | xargs)" = '256 256'
@@ -108,6 +110,20 @@ kernel void tickets(volatile global uint *next, global uint *out) {
     new = old + 3;
   } while (atomic_cmpxchg(next, old, new) != old);
   out[old / 3] = old * 1000 + new;
+}
+
+// No atomic has these operations, and the order shows in their results.
+kernel void formulas(global const uint *in, volatile global ulong *out) {
+  uint x = in[get_global_id(0)], old, new;
+  volatile global uint *word = (volatile global uint *)out + x % 8;
+  do {
+    old = *word;
+    new = min(old * 3 + x, 0xf0000000) ^ old >> 7;
+  } while (atomic_cmpxchg(word, old, new) != old);
+  ulong seen = out[4];
+  while (!atomic_compare_exchange_weak((volatile global atomic_ulong *)out + 4, &seen,
+                                       seen * (x | 1) + (uint)seen)) {}
+  out[10 + get_global_id(0)] = upsample(old, new) ^ seen;
 }
 
 // The loop waits for one value, so it is no addition.
