@@ -58,6 +58,42 @@ INLINE void SIZED(interleave_)(COMPONENTS *vectors, const VALUES *values, int pi
   }
 }
 
+// Shuffles across the halves of a register are slow. So four words of lanes n and n + 4 are moved
+// as the halves of one vector, and transposed within each half.
+#define HAS_QUADS(pitch) (WIDTH == 8 && sizeof(COMPONENT) == 4 && (pitch) % 4 == 0)
+#define LOW_WORDS(lane) (lane) / 4 * 4 + (lane) % 4 / 2 + (lane) % 2 * WIDTH
+#define HIGH_WORDS(lane) LOW_WORDS(lane) + 2
+#define LOW_PAIRS(lane) (lane) / 4 * 4 + (lane) % 2 + (lane) % 4 / 2 * WIDTH
+#define HIGH_PAIRS(lane) LOW_PAIRS(lane) + 2
+#define TWO_QUADS(lane) (lane) % 8
+#define SHUFFLED(a, b, order) __builtin_shufflevector(a, b, EACH_LANE(order))
+typedef VECTOR_OF(COMPONENT, 4) SIZED(quad_);
+
+INLINE void SIZED(transpose_quads_)(COMPONENTS *rows) {
+  const COMPONENTS a = SHUFFLED(rows[0], rows[1], LOW_WORDS), b = SHUFFLED(rows[2], rows[3], LOW_WORDS);
+  const COMPONENTS c = SHUFFLED(rows[0], rows[1], HIGH_WORDS), d = SHUFFLED(rows[2], rows[3], HIGH_WORDS);
+  rows[0] = SHUFFLED(a, b, LOW_PAIRS), rows[1] = SHUFFLED(a, b, HIGH_PAIRS);
+  rows[2] = SHUFFLED(c, d, LOW_PAIRS), rows[3] = SHUFFLED(c, d, HIGH_PAIRS);
+}
+
+#define QUAD_AT(start, lane, index) AT(SIZED(quad_), (start) + ((lane) * pitch + (index) / 4 * 4) * 4)
+
+INLINE void SIZED(read_quads_)(COMPONENTS *vectors, const u8 *from, int pitch) {
+  UNROLLED for (int index = 0; index < pitch; index++)
+    vectors[index] = SHUFFLED(QUAD_AT(from, index % 4, index), QUAD_AT(from, index % 4 + 4, index), TWO_QUADS);
+  UNROLLED for (int index = 0; index < pitch; index += 4) SIZED(transpose_quads_)(vectors + index);
+}
+
+INLINE void SIZED(write_quads_)(u8 *to, const VALUES *values, int pitch) {
+  COMPONENTS vectors[FRAME_MAX_COMPONENTS];
+  UNROLLED for (int index = 0; index < pitch; index++) vectors[index] = CONVERT(values[index], COMPONENTS);
+  UNROLLED for (int index = 0; index < pitch; index += 4) SIZED(transpose_quads_)(vectors + index);
+  UNROLLED for (int index = 0; index < pitch; index++) {
+    QUAD_AT(to, index % 4, index) = vectors[index].s0123;
+    QUAD_AT(to, index % 4 + 4, index) = vectors[index].s4567;
+  }
+}
+
 INLINE void SIZED(prefetch_)(const u8 *line, int pitch, u64 ahead) {
   if (!ahead)
     return;
@@ -74,9 +110,13 @@ INLINE void SIZED(read_line_)(VALUES *values, int count, const u8 *from, int pit
     *values = CONVERT(AT(COMPONENTS, from), VALUES);
     return;
   }
-  UNROLLED for (int index = 0; index < pitch; index++)
-    vectors[index] = AT(COMPONENTS, from + index * sizeof(COMPONENTS));
-  SIZED(separate_)(vectors, pitch);
+  if (HAS_QUADS(pitch)) {
+    SIZED(read_quads_)(vectors, from, pitch);
+  } else {
+    UNROLLED for (int index = 0; index < pitch; index++)
+      vectors[index] = AT(COMPONENTS, from + index * sizeof(COMPONENTS));
+    SIZED(separate_)(vectors, pitch);
+  }
   UNROLLED for (int index = 0; index < count; index++) values[index] = CONVERT(vectors[index], VALUES);
 }
 
@@ -99,7 +139,8 @@ INLINE void SIZED(write_line_)(struct frame *frame, const VALUES *values, int co
                                MASK mask, u64 ahead) {
   COMPONENTS vectors[FRAME_MAX_COMPONENTS];
   SIZED(prefetch_)(to, count, ahead);
-  SIZED(interleave_)(vectors, values, count);
+  if (!HAS_QUADS(count))
+    SIZED(interleave_)(vectors, values, count);
 #if __has_builtin(__builtin_masked_store)
   if (count == 1 && (REGISTER_BYTES == 64 || sizeof(COMPONENT) >= 4)) {
     if (LIKELY(mask == ALL_LANES))
@@ -110,7 +151,10 @@ INLINE void SIZED(write_line_)(struct frame *frame, const VALUES *values, int co
   }
 #endif
   u8 *spare = (u8 *)frame->access.values, *place = LIKELY(mask == ALL_LANES) ? to : spare;
-  SIZED(store_vectors_)(place, vectors, count);
+  if (HAS_QUADS(count))
+    SIZED(write_quads_)(place, values, count);
+  else
+    SIZED(store_vectors_)(place, vectors, count);
   if (!LIKELY(mask == ALL_LANES))
     SIZED(write_some_)(to, spare, count * sizeof(COMPONENT), mask);
 }
