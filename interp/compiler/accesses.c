@@ -274,23 +274,56 @@ const char *accesses_view(struct c_writer *writer, uint32_t op) {
   return view_expression(&site);
 }
 
+void accesses_check_atomic(struct c_writer *writer, uint32_t op) {
+  struct access_site site = site_of(writer, op);
+  site.plan = (struct access_plan){LAYOUT_FLAT, FORM_SCATTERED, .may_scatter = true};
+  write_operands(&site);
+  site.is_read = true;
+  WRITE(writer, "if (LIKELY(%s.size && !((u64)view.data & %u) && %s)) {\n", view_expression(&site),
+        site.size - 1, locate_each(&site));
+}
+
+// Both paths end in loads of single components, which the processor spreads over a vector for free.
+static void write_uniform_vector(const struct access_site *site) {
+  struct c_writer *writer = site->writer;
+  WRITE(writer, "const u8 *from = (u8 *)frame->access.index;\n");
+  write_check(site, site->memory->size);
+  WRITE(writer, "from = view.data + at;\n} else {\n");
+  write_interpreted(site);
+  for (uint32_t component = 0; component < site->memory->count; component++)
+    WRITE(writer, "AT(u%u, from + %u) = values[%u];\n", site->size * 8, component * site->size,
+          component);
+  WRITE(writer, "}\n__asm__(\"\" : \"+r\"(from));\n");
+  for (uint32_t component = 0; component < site->memory->count; component++)
+    WRITE(writer, "values[%u] = AT(u%u, from + %u);\n", component, site->size * 8,
+          component * site->size);
+}
+
+static void write_forms(const struct access_site *site) {
+  struct c_writer *writer = site->writer;
+  if (site->plan.form != FORM_SCATTERED) {
+    (site->plan.form == FORM_LINE ? write_line : write_one_place)(site);
+    WRITE(writer, "} else ");
+  }
+  if (site->plan.may_scatter) {
+    write_scattered(site);
+    WRITE(writer, "} else ");
+  }
+  WRITE(writer, "{\n");
+  write_interpreted(site);
+  WRITE(writer, "}\n");
+}
+
 void accesses_write(struct c_writer *writer, uint32_t op) {
   const struct access_site site = site_of(writer, op);
   if (site.plan.form == FORM_LINE || site.plan.may_scatter)
     writer->needs->accesses[width_number(site.width)][__builtin_ctz(site.size)] = true;
   WRITE(writer, "{\n");
   write_operands(&site);
-  if (site.plan.form != FORM_SCATTERED) {
-    (site.plan.form == FORM_LINE ? write_line : write_one_place)(&site);
-    WRITE(writer, "} else ");
-  }
-  if (site.plan.may_scatter) {
-    write_scattered(&site);
-    WRITE(writer, "} else ");
-  }
-  WRITE(writer, "{\n");
-  write_interpreted(&site);
-  WRITE(writer, "}\n");
+  if (site.width > 1 && !site.has_vectors && site.memory->count > 1)
+    write_uniform_vector(&site);
+  else
+    write_forms(&site);
   const struct step_result *components = writer->code->steps[op].components;
   for (uint32_t component = 0; site.is_read && component < site.memory->count; component++)
     if (components[component].operand.size)

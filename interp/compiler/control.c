@@ -96,8 +96,10 @@ static void enter_loop(const struct region_flow *flow, uint32_t op) {
 static void go_round_inner_loop(const struct region_flow *flow, uint32_t op) {
   struct c_writer *writer = flow->writer;
   const struct op *ops = writer->code->prologue;
-  WRITE(writer, "if (LIKELY(fuel)) {\nfuel--, count_%u++;\ngoto again_%u;\n}\n", ops[op].a,
-        op + ops[op].b);
+  const uint32_t first_check = watch_first_check(ops[op].loop);
+  WRITE(writer, "if (LIKELY(fuel && (%d || count_%u + 1 < %u))) {\n", first_check == UINT32_MAX,
+        ops[op].a, first_check);
+  WRITE(writer, "fuel--, count_%u++;\ngoto again_%u;\n}\n", ops[op].a, op + ops[op].b);
   for (uint32_t latch = op; latch < flow->region->end; latch++)
     if (flow->steps[latch].kind == STEP_LOOP_AGAIN && latch + ops[latch].b <= op)
       WRITE(writer, "set_loop_record(registers + %u, count_%u, %u);\n", ops[latch].a, ops[latch].a,
@@ -134,15 +136,28 @@ static uint32_t next_way_out(const struct region_flow *flow, uint32_t op) {
   return op;
 }
 
+static void call(struct c_writer *writer, uint32_t op) {
+  const struct call *arguments = &writer->code->prologue[op].call->arguments;
+  for (size_t index = 0; index < arguments->operand_count; index++)
+    variable_hand_over(writer, arguments->operands[index]);
+  WRITE(writer, "if (!LIKELY(frame->call(frame, registers, %u))) return 0;\n", op);
+  variable_write(writer, writer->code->steps[op].result, variable_place(writer, arguments->result));
+}
+
 // Returns whether the lanes go on to the next op.
 static bool write_op(const struct region_flow *flow, uint32_t op) {
   struct c_writer *writer = flow->writer;
   const struct step *step = &flow->steps[op];
   const struct op *lane_op = &writer->code->prologue[op];
   switch ((enum step_kind)step->kind) {
-  case STEP_OTHER: // a map
+  case STEP_OTHER:
   case STEP_ARITHMETIC:
-    variable_write(writer, step->result, rows_apply(writer, op, step->result.operand));
+    if (step->operation == IR_CALL)
+      call(writer, op);
+    else if (step_is_atomic(step))
+      atomics_write(writer, op);
+    else
+      variable_write(writer, step->result, rows_apply(writer, op, step->result.operand));
     return true;
   case STEP_MOVE: move(flow, step); return true;
   case STEP_INPUT:
@@ -199,7 +214,7 @@ static void begin_block(struct region_flow *flow, uint32_t op) {
   }
   WRITE(writer, "run_%u:;\n", op);
   if (AT_OP(flow, latch_of, op)) {
-    iterations_write(writer, op, AT_OP(flow, latch_of, op));
+    iterations_write(writer, AT_OP(flow, latch_of, op));
     WRITE(writer, "again_%u:;\n", op);
   }
 }

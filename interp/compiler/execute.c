@@ -1,5 +1,6 @@
 #include "interp/compiler/execute.h"
 
+#include "interp/machine/access.h"
 #include "interp/machine/pending.h"
 
 _Static_assert((int)FRAME_MASK_WORDS == MAX_CHUNKS && (int)FRAME_ROW_LANES == CHUNK_LANES,
@@ -36,6 +37,14 @@ static struct operand row_at(size_t offset, uint8_t size, bool is_uniform, uint3
   return (struct operand){(uint32_t)(LEAD + offset - skipped), size, is_uniform};
 }
 
+static struct batch part_of(const struct batch *batch, uint32_t first, uint32_t mask) {
+  struct batch part = *batch;
+  union lane_mask lanes = {0};
+  lanes.chunks[first / CHUNK_LANES] = mask << first % CHUNK_LANES;
+  batch_activate(&part, &lanes);
+  return part;
+}
+
 static void interpret_access(struct frame *frame, uint32_t number, uint32_t first, uint32_t mask) {
   struct compiled_worker *worker = (struct compiled_worker *)frame;
   const struct code *code = worker->compiled->target.code;
@@ -58,14 +67,19 @@ static void interpret_access(struct frame *frame, uint32_t number, uint32_t firs
         row_at(offsetof(struct frame, access.values) + component * sizeof *frame->access.values,
                size, is_uniform, first);
 
-  struct batch batch = *worker->batch;
-  union lane_mask lanes = {0};
-  lanes.chunks[first / CHUNK_LANES] = mask << first % CHUNK_LANES;
-  batch_activate(&batch, &lanes);
+  struct batch batch = part_of(worker->batch, first, mask);
   batch.registers = (uint8_t *)((uintptr_t)frame - LEAD);
   const struct op ops[] = {{op->run, memory.op.values[0].offset, .memory = &memory.op}, {stop}};
   op->run(ops, batch.registers, &batch, batch.chunks);
   worker->interpreted_accesses++;
+}
+
+static void interpret_atomic(struct frame *frame, uint8_t *registers, uint32_t number,
+                             uint32_t first, uint32_t mask) {
+  const struct compiled_worker *worker = (struct compiled_worker *)frame;
+  struct batch batch = part_of(worker->batch, first, mask);
+  batch.registers = registers;
+  access_update(worker->compiled->target.code->prologue[number].memory, &batch);
 }
 
 static void map(struct frame *frame, uint32_t number, uint32_t count) {
@@ -75,6 +89,17 @@ static void map(struct frame *frame, uint32_t number, uint32_t count) {
   for (size_t index = 0; index < IR_MAP_MAX_OPERANDS; index++)
     operands[index] = frame->access.values[1 + index];
   function->run(function->data, worker->batch->worker, frame->access.values[0], operands, count);
+}
+
+// The registers are the batch's. Passing them tells the compiler that the call uses them.
+static int call(struct frame *frame, uint8_t *registers, uint32_t number) {
+  (void)registers;
+  const struct compiled_worker *worker = (struct compiled_worker *)frame;
+  const struct call_op *op = worker->compiled->target.code->prologue[number].call;
+  struct call arguments = op->arguments;
+  arguments.batch = worker->batch;
+  op->call->run(&arguments);
+  return !arguments.batch->worker->is_stopped;
 }
 
 // The last iteration before the loop is looked at, or the turn ends, is the interpreter's to count.
@@ -140,11 +165,17 @@ const struct op *execute_region(const struct op *op, uint8_t *registers, struct 
   frame->group_of_lane = batch->worker->run->group_of_item + batch->first_item % MAX_LANES;
   struct loop_record *record = region->is_loop ? (void *)(registers + last->a) : NULL;
   if (record)
-    allow_iterations(frame, region, record, batch->worker->fuel);
+    allow_iterations(frame, region, record, task_fuel_for(task_of(batch), last->loop));
   const uint32_t taken = compiled->functions[number](frame, registers);
+  if (frame->changed_bits) {
+    worker_note_change(batch->worker);
+    frame->changed_bits = 0;
+  }
+  if (!taken)
+    return NULL;
   if (record) {
     record->count += frame->iterations;
-    batch->worker->fuel -= (int64_t)frame->fuel;
+    task_spend_fuel(task_of(batch), (int64_t)frame->fuel);
   }
   if (worker->interpreted_accesses || worker->slow_runs[number])
     judge_speed(worker, number, batch);
@@ -161,7 +192,9 @@ static struct compiled_worker *create_worker(struct task *task, const struct com
   worker->frame.inputs = task->worker.inputs;
   worker->frame.lanes = task->worker.run->lanes;
   worker->frame.interpret_access = interpret_access;
+  worker->frame.interpret_atomic = interpret_atomic;
   worker->frame.map = map;
+  worker->frame.call = call;
   worker->irregular.pattern = PATTERN_IRREGULAR;
   worker->compiled = compiled;
   return worker;

@@ -38,13 +38,23 @@ struct frame {
   // Makes the access of op number `op` for the lanes in `mask`, whose bit 0 is lane `first`.
   void (*interpret_access)(struct frame *frame, uint32_t op, uint32_t first, uint32_t mask);
 
+  // Likewise an atomic, on the registers. One that compiled code makes sets the bits that it
+  // changes.
+  void (*interpret_atomic)(struct frame *frame, uint8_t *registers, uint32_t op, uint32_t first,
+                           uint32_t mask);
+  uint64_t changed_bits;
+
   // Applies the function of op number `op` to `count` values. They are in access.values, after the
   // row for the result.
   void (*map)(struct frame *frame, uint32_t op, uint32_t count);
+
+  // Makes the call of op number `op`, on the registers. Gives 0 if that has stopped the launch.
+  int (*call)(struct frame *frame, uint8_t *registers, uint32_t op);
 
   uint32_t exits[FRAME_MAX_EXITS][FRAME_MASK_WORDS]; // right only for lanes that were active
   struct frame_access access;
 };
 
 // Runs the active lanes to the region's exits, and returns a bit for each exit that some took.
+// There is none if the launch has stopped.
 typedef uint32_t region_function(struct frame *frame, uint8_t *registers);

@@ -1,11 +1,13 @@
 #include "interp/compiler/regions.h"
 
 #include "interp/compiler/plan.h"
+#include "interp/ir/formula.h"
 
 enum {
   REGION_OP_LIMIT = 4096,
   KERNEL_OP_LIMIT = 16384, // the time to compile grows with it; loops come first
   FEWEST_OPS = 3,          // fewer are as fast in the interpreter
+  OPS_PER_ROW_OP = 4,      // an op on rows costs as much as this many on uniform values
   // Lanes that stream through memory side by side should not get far apart.
   STREAMING_ITERATIONS = 32,
 };
@@ -29,16 +31,29 @@ size_t regions_successors(const struct code *code, uint32_t op, uint32_t success
 }
 
 // Volatile accesses keep the interpreter's order among the lanes, on which old kernels rely.
-// A math function is faster on whole rows, where there are any.
+// A math function is faster on whole rows, where there are any. Of the calls, only those on pipes
+// are known to leave a region's views of memory as they are.
 static bool can_compile(const struct region_target *target, uint32_t op) {
   const struct code *code = target->code;
   const struct step *step = &code->steps[op];
-  if (step_is_map(step))
+  if (step_is_map(step) || (step->operation == IR_CALL && code->prologue[op].call->call->polls))
     return target->key.is_lone;
   if (!step_is_access(step))
     return step->kind != STEP_OTHER && step->kind != STEP_LEAVE;
   const struct memory_op *memory = code->prologue[op].memory;
-  return !memory->access->is_volatile && memory->count <= FRAME_MAX_COMPONENTS;
+  const bool is_unused = step->kind == STEP_READ && memory->count == 1 &&
+                         step->result.live.from == step->result.live.until;
+  return (!memory->access->is_volatile || is_unused) && memory->count <= FRAME_MAX_COMPONENTS;
+}
+
+// The handler serves all the lanes that are at one address with one exchange, which is faster.
+static bool can_compile_atomic(const struct region_target *target, uint32_t op) {
+  if (!step_is_atomic(&target->code->steps[op]) || target->key.is_narrow)
+    return false;
+  const struct memory_op *memory = target->code->prologue[op].memory;
+  const bool is_arithmetic = ir_atomic_operation(memory->access->atomic) != IR_CONSTANT;
+  return memory->size >= sizeof(uint32_t) && plan_access(target, op, 1).layout == LAYOUT_FLAT &&
+         (memory->access->formula || (is_arithmetic && memory->index.size));
 }
 
 static bool add_exit(struct code_region *region, uint32_t op) {
@@ -84,7 +99,7 @@ static bool walks(const struct code *code, const struct code_region *loop, uint3
 }
 
 struct region_work {
-  uint32_t arithmetic, lines, scattered, walking;
+  uint32_t arithmetic, atomics, row_accesses, doubtful, lines, scattered, walking;
   uint32_t branches; // at which lanes may split
   uint32_t widest;
   uint32_t bytes_per_lane; // of the rows that it writes
@@ -101,15 +116,19 @@ static struct region_work weigh(const struct region_survey *survey,
     if (step->kind != STEP_SHAPE && result.size && !result.is_uniform &&
         !(*map_slot(survey->arena, &rows, result.offset))++)
       work.bytes_per_lane += result.size;
+    work.atomics += step_is_atomic(step);
     work.arithmetic += step->kind == STEP_ARITHMETIC && !result.is_uniform;
     work.branches += step->kind == STEP_BRANCH &&
                      !(step->operands[0].is_uniform && step->operands[1].is_uniform);
     if (!step_is_access(step))
       continue;
-    const enum access_form form = plan_access(survey->target, op, RUN_LANES).form;
+    const struct access_plan plan = plan_access(survey->target, op, RUN_LANES);
+    const enum access_form form = plan.form;
     const uint32_t widest = form == FORM_SCATTERED ? CHUNK_LANES : plan_widest(survey->target, op);
     const uint32_t count = code->prologue[op].memory->count;
     work.widest = widest >= RUN_LANES && widest < work.widest ? widest : work.widest;
+    work.row_accesses += step->kind == STEP_WRITE || !result.is_uniform;
+    work.doubtful += plan.may_scatter;
     work.lines += form == FORM_LINE;
     work.scattered += form == FORM_SCATTERED;
     work.walking += form == FORM_SCATTERED && region->is_loop && walks(code, region, op);
@@ -119,21 +138,60 @@ static struct region_work weigh(const struct region_survey *survey,
   return work;
 }
 
+// The most bytes of written rows that a lane needs at once, in a loop that only computes on rows.
+static uint32_t peak_bytes_per_lane(const struct region_survey *survey,
+                                    const struct code_region *loop) {
+  const struct code *code = survey->code;
+  struct map sizes = {0}, is_live = {0}; // by register
+  uint32_t bytes = 0, peak = 0;
+  for (uint32_t op = loop->first; op < loop->end; op++) {
+    const struct step_result *result = &code->steps[op].result;
+    if (code->steps[op].kind == STEP_SHAPE || !result->operand.size || result->operand.is_uniform)
+      continue;
+    *map_slot(survey->arena, &sizes, result->operand.offset) = result->operand.size;
+    if (result->live.until >= code->steps[loop->end].position &&
+        !(*map_slot(survey->arena, &is_live, result->operand.offset))++)
+      bytes += result->operand.size;
+  }
+  for (uint32_t op = loop->end; op-- > loop->first;) {
+    const struct step *step = &code->steps[op];
+    peak = bytes > peak ? bytes : peak;
+    uint64_t *was_live = map_slot(survey->arena, &is_live, step->result.operand.offset);
+    bytes -= *was_live ? step->result.operand.size : 0;
+    *was_live = 0;
+    for (size_t index = 0; !step_is_access(step) && index < COUNT_OF(step->operands); index++) {
+      const uint32_t offset = step->operands[index].offset;
+      if (map_get(&sizes, offset) && !(*map_slot(survey->arena, &is_live, offset))++)
+        bytes += step->operands[index].size;
+    }
+  }
+  return peak;
+}
+
 static void choose_width(const struct region_survey *survey, struct code_region *region) {
-  enum { ARITHMETIC_PER_GATHER = 3 };
+  enum { ARITHMETIC_PER_GATHER = 3, SHORT_REGION_OPS = 24 };
   const struct region_target *target = survey->target;
   const struct region_work work = weigh(survey, region);
   const bool has_512_bits = target->variant.isa == ISA_AVX512;
   const uint32_t register_room = has_512_bits ? 24 * 64 : 12 * 32;
   region->width = has_512_bits ? 16 : 8;
-  // Each iteration waits for the last, so more lanes keep the processor busy.
-  while (region->is_loop && (!work.scattered || !work.branches) && region->width < CHUNK_LANES &&
-         2 * region->width * work.bytes_per_lane <= register_room)
+  const bool only_computes = region->is_loop && !work.branches && !work.row_accesses;
+  const uint32_t bytes_per_lane =
+      only_computes ? peak_bytes_per_lane(survey, region) : work.bytes_per_lane;
+  // Each iteration waits for the last, so more lanes keep the processor busy. A short run of code
+  // spends less of its time on checks.
+  const bool is_short_stream = region->end - region->first <= SHORT_REGION_OPS && !work.doubtful &&
+                               !work.atomics && target->key.task_width == CHUNK_LANES;
+  const bool widens = region->is_loop ? !work.scattered || !work.branches : is_short_stream;
+  while (widens && region->width < CHUNK_LANES &&
+         2 * region->width * bytes_per_lane <= register_room)
     region->width *= 2;
   region->width = work.widest < region->width ? work.widest : region->width;
   if (target->key.is_narrow ||
       (work.walking > work.lines && work.arithmetic <= ARITHMETIC_PER_GATHER * work.scattered))
     region->width = 1;
+  region->reloads_rows = only_computes && region->width * work.bytes_per_lane > register_room &&
+                         region->width * bytes_per_lane <= register_room;
   region->iteration_limit = work.lines && !target->key.is_lone ? STREAMING_ITERATIONS : UINT32_MAX;
 }
 
@@ -165,29 +223,41 @@ static void add_loop(struct region_survey *survey, uint32_t header, uint32_t lat
 }
 
 static bool can_start(const struct region_survey *survey, uint32_t op) {
-  return can_compile(survey->target, op) && !survey->is_in_loop_region[op] &&
-         survey->code->steps[op].kind != STEP_LOOP_AGAIN;
+  return (can_compile(survey->target, op) || can_compile_atomic(survey->target, op)) &&
+         !survey->is_in_loop_region[op] && survey->code->steps[op].kind != STEP_LOOP_AGAIN;
 }
 
 // The end of the longest run without back edges. It never parts the moves at the end of a block.
+// Vectors take turns at a whole region, so only with one atomic do they keep the handlers' order.
 static uint32_t stretch_from(const struct region_survey *survey, uint32_t first) {
   const struct step *steps = survey->code->steps;
-  uint32_t end = first + 1;
+  uint32_t end = first + 1, atomic_count = step_is_atomic(&steps[first]);
   for (; end < survey->code->op_count && can_start(survey, end); end++) {
     const uint32_t source = survey->earliest_source[end];
     const bool may_cut = steps[end].position > steps[end - 1].position + 1;
-    if (survey->latch[end] || (source && source < first) ||
+    atomic_count += step_is_atomic(&steps[end]);
+    if (survey->latch[end] || atomic_count > 1 || (source && source < first) ||
         (may_cut && end - first >= REGION_OP_LIMIT / 2))
       break;
   }
   return end;
 }
 
-static bool is_worthwhile(const struct code *code, uint32_t first, uint32_t end) {
-  bool has_access = false;
-  for (uint32_t op = first; op < end && op - first < FEWEST_OPS; op++)
-    has_access |= step_is_access(&code->steps[op]) && code->prologue[op].memory->index.size;
-  return has_access || end - first >= FEWEST_OPS;
+static bool is_worthwhile(const struct region_target *target, uint32_t first, uint32_t end) {
+  const struct code *code = target->code;
+  uint32_t cost = 0;
+  for (uint32_t op = first; op < end; op++) {
+    const struct step *step = &code->steps[op];
+    const struct operand result = step->result.operand;
+    if (step_is_atomic(step) || (step_is_access(step) && code->prologue[op].memory->index.size))
+      return true;
+    const bool is_scalar =
+        step->kind == STEP_JUMP || step->kind == STEP_LOOP_ENTER ||
+        (step->kind == STEP_BRANCH ? step->operands[0].is_uniform && step->operands[1].is_uniform
+                                   : !step_is_access(step) && result.is_uniform);
+    cost += is_scalar ? 1 : OPS_PER_ROW_OP;
+  }
+  return cost >= FEWEST_OPS * OPS_PER_ROW_OP;
 }
 
 static void find_edges(const struct region_survey *survey, uint32_t body) {
@@ -214,7 +284,7 @@ region_list regions_find(struct arena *arena, const struct region_target *target
       add_loop(&survey, op + code->prologue[op].b, op);
   for (uint32_t op = body; op < count;) {
     const uint32_t end = can_start(&survey, op) ? stretch_from(&survey, op) : op + 1;
-    if (can_start(&survey, op) && is_worthwhile(code, op, end))
+    if (can_start(&survey, op) && is_worthwhile(target, op, end))
       add_region(&survey, (struct code_region){op, end});
     op = end;
   }

@@ -1,6 +1,7 @@
 // Cuts lane code into the regions that are compiled. A region is a run of ops that lanes enter only
-// at the first, with no barrier, atomic or call among them. It is either one whole loop or has no
-// back edge. The arena owns the list, and this runs under its guard.
+// at the first, with no barrier among them, and no call but a lone work-item's on a pipe. It is
+// either one whole loop, or has no back edge and then may have one atomic. The arena owns the list,
+// and this runs under its guard.
 #pragma once
 
 #include "interp/compiler/frame.h"
@@ -22,6 +23,7 @@ struct region_target {
 struct code_region {
   uint32_t first, end; // the ops; a loop's last op, which goes round again, is at `end`
   bool is_loop, has_inner_loops;
+  bool reloads_rows;        // those that a loop only reads would not fit the processor's registers
   uint32_t width;           // lanes that run through it together: 1, 8, 16 or 32
   uint32_t iteration_limit; // before the next lanes have their turn
   uint32_t access_count;
@@ -38,6 +40,10 @@ size_t regions_successors(const struct code *code, uint32_t op, uint32_t success
 
 static inline bool step_is_map(const struct step *step) {
   return step->kind == STEP_OTHER && step->operation == IR_MAP;
+}
+
+static inline bool step_is_atomic(const struct step *step) {
+  return step->operation == IR_UPDATE;
 }
 
 static inline bool step_is_access(const struct step *step) {

@@ -80,6 +80,15 @@ static const char *uniform_place_of(const struct c_writer *writer, struct operan
   return arena_format(writer->arena, "AT(u%u, registers + %u)", operand.size * 8, operand.offset);
 }
 
+const char *variable_place(const struct c_writer *writer, struct operand operand) {
+  return operand.is_uniform ? uniform_place_of(writer, operand) : place_of(writer, operand);
+}
+
+void variable_hand_over(struct c_writer *writer, struct operand operand) {
+  if (!plan_is_constant(writer->code, operand.offset) && variable_of(writer, operand)->is_written)
+    WRITE(writer, "%s = %s;\n", variable_place(writer, operand), name_of(writer, operand));
+}
+
 const char *variable_read(struct c_writer *writer, struct operand operand) {
   if (plan_is_constant(writer->code, operand.offset)) {
     const uint64_t bits = writer->code->constants[operand.offset / sizeof(uint64_t)];
@@ -88,6 +97,9 @@ const char *variable_read(struct c_writer *writer, struct operand operand) {
   }
   // Outside loops a row is loaded where it is used, which leaves the processor's registers free.
   const bool is_written = variable_of(writer, operand)->is_written;
+  if (!is_written && !operand.is_uniform && writer->region->reloads_rows)
+    return arena_format(writer->arena, "AT(volatile %s, &%s)", type_of(writer, operand),
+                        place_of(writer, operand));
   return is_written || operand.is_uniform || writer->region->is_loop ? name_of(writer, operand)
                                                                      : place_of(writer, operand);
 }

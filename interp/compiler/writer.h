@@ -50,6 +50,10 @@ const char *variable_read(struct c_writer *writer, struct operand operand);
 const char *variable_read_as(struct c_writer *writer, struct operand operand, bool is_vector);
 void variable_write(struct c_writer *writer, struct step_result result, const char *expression);
 
+// Through the interpreter's own register, around a call. `variable_place` is an lvalue.
+void variable_hand_over(struct c_writer *writer, struct operand operand);
+const char *variable_place(const struct c_writer *writer, struct operand operand);
+
 // Stores what the region has written and op number `exit`, or one after it, needs.
 void variables_store(struct c_writer *writer, uint32_t exit, bool is_last_lane);
 void variables_declare_uniform(struct c_writer *writer, struct text *source);
@@ -70,8 +74,14 @@ void accesses_write(struct c_writer *writer, uint32_t op);
 const char *accesses_view(struct c_writer *writer,
                           uint32_t op); // of a root that is not in the index
 
+// Opens the block for lanes that are all sound, each at its distance `each` from `view.data`.
+void accesses_check_atomic(struct c_writer *writer, uint32_t op);
+
+// atomics.c
+void atomics_write(struct c_writer *writer, uint32_t op);
+
 // iterations.c. Writes nothing unless the loop suits it.
-void iterations_write(struct c_writer *writer, uint32_t header, uint32_t latch);
+void iterations_write(struct c_writer *writer, uint32_t latch);
 
 // control.c. Appends the function of writer->region.
 void control_write_region(struct c_writer *writer, size_t number, struct text *source);
