@@ -17,7 +17,8 @@ static const char *const arguments[] = {
      "0x8000,"
      "0xfffffffffffffff9,0x80000000,31,0x94d049bb133111eb,0x7fffffffffffffff,0xff,0x800000,1000,"
      "0x8000000000000000,0xffffffffffff7fff,0x12345678,64,0xd1b54a32d192ed03"),
-    "u64:6144=random",
+    // A short pattern, since a reproducer's host program spells it out. No byte is 0 or 0xff.
+    "u64:6144=0xbfef8130ddc2d772,0x5f552ce482f2aa47,0x70335fc3daf3d8a7",
     "u32:32=iota",
     "pipe:u32:64=iota",
     "pipe:u32:64",
