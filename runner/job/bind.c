@@ -2,12 +2,10 @@
 #include "base/map.h"
 #include "runner/executable.h"
 #include "runner/job/readers.h"
-#include "runtime/demangle.h"
+#include "runner/kernel_names.h"
 #include "runtime/library/image.h"
 
 #include <string.h>
-
-enum { LISTED_KERNELS = 20 };
 
 struct job_binder {
   const struct signature *signatures;
@@ -18,23 +16,15 @@ struct job_binder {
 };
 
 static size_t find_kernel(struct job *job, struct job_binder *binder, const char *name) {
-  const size_t lone = signatures_lone_kernel(binder->signatures, binder->count);
-  if (!name && lone < binder->count)
-    return lone;
-  for (size_t i = 0; name && i < binder->count; i++)
-    if (demangle_is_name_of(name, binder->signatures[i].name))
-      return i;
-  const char *program = job->program ? job->program : "the program";
-  if (!binder->count)
-    arena_fail(job->arena, "%s has no kernels", program);
-  for (size_t i = 0; i < binder->count && i <= LISTED_KERNELS; i++)
-    text_format(&binder->scratch, "%s%s", i ? ", " : "",
-                i < LISTED_KERNELS ? binder->signatures[i].name : "...");
-  if (name)
-    arena_fail(job->arena, "%s has no kernel named '%s'; it has %s", program, name,
-               text_string(&binder->scratch));
-  arena_fail(job->arena, "%s has %zu kernels; choose one with %s: %s", program, binder->count,
-             job->file ? "\"kernel\"" : "--kernel", text_string(&binder->scratch));
+  const struct kernel_choice choice = {name, .may_be_part = !job->file,
+                                       .program = job->program ? job->program : "the program",
+                                       .option = job->file ? "\"kernel\"" : "--kernel"};
+  struct error error;
+  const struct signature *found =
+      kernel_names_find(binder->signatures, binder->count, choice, &error);
+  if (!found)
+    arena_fail(job->arena, "%s", error.message);
+  return (size_t)(found - binder->signatures);
 }
 
 // Signedness is not compared, since SPIR-V and LLVM have none.

@@ -1,5 +1,5 @@
 // lockstep inspect: what a module holds. It is gathered as JSON, and the text is made from that.
-#include "runtime/demangle.h"
+#include "runner/kernel_names.h"
 #include "runtime/library/small_float.h"
 #include "spirv/legalize.h"
 #include "spirv/lines.h"
@@ -168,10 +168,14 @@ static bool add_lowered(struct cli *cli, const struct executable *executable, si
 static bool add_kernels(struct cli *cli, const struct executable *executable,
                         struct inspected_kernel choice, json_t *kernels) {
   const struct signature *signatures = executable->signatures;
-  const char *name = choice.kernel;
   const size_t count = executable->kernel_count;
+  const struct kernel_choice named = {choice.kernel, true, executable->module->name};
+  const struct signature *only =
+      choice.kernel ? kernel_names_find(signatures, count, named, &cli->error) : NULL;
+  if (choice.kernel && !only)
+    return false;
   for (size_t i = 0; i < count; i++) {
-    if (name && !demangle_is_name_of(name, signatures[i].name))
+    if (only && only != &signatures[i])
       continue;
     json_t *kernel = kernel_json(&signatures[i]);
     if (json_array_append_new(kernels, kernel) != 0)
@@ -179,8 +183,7 @@ static bool add_kernels(struct cli *cli, const struct executable *executable,
     if (choice.lowered && !add_lowered(cli, executable, i, kernel))
       return false;
   }
-  return !name || json_array_size(kernels) ||
-         error_set(&cli->error, "%s has no kernel named '%s'", executable->module->name, name);
+  return true;
 }
 
 // A string, a number, or an array of them between separators.
