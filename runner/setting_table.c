@@ -93,6 +93,7 @@ const struct setting setting_table[] = {
      .separator = ","},
     {"capture-limit", "BYTES", "LOCKSTEP_CAPTURE_LIMIT", FOR_EXEC, SETTING_NUMBER,
      AT(capture_limit), "the most that captures take in all; 4 GiB by default", .minimum = 1},
+    {NULL, NULL, "LOCKSTEP_CAPTURE_IS_TEMPORARY", 0, SETTING_FLAG, AT(is_capture_temporary)},
     {NULL, NULL, "LOCKSTEP_RECORD", 0, SETTING_STRING, AT(record)}, // from the driver to exec
 };
 

@@ -30,6 +30,7 @@ struct run_options {
   const char *capture;          // the folder that takes launches
   const char *captured_kernels; // shell patterns between commas
   uint64_t capture_limit;       // in bytes
+  bool is_capture_temporary;    // exec removes the folder, so no message names it
 };
 
 // The C type of the member that a setting sets, and how its value is read.

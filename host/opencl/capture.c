@@ -50,8 +50,9 @@ void capturer_finish(struct capturer *capturer) {
     return;
   struct text message = {0};
   pthread_mutex_lock(&capturer->lock);
-  text_format(&message, "captured %zu launch%s in %s", capturer->count,
-              capturer->count == 1 ? "" : "es", capturer->folder);
+  text_format(&message, "captured %zu launch%s", capturer->count, capturer->count == 1 ? "" : "es");
+  if (!capturer->options->is_capture_temporary)
+    text_format(&message, " in %s", capturer->folder);
   if (capturer->left_out)
     text_format(&message, ", and left out %zu to stay within %zu bytes (--capture-limit)",
                 capturer->left_out, limit_of(capturer));

@@ -26,7 +26,7 @@ bool compare_with_prepare(struct cli *cli, struct compare_with *comparison) {
     options->capture = folder ? mkdtemp(folder) : NULL;
     if (!options->capture)
       return error_set(&cli->error, "cannot make a folder for the launches: %m");
-    comparison->is_temporary = true;
+    comparison->is_temporary = options->is_capture_temporary = true;
   }
   comparison->folder = options->capture;
   return true;
@@ -60,10 +60,27 @@ static uint64_t not_compared(const struct compare_with *comparison) {
   return comparison->launches > compared ? comparison->launches - compared : 0;
 }
 
+// A path in the launch's own folder would lead nowhere once that is removed.
+static void format_removed_launch(struct text *text, const struct captured_launch *launch) {
+  const size_t folder_length = (size_t)(strrchr(launch->file, '/') + 1 - launch->file);
+  struct text lines = {0};
+  format_launch(&lines, launch);
+  for (const char *next = text_string(&lines); *next;) {
+    if (strncmp(next, launch->file, folder_length) == 0)
+      next += folder_length;
+    else
+      text_append(text, next++, 1);
+  }
+  text_append_string(text, "  `--capture DIR` keeps this launch and its program\n");
+  text_free(&lines);
+}
+
 static void print_report(const struct compare_with *comparison) {
   const struct captured_report *report = &comparison->report;
   struct text text = {0};
-  if (report->without_verdict)
+  if (report->without_verdict && comparison->is_temporary)
+    format_removed_launch(&text, &report->first_without_verdict);
+  else if (report->without_verdict)
     format_launch(&text, &report->first_without_verdict);
   if (report->has_fault) {
     format_launch(&text, &report->fault);
