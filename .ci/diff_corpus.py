@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -190,13 +191,19 @@ def try_fault(path: Path, dice: random.Random, scratch: Path) -> str:
     return verdict
 
 
-def report_faults(paths: list[Path], count: int, seed: int, scratch: Path) -> None:
-    dice = random.Random(seed)
+def report_faults(paths: list[Path], count: int, seed: int, jobs: int, scratch: Path) -> None:
+    def draw(number: int) -> str:
+        dice = random.Random(f"{seed} {number}")
+        with tempfile.TemporaryDirectory(dir=scratch) as own:
+            return try_fault(dice.choice(paths), dice, Path(own))
+
     verdicts: Counter[str] = Counter()
-    while sum(verdicts[name] for name in COUNTED) < count:
-        if verdicts.total() > DRAWS_FOR_A_FAULT * (count + 10):
-            sys.exit(f"too few of the faults get a verdict: {dict(verdicts)}")
-        verdicts[try_fault(dice.choice(paths), dice, scratch)] += 1
+    with ThreadPoolExecutor(jobs) as pool:
+        while missing := count - sum(verdicts[name] for name in COUNTED):
+            drawn = verdicts.total()
+            if drawn > DRAWS_FOR_A_FAULT * (count + 10):
+                sys.exit(f"too few of the faults get a verdict: {dict(verdicts)}")
+            verdicts.update(pool.map(draw, range(drawn, drawn + missing)))
     caught, equivalent = verdicts["differ"], verdicts["equivalent"]
     others = {name: number for name, number in verdicts.items() if name and name not in COUNTED}
     print(f"caught: {caught} of {count}")
@@ -214,6 +221,8 @@ def main(scratch: Path) -> int:
                         help="fail if fewer of the files agree")
     parser.add_argument("--mutants", type=int, default=0, metavar="COUNT")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), metavar="N",
+                        help="faults to try at a time; the counts are the same for any N")
     arguments = parser.parse_args()
     # The llvm-dis on the path may be too old to read a harness.
     os.environ["PATH"] = os.pathsep.join(
@@ -235,7 +244,7 @@ def main(scratch: Path) -> int:
     print(f"files that agree: {len(agreeing)} of {len(files)}")
     print(f"kernels and functions that agree: {kernels.count('agree')} of {len(kernels)}")
     if arguments.mutants:
-        report_faults(agreeing, arguments.mutants, arguments.seed, scratch)
+        report_faults(agreeing, arguments.mutants, arguments.seed, arguments.jobs, scratch)
     return int(bool(wrong) or 100 * len(agreeing) < arguments.at_least * len(files))
 
 
