@@ -209,7 +209,12 @@ static void add_headers(const struct build *build, struct tool *clang) {
   const struct frontend_options *options = build->options;
   struct words *command = &clang->command;
   struct source *files = ARENA_ARRAY(build->arena, struct source, options->header_count + 2);
-  files[0] = (struct source){FORMAT_OPENCL_C, CORRECTIONS_FILE, corrections, strlen(corrections)};
+  // A system header may redefine clang's own macros with no warning.
+  const char *first = options->prelude
+                          ? arena_format(build->arena, "%s#pragma clang system_header\n%s",
+                                         corrections, options->prelude)
+                          : corrections;
+  files[0] = (struct source){FORMAT_OPENCL_C, CORRECTIONS_FILE, first, strlen(first)};
   for (size_t i = 0; i < options->header_count; i++)
     files[i + 1] = options->headers[i];
   files[options->header_count + 1].bytes = "";

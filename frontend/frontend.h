@@ -46,7 +46,8 @@ struct frontend_options {
   double timeout_seconds;        // for each program; 0 for ten minutes
   const struct source *headers;  // files that #include finds first, by their names
   size_t header_count;
-  struct text *log; // takes clang's warnings and errors in full, or NULL
+  const char *prelude; // directives to read before the source, or NULL
+  struct text *log;    // takes clang's warnings and errors in full, or NULL
 };
 
 // The cl_ and __opencl_c_ macros that OpenCL C is compiled with. Each list ends with NULL.

@@ -5,6 +5,8 @@
 #include "frontend/clang.h"
 #include "frontend/scan.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -20,7 +22,8 @@ struct gathering {
   struct words folders;
   VECTOR(struct included_header) headers; // the first is the source itself
   struct bytes_map numbers;               // from names, to positions in `headers`
-  const char *source;
+  struct included_header source;
+  bool is_for_one_folder; // otherwise a header may lie anywhere, and its name is its real path
   struct text contents;
 };
 
@@ -37,8 +40,8 @@ static const char *beside(struct arena *arena, const char *path, const char *nam
 // As clang looks for it. The path is NULL for one that is clang's own, or is nowhere.
 static struct included_header locate(struct gathering *self, struct included_header from,
                                      const char *name, bool is_quoted) {
-  const char *neighbour = beside(self->arena, from.path, name);
-  if (is_quoted && is_file(neighbour))
+  const char *neighbour = *name == '/' ? name : beside(self->arena, from.path, name);
+  if ((is_quoted || *name == '/') && is_file(neighbour))
     return (struct included_header){beside(self->arena, from.name, name), neighbour};
   VECTOR_FOR_EACH (folder, &self->folders) {
     const char *path = arena_format(self->arena, "%s/%s", *folder, name);
@@ -79,9 +82,12 @@ static void read_line(struct gathering *self, struct included_header from, const
   while (text_skip(&line, "./"))
     ;
   const char *name = arena_copy(self->arena, line, strcspn(line, "\">\r\n"));
-  if (*name == '/' || strstr(name, "../"))
+  if (self->is_for_one_folder && (*name == '/' || strstr(name, "../")))
     arena_fail(self->arena, "%s lies outside the folders that are searched", name);
-  const struct included_header header = locate(self, from, name, is_quoted);
+  struct included_header header = locate(self, from, name, is_quoted);
+  char real_path[PATH_MAX];
+  if (header.path && !self->is_for_one_folder && realpath(header.path, real_path))
+    header.name = arena_string(self->arena, real_path);
   if (header.path)
     add_header(self, header);
 }
@@ -94,7 +100,7 @@ static void gather(void *context) {
     if (strncmp(*flag, "-I", 2) == 0)
       words_add(self->arena, &self->folders, *flag + 2);
   words_add(self->arena, &self->folders, ".");
-  VECTOR_PUSH(self->arena, &self->headers, (struct included_header){"", "./", self->source});
+  VECTOR_PUSH(self->arena, &self->headers, self->source);
   for (size_t i = 0; i < self->headers.count; i++) {
     const struct included_header from = self->headers.items[i];
     const size_t size = strlen(from.text), mark = text_byte_order_mark(from.text, size);
@@ -107,9 +113,8 @@ static void gather(void *context) {
   }
 }
 
-bool includes_gather(const char *text, const char *build_options, include_visitor *visit,
-                     void *visitor) {
-  struct gathering self = {arena_create(), build_options, .source = text};
+static bool visit_headers(struct gathering self, include_visitor *visit, void *visitor) {
+  self.arena = arena_create();
   struct error ignored;
   const bool is_complete = self.arena && arena_guard(self.arena, gather, &self, &ignored);
   for (size_t i = 1; is_complete && i < self.headers.count; i++)
@@ -117,4 +122,17 @@ bool includes_gather(const char *text, const char *build_options, include_visito
   text_free(&self.contents);
   arena_destroy(self.arena);
   return is_complete;
+}
+
+bool includes_gather(const char *text, const char *build_options, include_visitor *visit,
+                     void *visitor) {
+  const struct gathering gathering = {
+      .build_options = build_options, .source = {"", "./", text}, .is_for_one_folder = true};
+  return visit_headers(gathering, visit, visitor);
+}
+
+bool includes_visit(const char *path, const char *text, const char *build_options,
+                    include_visitor *visit, void *visitor) {
+  const struct gathering gathering = {.build_options = build_options, .source = {"", path, text}};
+  return visit_headers(gathering, visit, visitor);
 }

@@ -11,3 +11,7 @@ typedef void include_visitor(void *visitor, const char *name, const char *text);
 // files. Then none is visited.
 bool includes_gather(const char *text, const char *build_options, include_visitor *visit,
                      void *visitor);
+
+// The same for the source at `path`, wherever its headers lie. False if a name comes from a macro.
+bool includes_visit(const char *path, const char *text, const char *build_options,
+                    include_visitor *visit, void *visitor);

@@ -48,19 +48,18 @@ static size_t name_length(const char *text) {
   return length;
 }
 
-// Whether the names in the text can be put together to give `macro`.
-static bool can_spell(const char *text, const char *macro) {
-  enum { LONGEST_MACRO = 31 };
+bool scan_can_spell(const char *text, const char *macro) {
+  enum { LONGEST_MACRO = 63 };
   const size_t size = strlen(macro);
-  uint32_t piece_ends[LONGEST_MACRO] = {0}; // a set of positions, for each where a piece starts
+  uint64_t piece_ends[LONGEST_MACRO] = {0}; // a set of positions, for each where a piece starts
   while (*text) {
     const size_t length = name_length(text);
     for (size_t start = 0; length && start + length <= size; start++)
       if (macro[start] == *text && memcmp(macro + start, text, length) == 0)
-        piece_ends[start] |= 1u << (start + length);
+        piece_ends[start] |= (uint64_t)1 << (start + length);
     text += length ? length : 1;
   }
-  uint32_t reached = 1;
+  uint64_t reached = 1;
   for (size_t start = 0; start < size; start++)
     if (reached >> start & 1)
       reached |= piece_ends[start];
@@ -78,7 +77,7 @@ bool scan_may_need_more_than_headers(const char *text) {
   if (strstr(text, "dependency")) // a pragma that compares the times of files
     return true;
   for (size_t i = 0; i < COUNT_OF(outside_macros); i++)
-    if (can_spell(text, outside_macros[i]))
+    if (scan_can_spell(text, outside_macros[i]))
       return true;
   return false;
 }

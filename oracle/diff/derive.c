@@ -282,6 +282,9 @@ static void vary_range(struct launch_search *search, unsigned round) {
     *range = other;
   if ((round + 1) % ROUNDS_FOR_A_THIRD_GROUP == 0 && range->global[0] > range->local[0])
     range->global[0] += range->local[0];
+  // With no id of 0 and one of 1, a test for the first work-item shows which id it asks for.
+  if (round == HARSH_STYLES && range->global[0] > range->local[0])
+    range->offset[0] = 1;
 }
 
 // One work-item races with nobody and indexes from 0, so it is well defined on far harsher values.

@@ -2,10 +2,13 @@
 #include "oracle/diff.h"
 
 #include "oracle/diff/child.h"
+#include "oracle/diff/device_macros.h"
 #include "oracle/diff/harnessed.h"
 #include "oracle/diff/result.h"
+#include "oracle/diff/specializations.h"
 #include "oracle/diff/translate.h"
 #include "oracle/isolate.h"
+#include "runner/kernel_names.h"
 #include "runtime/demangle.h"
 
 #include <stdlib.h>
@@ -112,26 +115,10 @@ static bool supervise(struct diff_session *session, double timeout_seconds, stru
   return !shared->is_bad_input;
 }
 
-static bool refuse_kernel_name(const struct diff_session *session, struct error *error) {
-  enum { LISTED_KERNELS = 12 };
-  const struct leg *first = session->legs.items;
-  struct text names = {0};
-  for (size_t i = 0; i < first->signature_count && i <= LISTED_KERNELS; i++)
-    text_format(&names, "%s%s", i ? ", " : "; it has ",
-                i < LISTED_KERNELS ? first->signatures[i].name : "...");
-  error_set(error, "%s has no kernel named '%s'%s", first->source.name, session->request->kernel,
-            text_string(&names));
-  text_free(&names);
-  return false;
-}
-
 static bool make_report(const struct diff_session *session, struct diff_report *report,
                         struct error *error) {
-  const struct diff_request *request = session->request;
   const struct shared_state *shared = session->shared;
   const size_t count = session->kernel_count + session->functions.count;
-  if (!count && shared->module.verdict == DIFF_AGREE && request->kernel)
-    return refuse_kernel_name(session, error);
   report->results = calloc(count + 1, sizeof *report->results);
   if (!report->results)
     return error_out_of_memory(error);
@@ -172,31 +159,140 @@ static void free_session(struct diff_session *session) {
   legs_free(&session->legs);
 }
 
+static bool has_difference(const struct diff_session *session) {
+  bool differs = false;
+  for (size_t i = 0; i < session->kernel_count; i++)
+    differs |= session->shared->kernels[i].verdict == DIFF_DIFFER;
+  VECTOR_FOR_EACH (function, &session->functions)
+    differs |= function->verdict == DIFF_DIFFER;
+  return differs;
+}
+
+// A harness that shows a difference is the one to save.
+static bool check_with_other_numbers(struct diff_session *first, const struct bytes_map *kernels,
+                                     struct error *error) {
+  bool done = true, differs = false;
+  for (enum harness_numbers numbers = HARNESS_SMALL + 1;
+       done && !differs && numbers < HARNESS_NUMBERS_COUNT; numbers++) {
+    struct harnessed harnessed = {numbers, kernels};
+    struct diff_session second = {&harnessed.request, .chosen = &harnessed.chosen};
+    struct error ignored; // the verdicts with the first numbers stand
+    done = harnessed_prepare(&harnessed, first, error);
+    if (done && harnessed.has_chosen && run_session(&second, &ignored))
+      done = harnessed_merge_differences(&harnessed, first, &second, &differs, error) &&
+             (!differs || harnessed_save(&harnessed, error));
+    free_session(&second);
+    harnessed_free(&harnessed);
+  }
+  return done;
+}
+
 static bool check_with_harness(struct diff_session *first, struct error *error) {
   struct harnessed harnessed = {0};
-  bool done = harnessed_prepare(&harnessed, first, error);
+  struct diff_session second = {&harnessed.request, .chosen = &harnessed.chosen};
+  struct bytes_map worth_varying = {0};
+  struct error obstacle;
+  bool done = harnessed_prepare(&harnessed, first, error), has_run = false, varies = false;
   if (done && harnessed.has_chosen) {
-    struct diff_session second = {&harnessed.request, .chosen = &harnessed.chosen};
-    struct error obstacle;
-    done = run_session(&second, &obstacle)
-               ? harnessed_merge(&harnessed, first, &second, NULL, error)
-               : harnessed_merge(&harnessed, first, NULL, obstacle.message, error);
-    free_session(&second);
+    has_run = run_session(&second, &obstacle);
+    done = harnessed_save(&harnessed, error) &&
+           harnessed_merge(&harnessed, first, has_run ? &second : NULL,
+                           has_run ? NULL : obstacle.message, error);
   }
+  done = done && harnessed_list_worth_varying(&harnessed, first, has_run ? &second : NULL,
+                                              &worth_varying, &varies, error);
+  free_session(&second);
   harnessed_free(&harnessed);
+  return done && (!varies || has_difference(first) ||
+                  check_with_other_numbers(first, &worth_varying, error));
+}
+
+static bool check_module(const struct diff_request *request, struct diff_report *report,
+                         struct error *error);
+
+// A launch that is given is for one program, so its constants stay as they are.
+static void check_specializations(const struct diff_session *session, struct diff_report *report) {
+  if (session->job || session->shared->module.verdict != DIFF_AGREE)
+    return;
+  for (unsigned round = 0; round < SPECIALIZATION_ROUNDS; round++) {
+    struct job *job =
+        diff_verdict_is_fault(report->verdict) ? NULL : specializations_vary(session, round);
+    struct diff_request request = *session->request;
+    struct diff_report varied;
+    struct error ignored; // the other file may lack a constant
+    request.job = job;
+    request.harness_file = NULL;
+    if (job && check_module(&request, &varied, &ignored)) {
+      specializations_merge(job, &varied, report);
+      diff_report_free(&varied);
+    }
+    job_destroy(job);
+  }
+}
+
+static bool has_missed_kernel(const struct diff_session *session) {
+  return session->request->kernel && !session->kernel_count && !session->functions.count &&
+         session->shared->module.verdict == DIFF_AGREE;
+}
+
+// Only the harness can tell that a name is no function's, so a part of a kernel's is tried last.
+static bool check_kernel_by_part(const struct diff_session *session, struct diff_report *report,
+                                 struct error *error) {
+  const struct leg *first = session->legs.items;
+  struct diff_request request = *session->request;
+  const struct kernel_choice choice = {request.kernel, true, first->source.name};
+  const struct signature *found =
+      kernel_names_find(first->signatures, first->signature_count, choice, error);
+  if (!found)
+    return false;
+  if (strcmp(found->name, request.kernel) == 0)
+    return make_report(session, report, error);
+  request.kernel = found->name;
+  return check_module(&request, report, error);
+}
+
+static bool check_module(const struct diff_request *request, struct diff_report *report,
+                         struct error *error) {
+  struct diff_session session = {request};
+  *report = (struct diff_report){0};
+  bool done = run_session(&session, error) && check_with_harness(&session, error);
+  if (done && has_missed_kernel(&session)) {
+    done = check_kernel_by_part(&session, report, error);
+  } else if (done) {
+    done = make_report(&session, report, error);
+    if (done)
+      check_specializations(&session, report);
+  }
+  free_session(&session);
   return done;
+}
+
+// With the driver's macros a kernel may be gone, or may no longer fit the launch that was given.
+static void check_with_device_macros(struct diff_request request, struct diff_report *report) {
+  struct device_macros macros = {0};
+  struct diff_report second;
+  device_macros_ask(&request, &macros);
+  request.frontend.prelude = text_string(&macros.prelude);
+  if (macros.prelude.size && check_module(&request, &second, &macros.unmatched)) {
+    diff_report_free(report);
+    *report = second;
+    macros.unmatched = (struct error){0};
+  } else if (macros.prelude.size) {
+    error_prefix(&macros.unmatched, "with its macros");
+  }
+  device_macros_annotate(&macros, report);
+  text_free(&macros.prelude);
 }
 
 bool diff_run(const struct diff_request *given, struct diff_report *report, struct error *error) {
   struct diff_request request = *given;
   if (!request.frontend.timeout_seconds)
     request.frontend.timeout_seconds = timeout_of(&request);
-  struct diff_session session = {&request};
-  *report = (struct diff_report){0};
-  const bool done = run_session(&session, error) && check_with_harness(&session, error) &&
-                    make_report(&session, report, error);
-  free_session(&session);
-  return done;
+  if (!check_module(&request, report, error))
+    return false;
+  if (device_macros_are_suspect(report))
+    check_with_device_macros(request, report);
+  return true;
 }
 
 void diff_report_free(struct diff_report *report) {

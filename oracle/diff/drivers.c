@@ -26,8 +26,8 @@ static bool skip_captured_default(const struct diff_request *request, const char
   return request->job && request->job->build_options && text_skip(options, "-cl-std=CL1.2 ");
 }
 
-static void format_options(struct text *text, const struct diff_request *request,
-                           const struct driver_description *device) {
+void drivers_format_options(struct text *text, const struct diff_request *request,
+                            const struct driver_description *device) {
   const char *given = request->frontend.build_options ? request->frontend.build_options : "";
   const char *name = request->source->name, *slash = strrchr(name, '/');
   const bool is_captured = skip_captured_default(request, &given);
@@ -146,7 +146,7 @@ bool drivers_open(struct drivers *drivers, struct executor *executor,
                      "%s: the device has the embedded profile, and diff knows only the "
                      "limits of the full one",
                      subject->driver);
-  format_options(&drivers->options, request, device);
+  drivers_format_options(&drivers->options, request, device);
   executor->host_build_options = text_string(&drivers->options);
   bool has_any_form = false;
   for (enum driver_form form = 0; form < DRIVER_FORM_COUNT; form++) {

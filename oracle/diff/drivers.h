@@ -19,6 +19,10 @@ struct drivers {
   struct text options; // for building from source
 };
 
+// Appends the options with which the driver builds the source.
+void drivers_format_options(struct text *text, const struct diff_request *request,
+                            const struct driver_description *device);
+
 // Builds the program in each form, and says in `module` what the driver would not build. False if
 // the driver cannot be opened.
 bool drivers_open(struct drivers *drivers, struct executor *executor,

@@ -106,6 +106,7 @@ static bool make_harnesses(struct harnessed *harnessed, const struct diff_sessio
     if (first->legs.items[i].executable.module)
       list_imports(first->legs.items[i].executable.module, !request->other, &declared);
   const struct harness_options options = {
+      .numbers = harnessed->numbers,
       .wraps_reached = request->kernel && !first->kernel_count,
       .is_one_of_two = request->other != NULL,
       .wraps_callees = !request->other && !request->kernel && looks_further(first),
@@ -160,11 +161,16 @@ static bool is_chosen(const struct diff_session *first, const struct harness_ent
   return result && may_gain(first, result->verdict, entry->changes);
 }
 
+// Otherwise the module as it stands has been checked on all that the first harness would show.
+static bool shows_more(const struct harness_entry *entry) {
+  return entry->changes & ~(HARNESS_SETS_UNDEFINED | HARNESS_VARIES_FLOATS);
+}
+
 bool harnessed_prepare(struct harnessed *harnessed, struct diff_session *first,
                        struct error *error) {
   const struct diff_request *request = first->request;
   struct error obstacle;
-  if (!wants_harness(first))
+  if (!harnessed->worth_varying && !wants_harness(first))
     return true;
   if (!make_harnesses(harnessed, first, &obstacle)) {
     for (size_t i = 0; i < first->kernel_count; i++)
@@ -183,7 +189,9 @@ bool harnessed_prepare(struct harnessed *harnessed, struct diff_session *first,
                                         strlen(entry.kernel));
     if (!slot)
       return error_out_of_memory(error);
-    *slot = is_chosen(first, &entry);
+    *slot = harnessed->worth_varying
+                ? bytes_map_get(harnessed->worth_varying, entry.kernel, strlen(entry.kernel))
+                : shows_more(&entry) && is_chosen(first, &entry);
     harnessed->has_chosen |= *slot;
     may_print_in_loops |= *slot && entry.changes & prints_within;
   }
@@ -193,9 +201,38 @@ bool harnessed_prepare(struct harnessed *harnessed, struct diff_session *first,
   harnessed->request.kernel = NULL;
   if (may_print_in_loops && !request->settings.step_limit)
     harnessed->request.settings.step_limit = PRINTING_STEP_LIMIT;
-  return !request->harness_file || !harnessed->has_chosen ||
-         file_write(request->harness_file, harnessed->sources->bytes, harnessed->sources->size,
-                    error);
+  return true;
+}
+
+bool harnessed_save(const struct harnessed *harnessed, struct error *error) {
+  const char *path = harnessed->request.harness_file;
+  return !path || file_write(path, harnessed->sources->bytes, harnessed->sources->size, error);
+}
+
+static bool is_worth_varying(const struct diff_session *first, const struct diff_session *second,
+                             const struct harness_entry *entry) {
+  const struct diff_result *result = second ? session_result(second, entry->kernel) : NULL;
+  if (!shows_more(entry) && looks_further(first))
+    result = session_result(first, entry->kernel);
+  return entry->changes & HARNESS_MAKES_NUMBERS && result &&
+         result->verdict <= DIFF_NOTHING_OBSERVABLE;
+}
+
+bool harnessed_list_worth_varying(const struct harnessed *harnessed,
+                                  const struct diff_session *first,
+                                  const struct diff_session *second, struct bytes_map *kernels,
+                                  bool *has_any, struct error *error) {
+  struct harness_entry entry;
+  for (size_t offset = 0; harness_next_entry(harnessed->harnesses, &offset, &entry);) {
+    if (!is_worth_varying(first, second, &entry))
+      continue;
+    uint64_t *slot =
+        bytes_map_try_slot(first->legs.arena, kernels, entry.kernel, strlen(entry.kernel));
+    if (!slot)
+      return error_out_of_memory(error);
+    *slot = *has_any = true;
+  }
+  return true;
 }
 
 void harnessed_free(struct harnessed *harnessed) {

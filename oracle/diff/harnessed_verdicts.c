@@ -110,6 +110,46 @@ static bool ignores_input(const struct diff_session *first, const struct diff_se
   return false;
 }
 
+static struct diff_result *result_of_function(struct diff_session *first, const char *name) {
+  VECTOR_FOR_EACH (function, &first->functions) {
+    if (strcmp(function->kernel, name) == 0)
+      return function;
+  }
+  const bool is_added =
+      VECTOR_TRY_PUSH(first->legs.arena, &first->functions, (struct diff_result){0});
+  return is_added ? &first->functions.items[first->functions.count - 1] : NULL;
+}
+
+bool harnessed_merge_differences(const struct harnessed *harnessed, struct diff_session *first,
+                                 const struct diff_session *second, bool *has_any,
+                                 struct error *error) {
+  static const char *const names[HARNESS_NUMBERS_COUNT] = {
+      [HARNESS_NEGATIVE] = "negative", [HARNESS_WIDE] = "large", [HARNESS_ZERO] = "zero"};
+  if (ignores_input(first, second))
+    return true;
+  struct harness_entry entry;
+  for (size_t offset = 0; harness_next_entry(harnessed->harnesses, &offset, &entry);) {
+    struct diff_result result = {0};
+    read_verdict(second, NULL, &entry, &result);
+    if (result.verdict != DIFF_DIFFER)
+      continue;
+    if (entry.changes & HARNESS_VARIES_FLOATS)
+      result_assume(&result, "other floats for each builtin whose floats are all constants");
+    result_assume(&result, "that the numbers which the harness makes up are %s",
+                  names[harnessed->numbers]);
+    const bool wraps = entry.changes & HARNESS_WRAPS;
+    if (wraps)
+      RESULT_SET(&result, kernel, "%s", entry.kernel + strlen(HARNESS_KERNEL_PREFIX));
+    struct diff_result *earlier =
+        wraps ? result_of_function(first, result.kernel) : session_result(first, entry.kernel);
+    if (!earlier)
+      return error_out_of_memory(error);
+    *earlier = result;
+    *has_any = true;
+  }
+  return true;
+}
+
 bool harnessed_merge(const struct harnessed *harnessed, struct diff_session *first,
                      const struct diff_session *second, const char *obstacle, struct error *error) {
   if (second && ignores_input(first, second))

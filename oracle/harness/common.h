@@ -46,6 +46,11 @@ struct builder {
                            harness_value left, harness_value right);
   void (*print)(struct builder *self, const char *format, const harness_value *values,
                 unsigned count);
+  // Constants: a number from its low 64 bits, and a vector or an aggregate from its members.
+  harness_value (*from_bits)(struct builder *self, harness_type type, uint64_t bits);
+  harness_value (*compose)(struct builder *self, harness_type type, const harness_value *members,
+                           unsigned count);
+  enum harness_numbers numbers;
 };
 
 // How a private variable is used, through any pointer that is computed from it.
@@ -69,13 +74,20 @@ void harness_print_discarded(struct builder *builder, const char *function, cons
 
 void harness_print_block(struct builder *builder, const char *function, unsigned block);
 
-// A value whose numbers are small, and follow from the 32-bit `seed`. Its pointers are null.
-harness_value harness_make_value(struct builder *builder, harness_type type, harness_value seed);
+// A constant with the builder's numbers, which follow from `ordinal`. Its pointers are null.
 harness_value harness_first_value(struct builder *builder, harness_type type, uint32_t ordinal);
 
-// Begins the body of a declared function: prints the call, and gives a seed for its result.
-harness_value harness_answer_call(struct builder *builder, const char *name,
-                                  const harness_value *arguments, size_t count);
+bool harness_is_made_of_floats(struct builder *builder, harness_type type); // one, or a vector
+
+// Begins the body of a declared function: prints the call, and gives what its results follow from.
+struct harness_call {
+  uint32_t name_hash;
+  harness_value seed; // of 32 bits, from the name and the integer arguments
+};
+struct harness_call harness_answer_call(struct builder *builder, const char *name,
+                                        const harness_value *arguments, size_t count);
+harness_value harness_make_result(struct builder *builder, harness_type type,
+                                  struct harness_call call);
 
 // Adds the types of the kernel parameters that carry a value of this type. False if none can.
 bool harness_list_inputs(struct builder *builder, harness_type type, harness_list *types);

@@ -117,7 +117,7 @@ void harness_list_entries(struct arena *arena, const struct harness_functions *f
       if ((*callee)->changes & HARNESS_DEFINES_FUNCTION && !*entry.declared)
         entry.declared = (*callee)->name;
     }
-    if (!(entry.changes & ~HARNESS_SETS_UNDEFINED)) // which by itself shows nothing new
+    if (!entry.changes)
       continue;
     text_append(entries, &entry.changes, sizeof entry.changes);
     text_append(entries, entry.kernel, strlen(entry.kernel) + 1);

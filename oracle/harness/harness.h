@@ -15,7 +15,17 @@
 #define HARNESS_KERNEL_PREFIX "lockstep_call_" // then the name of the function
 #define HARNESS_VARIABLES "variables" // stands for that name in a module that has only variables
 
+// The numbers that a harness makes up, where the module leaves a value open.
+enum harness_numbers {
+  HARNESS_SMALL, // from 1 to 8, so that they serve as indexes and divisors
+  HARNESS_NEGATIVE,
+  HARNESS_WIDE,
+  HARNESS_ZERO,
+  HARNESS_NUMBERS_COUNT,
+};
+
 struct harness_options {
+  enum harness_numbers numbers;
   bool wraps_reached;   // also functions that a kernel calls
   bool is_one_of_two;   // its partner may have dropped whatever is internal or unused
   bool wraps_callees;   // as well, for arguments that their callers do not give
@@ -36,6 +46,12 @@ enum harness_change {
   HARNESS_REPLACES_KERNEL = 512,  // that has a pointer to private memory, by one that calls it
   HARNESS_EXPORTS_VARIABLE = 1024,
   HARNESS_WRAPS_CALLEE = 2048, // a function that has other callers, so only a difference is news
+  // A builtin gets no floats but constants, on which its rounding may never show. With any numbers
+  // but HARNESS_SMALL they are replaced.
+  HARNESS_VARIES_FLOATS = 4096,
+
+  HARNESS_MAKES_NUMBERS = HARNESS_SETS_UNDEFINED | HARNESS_DEFINES_FUNCTION |
+                          HARNESS_DEFINES_VARIABLE | HARNESS_VARIES_FLOATS,
 };
 
 // The caller frees both. If the module needs no harness, they stay empty.

@@ -121,17 +121,17 @@ static void define_function(struct harness_writer *writer, const struct spirv_fu
                            harness_can_print(builder, pointee);
     arguments[i] = is_copied ? writer_emit(writer, SpvOpLoad, pointee, WORDS(id)) : id;
   }
-  const harness_value seed = harness_answer_call(builder, name, arguments, count);
+  const struct harness_call call = harness_answer_call(builder, name, arguments, count);
   const spirv_id first = count ? function->parameters[0] : 0;
   if (writer_has_attribute(writer, first, SpvFunctionParameterAttributeSret) &&
       writer_pointee(writer, first)) {
-    const spirv_id stored = harness_make_value(builder, writer_pointee(writer, first), seed);
+    const spirv_id stored = harness_make_result(builder, writer_pointee(writer, first), call);
     writer_emit(writer, SpvOpStore, 0, WORDS(first, stored));
   }
   if (spirv_opcode_of(writer->module, function->return_type) == SpvOpTypeVoid) {
     writer_emit(writer, SpvOpReturn, 0, NULL, 0);
   } else {
-    const spirv_id result = harness_make_value(builder, function->return_type, seed);
+    const spirv_id result = harness_make_result(builder, function->return_type, call);
     writer_emit(writer, SpvOpReturnValue, 0, WORDS(result));
   }
   writer_emit(writer, SpvOpFunctionEnd, 0, NULL, 0);
@@ -224,6 +224,7 @@ static void add_harness(void *context) {
   struct spirv_harness_addition *addition = context;
   const struct spirv_module *module = addition->module;
   writer_begin(&addition->writer, addition->arena, module);
+  addition->writer.builder.numbers = addition->options->numbers;
   list_variables(addition);
   for (size_t i = 0; i < module->function_count; i++)
     list_function(addition, &module->functions[i]);

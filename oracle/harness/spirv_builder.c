@@ -131,14 +131,31 @@ static harness_type type_of(struct builder *self, harness_value value) {
   return added ? added : spirv_type_of(writer_of(self)->module, value);
 }
 
+static harness_value from_bits(struct builder *self, harness_type type, uint64_t bits) {
+  const struct type_facts facts = describe(self, type);
+  if (facts.size == 1)
+    return writer_declare(writer_of(self), bits ? SpvOpConstantTrue : SpvOpConstantFalse, type,
+                          NULL, 0);
+  const size_t count = howmany(facts.size, 32);
+  uint32_t *words = ARENA_ARRAY(self->arena, uint32_t, count + 1);
+  words[0] = (uint32_t)bits;
+  words[1] = (uint32_t)(bits >> 32);
+  return writer_declare(writer_of(self), SpvOpConstant, type, words, count);
+}
+
 static harness_value constant(struct builder *self, harness_type type, uint32_t number) {
   const struct type_facts facts = describe(self, type);
   if (facts.kind != TYPE_INTEGER || facts.size == 1)
     return writer_declare(writer_of(self), SpvOpConstantNull, type, NULL, 0);
-  const size_t count = howmany(facts.size, 32);
+  return from_bits(self, type, number);
+}
+
+static harness_value compose(struct builder *self, harness_type type, const harness_value *members,
+                             unsigned count) {
   uint32_t *words = ARENA_ARRAY(self->arena, uint32_t, count);
-  words[0] = number;
-  return writer_declare(writer_of(self), SpvOpConstant, type, words, count);
+  for (unsigned i = 0; i < count; i++)
+    words[i] = members[i];
+  return writer_declare(writer_of(self), SpvOpConstantComposite, type, words, count);
 }
 
 spirv_id writer_u32(struct harness_writer *writer, uint32_t number) {
@@ -222,8 +239,9 @@ static void print(struct builder *self, const char *format, const harness_value 
 
 void writer_begin(struct harness_writer *writer, struct arena *arena,
                   const struct spirv_module *module) {
-  const struct builder builder = {arena,   describe, member_type, number_type, type_of, constant,
-                                  extract, insert,   convert,     compute,     print};
+  const struct builder builder = {arena,    describe,  member_type, number_type, type_of,
+                                  constant, extract,   insert,      convert,     compute,
+                                  print,    from_bits, compose};
   *writer = (struct harness_writer){builder, module, module->bound};
   SPIRV_FOR_EACH (global, module, module->globals) {
     if (global.opcode == SpvOpExtInstImport &&

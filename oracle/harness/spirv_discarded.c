@@ -17,7 +17,7 @@ struct spirv_discarded_search {
   struct map stores; // from a pointer to the last store in this block that may not have been read
   struct map found;  // from the offset of an instruction to its enum discard
   VECTOR(uint32_t) block_stores; // the offsets of all in this block
-  bool has_effects, sets_values;
+  bool has_effects, sets_values, varies_floats;
   unsigned block_count, blocks_printed;
 };
 
@@ -218,6 +218,12 @@ static void follow(struct spirv_discarded_search *search, struct spirv_instructi
 }
 
 // In the instruction that has just been copied.
+static void replace_operand(struct spirv_discarded_search *search,
+                            struct spirv_instruction instruction, uint32_t index, spirv_id value) {
+  word_list *code = &search->writer->code;
+  code->items[code->count - instruction.operand_count + index] = value;
+}
+
 static void set_operand(void *context, struct spirv_instruction instruction,
                         struct spirv_operand operand) {
   struct spirv_discarded_search *search = context;
@@ -228,9 +234,48 @@ static void set_operand(void *context, struct spirv_instruction instruction,
       spirv_definition(search->module, instruction.operands[operand.index]);
   if (value.opcode != SpvOpUndef || !can_print(search, value.type))
     return;
-  const spirv_id zero = writer->builder.constant(&writer->builder, value.type, 0);
-  writer->code.items[writer->code.count - instruction.operand_count + operand.index] = zero;
+  // A phi must have one value for each block, so the number follows from the operand alone.
+  replace_operand(search, instruction, operand.index,
+                  harness_first_value(&writer->builder, value.type, value.result));
   search->sets_values = true;
+}
+
+struct float_operands {
+  struct spirv_discarded_search *search;
+  VECTOR(uint32_t) constants; // their indexes
+  bool has_variable;
+};
+
+static void note_float(void *context, struct spirv_instruction instruction,
+                       struct spirv_operand operand) {
+  struct float_operands *floats = context;
+  const struct spirv_discarded_search *search = floats->search;
+  if (spirv_kind_category(operand.kind) != SPIRV_CATEGORY_ID)
+    return;
+  const struct spirv_instruction value =
+      spirv_definition(search->module, instruction.operands[operand.index]);
+  if (!value.type || !harness_is_made_of_floats(&search->writer->builder, value.type))
+    return;
+  if (value.opcode == SpvOpConstant || value.opcode == SpvOpConstantComposite ||
+      value.opcode == SpvOpConstantNull)
+    VECTOR_PUSH(search->arena, &floats->constants, operand.index);
+  else
+    floats->has_variable = true;
+}
+
+static void vary_floats(struct spirv_discarded_search *search, struct spirv_instruction call) {
+  struct builder *builder = &search->writer->builder;
+  struct float_operands floats = {search};
+  spirv_visit_operands(search->module, call, note_float, &floats);
+  if (floats.has_variable)
+    return;
+  VECTOR_FOR_EACH (index, &floats.constants) {
+    const spirv_id type = spirv_type_of(search->module, call.operands[*index]);
+    if (builder->numbers != HARNESS_SMALL)
+      replace_operand(search, call, *index,
+                      harness_first_value(builder, type, call.result + *index));
+    search->varies_floats = true;
+  }
 }
 
 // Nothing may come between the phis of a block, or between the variables of a function.
@@ -249,8 +294,11 @@ static void copy_with_additions(struct spirv_discarded_search *search, struct sp
     }
     waiting.end = instruction.end;
     writer_copy(search->writer, instruction);
-    if (!instruction_is_debug(module, instruction))
-      spirv_visit_operands(module, instruction, set_operand, search);
+    if (instruction_is_debug(module, instruction))
+      continue;
+    spirv_visit_operands(module, instruction, set_operand, search);
+    if (opcode == SpvOpExtInst)
+      vary_floats(search, instruction);
   }
 }
 
@@ -269,5 +317,6 @@ unsigned writer_print_discarded(struct harness_writer *writer, struct spirv_rang
   copy_with_additions(&search, body);
   return (search.found.count ? HARNESS_PRINTS_DISCARDED : 0) |
          (only_branches(&search) ? HARNESS_PRINTS_PATH : 0) |
-         (search.sets_values ? HARNESS_SETS_UNDEFINED : 0);
+         (search.sets_values ? HARNESS_SETS_UNDEFINED : 0) |
+         (search.varies_floats ? HARNESS_VARIES_FLOATS : 0);
 }

@@ -2,6 +2,7 @@
 #include "oracle/harness/common.h"
 
 #include "base/map.h"
+#include "base/random.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -166,30 +167,79 @@ static harness_value make_value(struct builder *builder, harness_type type, harn
   return builder->convert(builder, compute_with(builder, HARNESS_ADD, value, 1), type);
 }
 
-harness_value harness_make_value(struct builder *builder, harness_type type, harness_value seed) {
-  return make_value(builder, type, &seed);
+harness_value harness_make_result(struct builder *builder, harness_type type,
+                                  struct harness_call call) {
+  return builder->numbers == HARNESS_SMALL ? make_value(builder, type, &call.seed)
+                                           : harness_first_value(builder, type, call.name_hash);
+}
+
+// It is `whole`, plus any fraction that `noise` gives it.
+static uint64_t float_bits(unsigned size, unsigned whole, uint64_t noise) {
+  const unsigned fraction_bits = size == 16 ? 10 : size == 32 ? 23 : 52;
+  const uint64_t bias = ((uint64_t)1 << (size - fraction_bits - 2)) - 1;
+  const unsigned exponent = WORD_BITS - 1 - (unsigned)__builtin_clz(whole);
+  const uint64_t one = (uint64_t)1 << (fraction_bits - exponent);
+  return (bias + exponent) << fraction_bits | ((whole - (1U << exponent)) * one + noise % one);
+}
+
+static uint64_t number_bits(enum harness_numbers numbers, struct type_facts facts,
+                            struct random *random) {
+  enum { GREATEST_SMALL = 8, GREATEST_WIDE_FLOAT = 1000 };
+  const unsigned small = 1 + (unsigned)random_below(random, GREATEST_SMALL);
+  const uint64_t noise = random_next(random);
+  const bool is_float = facts.kind == TYPE_FLOAT;
+  switch (numbers) {
+  case HARNESS_SMALL: return is_float ? float_bits(facts.size, small, 0) : small;
+  case HARNESS_NEGATIVE:
+    return is_float ? (uint64_t)1 << (facts.size - 1) | float_bits(facts.size, small, noise)
+                    : -(uint64_t)small;
+  case HARNESS_WIDE:
+    return is_float ? float_bits(facts.size, 1 + random_below(random, GREATEST_WIDE_FLOAT), noise)
+                    : noise;
+  default: return 0;
+  }
+}
+
+static harness_value make_constant(struct builder *builder, harness_type type,
+                                   struct random *random) {
+  const struct type_facts facts = builder->describe(builder, type);
+  if (!harness_can_print(builder, type) || facts.kind == TYPE_SMALL_FLOAT)
+    return builder->constant(builder, type, 0);
+  if (!has_members(facts)) {
+    const uint64_t mask = facts.size < WIDEST_BITS ? ((uint64_t)1 << facts.size) - 1 : UINT64_MAX;
+    return builder->from_bits(builder, type, number_bits(builder->numbers, facts, random) & mask);
+  }
+  harness_value *members = ARENA_ARRAY(builder->arena, harness_value, facts.size);
+  for (unsigned i = 0; i < facts.size; i++)
+    members[i] = make_constant(builder, builder->member_type(builder, type, i), random);
+  return builder->compose(builder, type, members, facts.size);
 }
 
 harness_value harness_first_value(struct builder *builder, harness_type type, uint32_t ordinal) {
-  return harness_make_value(builder, type,
-                            builder->constant(builder, integer_type(builder, WORD_BITS), ordinal));
+  return make_constant(builder, type, &(struct random){ordinal});
+}
+
+bool harness_is_made_of_floats(struct builder *builder, harness_type type) {
+  if (builder->describe(builder, type).kind == TYPE_VECTOR)
+    type = builder->member_type(builder, type, 0);
+  return builder->describe(builder, type).kind == TYPE_FLOAT;
 }
 
 // Floats do not go into the seed, since the bits of a NaN may differ from leg to leg.
-harness_value harness_answer_call(struct builder *builder, const char *name,
-                                  const harness_value *arguments, size_t count) {
+struct harness_call harness_answer_call(struct builder *builder, const char *name,
+                                        const harness_value *arguments, size_t count) {
   const harness_type word = integer_type(builder, WORD_BITS);
   harness_list numbers = {0};
   for (size_t i = 0; i < count; i++)
     list_numbers(builder, arguments[i], &numbers);
   print_numbers(builder, arena_format(builder->arena, "call of %s:", name), &numbers);
-  harness_value seed =
-      builder->constant(builder, word, (uint32_t)hash_bytes(0, name, strlen(name)));
+  const uint32_t name_hash = (uint32_t)hash_bytes(0, name, strlen(name));
+  harness_value seed = builder->constant(builder, word, name_hash);
   VECTOR_FOR_EACH (number, &numbers) {
     if (facts_of(builder, *number).kind == TYPE_INTEGER)
       seed = mix(builder, seed, builder->convert(builder, *number, word));
   }
-  return seed;
+  return (struct harness_call){name_hash, seed};
 }
 
 static unsigned standard_bits(uint64_t bits) {

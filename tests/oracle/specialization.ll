@@ -1,6 +1,7 @@
 ; --spec sets a constant of LLVM IR in every leg.
 ; RUN: lockstep run %s --engine native --global 1 f32:1 --print 0 --spec 1=-7 --spec 2=0.5 | FileCheck %s
 ; RUN: lockstep diff %s --spec 1=-7 --spec 2=0.5
+; RUN: lockstep diff %s
 ; RUN: sed 's/i32 1, i32 5/i32 1, i32 6/' %s > %t.ll
 ; RUN: %exits 1 lockstep diff %s %t.ll
 ; RUN: lockstep diff %s %t.ll --spec 1=9

@@ -1,7 +1,7 @@
 """diff with a driver, an optimiser, --ulps and --reduce, and exec --compare-with.
 
-The driver is Lockstep's own. LOCKSTEP_BUILD_OPTIONS reaches only that leg, so a kernel does under
-`#ifdef DEVICE` what a device with a fault, or with its own legal choices, would do.
+The driver is Lockstep's own. LOCKSTEP_BUILD_OPTIONS reaches only that leg, and there makes `true`
+false. So a kernel then does what a device with a fault, or with its own legal choices, would do.
 """
 import json
 import os
@@ -13,15 +13,21 @@ from pathlib import Path
 from support.harness import Case
 
 ICD = sys.argv.pop(1)
-DEVICE = dict(os.environ, LOCKSTEP_BUILD_OPTIONS="-DDEVICE")
 FLOATS = "--global 4 f32:4=0.3,0.7,1.1,1.3 f32:4"
 OFF_BY = "#define OFF_BY(n, x) as_float(as_int(x) + (n))\n"
+
+
+def with_macros(options):
+    return dict(os.environ, LOCKSTEP_BUILD_OPTIONS=options)
+
+
+DEVICE = with_macros("-Dtrue=false")
 
 
 def kernel(parameters, right, on_device):
     Path("k.cl").write_text(f"{OFF_BY}kernel void k({parameters}) {{\n"
                             "  size_t i = get_global_id(0);\n"
-                            f"#ifdef DEVICE\n  {on_device};\n#else\n  {right};\n#endif\n}}\n")
+                            f"  if (true) {{\n    {right};\n  }} else {{\n    {on_device};\n  }}\n}}\n")
 
 
 def script(name, text):
@@ -46,9 +52,9 @@ class Subject(Case):
 
 
 class Driver(Subject):
-    def device(self, launch, status, *options):
+    def device(self, launch, status, *options, env=DEVICE):
         return self.diff("k.cl", "--driver", ICD, "--driver-from", "source", *options,
-                         *launch.split(), status=status, env=DEVICE)
+                         *launch.split(), status=status, env=env)
 
     def floats(self, right, on_device, status, *options):
         kernel("global const float *x, global float *y", "y[i] = " + right, "y[i] = " + on_device)
@@ -141,8 +147,8 @@ class Driver(Subject):
                       self.device("--global 4", 1)["message"])
 
     def test_a_refusal_a_crash_and_a_hang_are_verdicts(self):
-        kernel("global int *out", "out[i] = 1", "no_such_thing")
-        result = self.device("--global 1 i32:1", 1)
+        kernel("global int *out", "out[i] = 1", "")
+        result = self.device("--global 1 i32:1", 1, env=with_macros("-Dtrue=no_such_thing"))
         self.assertEqual((result["verdict"], result["blame"]), ("refused", "driver"))
         self.assertIn("no_such_thing", result["message"])
         for verdict, body in {"crash": "abort();", "hang": "for (;;) pause();"}.items():
@@ -162,12 +168,11 @@ class Driver(Subject):
         self.diff("k.cl", "--driver", "dos.icd", "--global", "1", "i32:1", status=0)
 
     def test_a_reduced_file_shows_the_fault_with_a_plain_host_program(self):
-        Path("k.cl").write_text("#ifndef DEVICE\n#define DEVICE 0\n#endif\n"
-                                "kernel void k(global int *out) {\n  out[1] = 5;\n"
-                                "  if (out[0] == 0) {\n    out[2] = 7 + DEVICE;\n  }\n}\n")
+        Path("k.cl").write_text("kernel void k(global int *out) {\n  out[1] = 5;\n"
+                                "  if (out[0] == 0) {\n    out[2] = 7 + !true;\n  }\n}\n")
         self.device("--global 1 i32:3", 1, "--reduce", "out")
         text = Path("out/differ-k.cl").read_text()
-        self.assertEqual([part in text for part in ("7 + DEVICE", "out[1]", "if (")],
+        self.assertEqual([part in text for part in ("7 + !true", "out[1]", "if (")],
                          [True, False, False])
         self.assertIn("expected: 7 in element 2 of argument 0; got: 8", text)
         for environment, status in (DEVICE, 1), (os.environ, 0):
@@ -181,6 +186,46 @@ class Driver(Subject):
         self.assertEqual(result["agree"], 6)
 
 
+class DeviceMacros(Subject):
+    OPTIONS = "-DFP_FAST_FMAF=1 -DVENDOR_WIDTH=4 -D__OPENCL_VERSION__=210 -Dcl_khr_fp16=2"
+
+    def check(self, head, value, status, options="", launch="--global 1 i32:1"):
+        Path("k.cl").write_text(f"{head}\nkernel void k(global int *out) {{ *out = {value}; }}\n")
+        return self.diff("k.cl", "--driver", ICD, *launch.split(), status=status,
+                         env=with_macros(f"{self.OPTIONS} {options}"))
+
+    def test_the_original_is_compiled_with_them(self):
+        Path("inner").mkdir()
+        Path("inner/outer.h").write_text('#include "../inner/width.h"\n')
+        Path("inner/width.h").write_text("#define WIDTH VENDOR_WIDTH\n")
+        choose = "\n#define N 1\n#else\n#define N 2\n#endif"
+        for head, value in (("", "__OPENCL_VERSION__"),
+                            ("#define JOIN(a, b) a##b", "JOIN(cl_khr_, fp16)"),
+                            ("# /* fused? */ ifdef \\\n FP_FAST_FMAF" + choose, "N"),
+                            ('#include "inner/outer.h"\n#if WIDTH > 2' + choose, "N")):
+            self.assertIn("driver's macros", self.check(head, value, 0)["assumed"])
+
+    def test_a_macro_that_the_driver_lacks_is_undefined(self):
+        head = "#ifdef __opencl_c_pipes\n#define N 1\n#else\n#define N 2\n#endif"
+        self.assertIn("driver's macros", self.check(head, "N", 0, "-cl-std=CL1.2")["assumed"])
+
+    def test_a_fault_is_still_found_with_them(self):
+        result = self.check("", "__OPENCL_VERSION__ + true", 1, "-Dtrue=false")
+        self.assertEqual((result["expected"], result["found"]), ("211", "210"))
+        unused = '#ifdef FP_FAST_FMAF\n#define COMPLAIN() printf(__FILE__)\n#endif'
+        self.assertNotIn("assumed", self.check(unused, "true", 1, "-Dtrue=false"))
+
+    def test_a_program_that_cannot_be_matched_gets_no_verdict(self):
+        for head, value, options, cause in (
+                ("#ifdef FP_FAST_FMAF\n#error too fast\n#endif", "1", "", "too fast"),
+                ("#ifdef FP_FAST_FMAF\n#define k other\n#endif", "1", "", "no kernel named"),
+                ("", "sizeof __FILE__", "", "__FILE__"),
+                ("", "__has_builtin(sin) + true", "-Dtrue=false", "__has_builtin")):
+            result = self.check(head, value, 3, options, "--kernel k --global 1 i32:1")
+            self.assertEqual(result["aspect"], "device-choice")
+            self.assertIn(cause, result["message"])
+
+
 class Program(Case):
     SOURCE = """
 import numpy, pyopencl as cl
@@ -188,9 +233,7 @@ context = cl.create_some_context(False)
 queue = cl.CommandQueue(context)
 data = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=numpy.zeros(4, numpy.int32))
 step = cl.Program(context, """ + repr("""kernel void step_up(global int *x) {
-    #ifdef DEVICE
-      if (x[0] == 2) x[0] = 9;
-    #endif
+      if (!true && x[0] == 2) x[0] = 9;
       x[0]++;
     }""") + """).build().step_up
 for _ in range(4):
@@ -198,14 +241,21 @@ for _ in range(4):
 queue.finish()
 """
 
-    def compare(self, status, **variables):
+    def compare(self, status, source=SOURCE, **variables):
         result = self.lockstep("exec", "--json", "--compare-with", ICD, "--", sys.executable, "-c",
-                               self.SOURCE, status=status,
+                               source, status=status,
                                env=dict(os.environ, TMPDIR=".", PYOPENCL_NO_CACHE="1", **variables))
         return json.loads(result.stdout)["comparison"], result.stderr
 
     def test_launches_that_agree_leave_nothing_behind(self):
         self.assertEqual(self.compare(0)[0], {"agree": 4, "no_verdict": 0, "not_compared": 0})
+        self.assertEqual(os.listdir(), [])
+
+    def test_a_launch_without_a_verdict_names_no_removed_folder(self):
+        comparison, said = self.compare(3, self.SOURCE.replace("x[0]++", "x[0] = 1 / x[1]"))
+        self.assertEqual(comparison["no_verdict"], 4)
+        self.assertRegex(said, r"launch 1 \(step_up\): undefined.*\n  where:  program.*cl:")
+        self.assertNotIn(os.getcwd(), said)
         self.assertEqual(os.listdir(), [])
 
     def test_the_driver_gets_no_version_that_the_program_did_not_name(self):
@@ -224,7 +274,7 @@ queue.finish()
             extern char *program_invocation_short_name;
             __attribute__((constructor)) static void start(void) {
               if (strstr(program_invocation_short_name, "driver-server"))
-                setenv("LOCKSTEP_BUILD_OPTIONS", "-DDEVICE", 1);
+                setenv("LOCKSTEP_BUILD_OPTIONS", "-Dtrue=false", 1);
             }""")
         comparison, said = self.compare(1, LD_PRELOAD=preload)
         self.assertIn("launch 3 (step_up): differ", said)

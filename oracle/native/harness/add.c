@@ -21,7 +21,7 @@ static struct harness_function *note_of(const struct llvm_harness_addition *addi
 
 static void define_variable(struct llvm_harness_addition *addition, LLVMValueRef variable) {
   LLVMTypeRef type = LLVMGlobalGetValueType(variable);
-  // The other file may be SPIR-V, whose harness gives zeros. Otherwise LLVM folds it to a constant.
+  // The other file may be SPIR-V, whose harness gives zeros.
   LLVMValueRef value =
       addition->options->is_one_of_two
           ? LLVMConstNull(type)
@@ -72,17 +72,19 @@ static void define_function(struct llvm_harness_addition *addition, LLVMValueRef
       argument = LLVMBuildLoad2(compiler->builder, copied, argument, "");
     arguments[i] = (uintptr_t)argument;
   }
-  const harness_value seed = harness_answer_call(builder, value_name(function), arguments, count);
+  const struct harness_call call =
+      harness_answer_call(builder, value_name(function), arguments, count);
   LLVMTypeRef stored = count ? parameter_attribute_type(function, 0, "sret") : NULL;
   if (stored)
     LLVMBuildStore(compiler->builder,
-                   as_value(harness_make_value(builder, (uintptr_t)stored, seed)),
+                   as_value(harness_make_result(builder, (uintptr_t)stored, call)),
                    LLVMGetParam(function, 0));
   LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
   if (LLVMGetTypeKind(result) == LLVMVoidTypeKind)
     LLVMBuildRetVoid(compiler->builder);
   else
-    LLVMBuildRet(compiler->builder, as_value(harness_make_value(builder, (uintptr_t)result, seed)));
+    LLVMBuildRet(compiler->builder,
+                 as_value(harness_make_result(builder, (uintptr_t)result, call)));
 }
 
 // A variadic function cannot be defined in SPIR-V, and not every handle has a null.
@@ -231,6 +233,7 @@ static void write_module(struct compiler *compiler, struct text *module) {
 void llvm_add_harness(struct compiler *compiler, const struct harness_options *options,
                       struct harness *harness) {
   struct llvm_harness_addition addition = {llvm_builder_for(compiler), compiler, options};
+  addition.builder.builder.numbers = options->numbers;
   change_variables(&addition);
   list_functions(&addition);
   VECTOR_FOR_EACH (function, &addition.defined)

@@ -244,7 +244,7 @@ static bool set_operands(struct llvm_discarded_search *search, LLVMValueRef inst
     LLVMValueRef operand = LLVMGetOperand(instruction, i);
     if (!LLVMIsAUndefValue(operand) || !can_print(search, LLVMTypeOf(operand)))
       continue;
-    // LLVM folds all of it to a constant, so it may stand in a phi too, whose edges must agree.
+    // It is a constant, so it may stand in a phi too, whose edges must agree.
     const uint32_t seed = LLVMIsAPHINode(instruction) ? ordinal : ordinal + i;
     const harness_value value =
         harness_first_value(&search->builder->builder, (uintptr_t)LLVMTypeOf(operand), seed);
@@ -252,6 +252,31 @@ static bool set_operands(struct llvm_discarded_search *search, LLVMValueRef inst
     is_changed = true;
   }
   return is_changed;
+}
+
+static bool is_float_operand(struct llvm_discarded_search *search, LLVMValueRef call, unsigned i) {
+  return harness_is_made_of_floats(&search->builder->builder,
+                                   (uintptr_t)LLVMTypeOf(LLVMGetOperand(call, i)));
+}
+
+// An image's level of detail and a specialization constant's default are no data.
+static bool vary_floats(struct llvm_discarded_search *search, LLVMValueRef call, uint32_t ordinal) {
+  struct builder *builder = &search->builder->builder;
+  const char *name = calls_builtin(call) ? value_name(called_function(call)) : NULL;
+  if (!name || strcasestr(name, "image") || strstr(name, "SpecConstant"))
+    return false;
+  bool has_floats = false;
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    if (is_float_operand(search, call, i) && !LLVMIsConstant(LLVMGetOperand(call, i)))
+      return false;
+    has_floats |= is_float_operand(search, call, i);
+  }
+  for (unsigned i = 0; builder->numbers != HARNESS_SMALL && i < LLVMGetNumArgOperands(call); i++) {
+    const harness_type type = (uintptr_t)LLVMTypeOf(LLVMGetOperand(call, i));
+    if (is_float_operand(search, call, i))
+      LLVMSetOperand(call, i, as_value(harness_first_value(builder, type, ordinal + i)));
+  }
+  return has_floats;
 }
 
 static void print_path(struct llvm_builder *builder, LLVMValueRef function) {
@@ -273,10 +298,11 @@ unsigned llvm_print_discarded(struct llvm_builder *builder, LLVMValueRef functio
     note_instruction(&search, instruction);
   }
   // An undefined value may be any, and printing it would make the whole launch undefined.
-  bool sets_values = false;
+  bool sets_values = false, varies_floats = false;
   for (uint32_t i = 0; i < instructions.count; i++) {
     sets_values |= set_variable(&search, instructions.items[i], i);
     sets_values |= set_operands(&search, instructions.items[i], i);
+    varies_floats |= vary_floats(&search, instructions.items[i], i);
   }
   VECTOR_FOR_EACH (discarded, &search.found)
     print(&search, function, discarded);
@@ -284,5 +310,6 @@ unsigned llvm_print_discarded(struct llvm_builder *builder, LLVMValueRef functio
   if (only_branches)
     print_path(builder, function);
   return (search.found.count ? HARNESS_PRINTS_DISCARDED : 0) |
-         (only_branches ? HARNESS_PRINTS_PATH : 0) | (sets_values ? HARNESS_SETS_UNDEFINED : 0);
+         (only_branches ? HARNESS_PRINTS_PATH : 0) | (sets_values ? HARNESS_SETS_UNDEFINED : 0) |
+         (varies_floats ? HARNESS_VARIES_FLOATS : 0);
 }

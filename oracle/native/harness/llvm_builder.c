@@ -91,6 +91,20 @@ static harness_value insert(struct builder *self, harness_value whole, harness_v
                                            LLVMConstInt(compiler->i32, index, false), "");
 }
 
+static harness_value from_bits(struct builder *self, harness_type type, uint64_t bits) {
+  LLVMTypeRef integer = as_type(number_type(self, false, describe(self, type).size));
+  return (uintptr_t)LLVMConstBitCast(LLVMConstInt(integer, bits, false), as_type(type));
+}
+
+// LLVM folds each insertion.
+static harness_value compose(struct builder *self, harness_type type, const harness_value *members,
+                             unsigned count) {
+  harness_value whole = constant(self, type, 0);
+  for (unsigned i = 0; i < count; i++)
+    whole = insert(self, whole, members[i], i);
+  return whole;
+}
+
 static harness_value convert(struct builder *self, harness_value number, harness_type wanted) {
   LLVMBuilderRef builder = compiler_of(self)->builder;
   LLVMValueRef value = as_value(number);
@@ -151,9 +165,9 @@ static void print(struct builder *self, const char *format, const harness_value 
 }
 
 struct llvm_builder llvm_builder_for(struct compiler *compiler) {
-  const struct builder builder = {compiler->arena, describe, member_type, number_type,
-                                  type_of,         constant, extract,     insert,
-                                  convert,         compute,  print};
+  const struct builder builder = {compiler->arena, describe,  member_type, number_type, type_of,
+                                  constant,        extract,   insert,      convert,     compute,
+                                  print,           from_bits, compose};
   return (struct llvm_builder){builder, compiler};
 }
 
