@@ -163,7 +163,7 @@ static bool is_chosen(const struct diff_session *first, const struct harness_ent
 
 // Otherwise the module as it stands has been checked on all that the first harness would show.
 static bool shows_more(const struct harness_entry *entry) {
-  return entry->changes & ~(HARNESS_SETS_UNDEFINED | HARNESS_VARIES_FLOATS);
+  return entry->changes & ~(HARNESS_SETS_UNDEFINED | HARNESS_VARIES_CONSTANTS);
 }
 
 bool harnessed_prepare(struct harnessed *harnessed, struct diff_session *first,

@@ -133,8 +133,8 @@ bool harnessed_merge_differences(const struct harnessed *harnessed, struct diff_
     read_verdict(second, NULL, &entry, &result);
     if (result.verdict != DIFF_DIFFER)
       continue;
-    if (entry.changes & HARNESS_VARIES_FLOATS)
-      result_assume(&result, "other floats for each builtin whose floats are all constants");
+    if (entry.changes & HARNESS_VARIES_CONSTANTS)
+      result_assume(&result, "other data for each builtin that gets only constants");
     result_assume(&result, "that the numbers which the harness makes up are %s",
                   names[harnessed->numbers]);
     const bool wraps = entry.changes & HARNESS_WRAPS;

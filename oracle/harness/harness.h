@@ -46,12 +46,12 @@ enum harness_change {
   HARNESS_REPLACES_KERNEL = 512,  // that has a pointer to private memory, by one that calls it
   HARNESS_EXPORTS_VARIABLE = 1024,
   HARNESS_WRAPS_CALLEE = 2048, // a function that has other callers, so only a difference is news
-  // A builtin gets no floats but constants, on which its rounding may never show. With any numbers
-  // but HARNESS_SMALL they are replaced.
-  HARNESS_VARIES_FLOATS = 4096,
+  // A builtin gets only constants as data, on which a wrong rounding or a wrong lane may never
+  // show. With any numbers but HARNESS_SMALL they are replaced.
+  HARNESS_VARIES_CONSTANTS = 4096,
 
   HARNESS_MAKES_NUMBERS = HARNESS_SETS_UNDEFINED | HARNESS_DEFINES_FUNCTION |
-                          HARNESS_DEFINES_VARIABLE | HARNESS_VARIES_FLOATS,
+                          HARNESS_DEFINES_VARIABLE | HARNESS_VARIES_CONSTANTS,
 };
 
 // The caller frees both. If the module needs no harness, they stay empty.

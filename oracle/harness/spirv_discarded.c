@@ -4,7 +4,12 @@
 
 #include <spirv/unified1/OpenCL.std.h>
 
-enum discard { DISCARDS_RESULT = 1, DISCARDS_STORED = 2, DISCARDS_VARIABLES = 4 };
+enum discard {
+  DISCARDS_RESULT = 1,
+  DISCARDS_STORED = 2,
+  DISCARDS_VARIABLES = 4,
+  DISCARDS_HALVES = 8
+};
 
 struct spirv_discarded_search {
   struct harness_writer *writer;
@@ -15,9 +20,10 @@ struct spirv_discarded_search {
   struct map variables; // from a pointer to the private variable that it leads into
   struct map uses;      // from a variable to its enum variable_use
   struct map stores; // from a pointer to the last store in this block that may not have been read
-  struct map found;  // from the offset of an instruction to its enum discard
+  struct map stores_of_halves;   // from a pointer to the last vstore_half or the like through it
+  struct map found;              // from the offset of an instruction to its enum discard
   VECTOR(uint32_t) block_stores; // the offsets of all in this block
-  bool has_effects, sets_values, varies_floats;
+  bool has_effects, sets_values, varies_constants;
   unsigned block_count, blocks_printed;
 };
 
@@ -87,10 +93,16 @@ static bool is_worth_printing(struct spirv_discarded_search *search, spirv_id va
          can_print(search, definition.type);
 }
 
+static bool is_defined_pointer(const struct spirv_discarded_search *search, spirv_id value) {
+  return writer_pointee(search->writer, value) &&
+         spirv_opcode_of(search->module, value) != SpvOpUndef;
+}
+
 static void add(struct spirv_discarded_search *search, struct spirv_instruction instruction,
                 enum discard discard) {
   const spirv_id value = discard == DISCARDS_STORED ? instruction.operands[1] : instruction.result;
-  if (discard == DISCARDS_VARIABLES || is_worth_printing(search, value))
+  if (discard >= DISCARDS_VARIABLES || is_worth_printing(search, value) ||
+      (discard == DISCARDS_STORED && is_defined_pointer(search, value)))
     *map_slot(search->arena, &search->found, instruction.offset) |= discard;
 }
 
@@ -106,6 +118,34 @@ static void note_store(struct spirv_discarded_search *search, struct spirv_instr
   search->has_effects |= !map_get(&search->variables, pointer);
   if (overwritten)
     add(search, spirv_at(search->module, overwritten), DISCARDS_STORED);
+}
+
+// The operands of vstore_half and its kin, after the set and the instruction's number.
+enum { HALVES_DATA = 2, HALVES_OFFSET, HALVES_POINTER };
+
+// The instruction that loads what this one stores, or 0 if it stores no halves.
+static uint32_t load_of_halves(const struct spirv_module *module, struct spirv_instruction store) {
+  if (store.opcode != SpvOpExtInst || spirv_set_of(module, store.operands[0]) != SPIRV_SET_OPENCL)
+    return 0;
+  switch (store.operands[1]) {
+  case OpenCLstd_Vstore_half:
+  case OpenCLstd_Vstore_half_r: return OpenCLstd_Vload_half;
+  case OpenCLstd_Vstore_halfn:
+  case OpenCLstd_Vstore_halfn_r: return OpenCLstd_Vload_halfn;
+  case OpenCLstd_Vstorea_halfn:
+  case OpenCLstd_Vstorea_halfn_r: return OpenCLstd_Vloada_halfn;
+  default: return 0;
+  }
+}
+
+// The next such store through the pointer may overwrite them.
+static void note_halves(struct spirv_discarded_search *search, struct spirv_instruction store) {
+  uint64_t *last =
+      map_slot(search->arena, &search->stores_of_halves, store.operands[HALVES_POINTER]);
+  const uint32_t earlier = *last;
+  *last = store.offset;
+  if (earlier)
+    add(search, spirv_at(search->module, earlier), DISCARDS_HALVES);
 }
 
 // What a function has just stored in its variables ends with it.
@@ -151,6 +191,8 @@ static void note_discards(struct spirv_discarded_search *search,
     *map_slot(search->arena, &search->stores, instruction.operands[0]) = 0;
   if (instruction.opcode == SpvOpStore)
     note_store(search, instruction);
+  if (load_of_halves(search->module, instruction))
+    note_halves(search, instruction);
   if (instruction.type && !map_get(&search->used, instruction.result))
     add(search, instruction, DISCARDS_RESULT);
   if (is_builtin(instruction.opcode))
@@ -189,12 +231,40 @@ static void set_variable(struct spirv_discarded_search *search, spirv_id variabl
   search->sets_values = true;
 }
 
+// Addresses differ from leg to leg, but not how far apart two are in one object.
+static spirv_id distance(struct spirv_discarded_search *search, spirv_id to, spirv_id from) {
+  struct harness_writer *writer = search->writer;
+  const spirv_id type =
+      writer->builder.number_type(&writer->builder, false, search->module->address_bits);
+  const spirv_id end = writer_emit(writer, SpvOpConvertPtrToU, type, WORDS(to));
+  const spirv_id start = writer_emit(writer, SpvOpConvertPtrToU, type, WORDS(from));
+  return writer_emit(writer, SpvOpISub, type, WORDS(end, start));
+}
+
 // It is loaded again, so that the store is checked too.
 static void print_stored(struct spirv_discarded_search *search, struct spirv_instruction store) {
   const spirv_id pointer = store.operands[0], value = store.operands[1];
+  const spirv_id loaded =
+      writer_emit(search->writer, SpvOpLoad, spirv_type_of(search->module, value),
+                  WORDS(pointer, SpvMemoryAccessAlignedMask, 1));
   print(search, value,
-        writer_emit(search->writer, SpvOpLoad, spirv_type_of(search->module, value),
-                    WORDS(pointer, SpvMemoryAccessAlignedMask, 1)));
+        is_defined_pointer(search, value) ? distance(search, loaded, value) : loaded);
+}
+
+static void print_halves(struct spirv_discarded_search *search, struct spirv_instruction store) {
+  struct harness_writer *writer = search->writer;
+  struct builder *builder = &writer->builder;
+  const uint32_t load = load_of_halves(search->module, store);
+  const spirv_id data = spirv_type_of(search->module, store.operands[HALVES_DATA]);
+  const bool is_vector = load != OpenCLstd_Vload_half;
+  const uint32_t lanes = builder->describe(builder, data).size;
+  const spirv_id lane = is_vector ? builder->member_type(builder, data, 0) : data;
+  if (builder->describe(builder, lane).size != 32) // a load gives only floats
+    return;
+  const uint32_t operands[] = {store.operands[0], load, store.operands[HALVES_OFFSET],
+                               store.operands[HALVES_POINTER], lanes};
+  const size_t count = is_vector ? COUNT_OF(operands) : COUNT_OF(operands) - 1;
+  print(search, store.result, writer_emit(writer, SpvOpExtInst, data, operands, count));
 }
 
 static bool only_branches(const struct spirv_discarded_search *search) {
@@ -211,6 +281,8 @@ static void follow(struct spirv_discarded_search *search, struct spirv_instructi
     print(search, instruction.result, instruction.result);
   if (discards & DISCARDS_STORED)
     print_stored(search, instruction);
+  if (discards & DISCARDS_HALVES)
+    print_halves(search, instruction);
   if (instruction.opcode == SpvOpLabel && only_branches(search))
     harness_print_block(&search->writer->builder, search->name, search->blocks_printed++);
   if (discards & DISCARDS_VARIABLES)
@@ -274,7 +346,7 @@ static void vary_floats(struct spirv_discarded_search *search, struct spirv_inst
     if (builder->numbers != HARNESS_SMALL)
       replace_operand(search, call, *index,
                       harness_first_value(builder, type, call.result + *index));
-    search->varies_floats = true;
+    search->varies_constants = true;
   }
 }
 
@@ -318,5 +390,5 @@ unsigned writer_print_discarded(struct harness_writer *writer, struct spirv_rang
   return (search.found.count ? HARNESS_PRINTS_DISCARDED : 0) |
          (only_branches(&search) ? HARNESS_PRINTS_PATH : 0) |
          (search.sets_values ? HARNESS_SETS_UNDEFINED : 0) |
-         (search.varies_floats ? HARNESS_VARIES_FLOATS : 0);
+         (search.varies_constants ? HARNESS_VARIES_CONSTANTS : 0);
 }

@@ -5,6 +5,7 @@
 ; RUN: lockstep diff %t.spv --trials 1
 
 ; DEFINE: %{faulty} = env EDIT='s/= ashr/= lshr/; s/icmp ugt i32 \(.*\), 0/icmp uge i32 \1, 0/; \
+; DEFINE:   s/21work_group_reduce_max/21work_group_reduce_add/; /store ptr .*%kept/d; s/fcmp uno/fcmp false/; \
 ; DEFINE:   s/15vstore_half_rtp/15vstore_half_rtz/; s/i32 77/i32 78/; s/icmp eq i64 \(.*\), 0/icmp eq i64 \1, 1/' \
 ; DEFINE:   %exits 1 lockstep diff --translator %S/Inputs/editing-translator
 ; RUN: %{faulty} %s --kernel declared | FileCheck %s --check-prefix=NEGATIVE
@@ -15,6 +16,10 @@
 ; RUN: %{faulty} %s --kernel switched_off | FileCheck %s --check-prefix=FLIPPED
 ; RUN: %{faulty} %t.spv --kernel specialized | FileCheck %s --check-prefix=SPECIALIZED
 ; RUN: %{faulty} %s --kernel first_only | FileCheck %s --check-prefix=FIRST
+; RUN: %{faulty} %t.spv --kernel overwrites_halves | FileCheck %s --check-prefix=HALVES
+; RUN: %{faulty} %s --kernel reduces_zero | FileCheck %s --check-prefix=GROUP
+; RUN: %{faulty} %s --kernel keeps_pointer | FileCheck %s --check-prefix=POINTER
+; RUN: %{faulty} %s --kernel sign_of_nan | FileCheck %s --check-prefix=SIGN
 
 ; A constant that the user has set stays as it is.
 ; RUN: env EDIT='s/i32 77/i32 78/' lockstep diff %s --translator %S/Inputs/editing-translator \
@@ -26,6 +31,9 @@ declare spir_func i32 @answer()
 declare spir_func i1 @_Z20__spirv_SpecConstantib(i32, i1)
 declare spir_func i32 @_Z20__spirv_SpecConstantii(i32, i32)
 declare spir_func void @_Z15vstore_half_rtpfmPU3AS1Dh(float, i64, ptr addrspace(1))
+declare spir_func void @_Z15vstore_half_rtefmPU3AS1Dh(float, i64, ptr addrspace(1))
+declare spir_func i32 @_Z21work_group_reduce_maxi(i32)
+declare spir_func i32 @_Z7signbitf(float)
 declare spir_func i64 @_Z13get_global_idj(i32)
 
 ; NEGATIVE: differ
@@ -53,7 +61,7 @@ define spir_kernel void @never_zero(ptr addrspace(1) %out) {
 }
 
 ; FLOATS: rounds_zero: differ
-; FLOATS: assumed other floats for each builtin
+; FLOATS: assumed other data for each builtin
 define spir_kernel void @rounds_zero(ptr addrspace(1) %out) {
   call spir_func void @_Z15vstore_half_rtpfmPU3AS1Dh(float 0.0, i64 0, ptr addrspace(1) %out)
   ret void
@@ -87,4 +95,33 @@ then:
   br label %end
 end:
   ret void
+}
+
+; HALVES: overwrites_halves: differ
+define spir_kernel void @overwrites_halves(ptr addrspace(1) %out, float %x) {
+  call spir_func void @_Z15vstore_half_rtpfmPU3AS1Dh(float %x, i64 0, ptr addrspace(1) %out)
+  call spir_func void @_Z15vstore_half_rtefmPU3AS1Dh(float %x, i64 0, ptr addrspace(1) %out)
+  ret void
+}
+
+; GROUP: reduces_zero: differ
+define spir_kernel void @reduces_zero() {
+  %greatest = call spir_func i32 @_Z21work_group_reduce_maxi(i32 0)
+  ret void
+}
+
+; POINTER: keeps_pointer: differ
+define spir_kernel void @keeps_pointer(ptr addrspace(1) %in) {
+  %kept = alloca ptr addrspace(1)
+  store ptr addrspace(1) %in, ptr %kept
+  ret void
+}
+
+; A NaN that comes straight from the launch has a known sign, so it excuses nothing.
+; SIGN: sign_of_nan: differ
+define spir_func i32 @sign_of_nan(float %x) {
+  %sign = call spir_func i32 @_Z7signbitf(float %x)
+  %is_nan = fcmp uno float %x, %x
+  %result = select i1 %is_nan, i32 9, i32 %sign
+  ret i32 %result
 }

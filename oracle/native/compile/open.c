@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ARITHMETIC_DEPTH = 4 };
+enum { ARITHMETIC_DEPTH = 4, CALL_DEPTH = 3 };
 
 static void report(struct compiler *compiler, LLVMValueRef condition) {
   LLVMValueRef cause =
@@ -56,15 +56,37 @@ static bool escapes(LLVMValueRef number, unsigned depth) {
   return false;
 }
 
+// Whether the value is an argument of the launch, which calls only hand on. No arithmetic has then
+// chosen the sign of a NaN.
+static bool is_launch_argument(LLVMValueRef value, unsigned depth) {
+  if (!depth || !LLVMIsAArgument(value))
+    return false;
+  LLVMValueRef function = LLVMGetParamParent(value);
+  unsigned position = 0;
+  while (LLVMGetParam(function, position) != value)
+    position++;
+  for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
+    LLVMValueRef call = LLVMGetUser(use);
+    if (called_function(call) != function || position >= LLVMGetNumArgOperands(call))
+      return false;
+    if (is_own(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call))) &&
+        !is_launch_argument(LLVMGetOperand(call, position), depth - 1))
+      return false;
+  }
+  return true;
+}
+
 static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
   const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
   LLVMValueRef callee = called_function(instruction);
   const char *name = callee && !is_own(callee) ? value_name(callee) : "";
   const bool copies_sign = strstr(name, "copysign");
   build_before(compiler, instruction);
-  if (opcode == LLVMBitCast || copies_sign || strstr(name, "signbit") ||
-      strstr(name, "bitselect")) {
-    report_special(compiler, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN);
+  if (copies_sign || strstr(name, "signbit")) {
+    if (!is_launch_argument(LLVMGetOperand(instruction, copies_sign), CALL_DEPTH))
+      report_special(compiler, LLVMGetOperand(instruction, copies_sign), PROMISE_NNAN);
+  } else if (opcode == LLVMBitCast || strstr(name, "bitselect")) {
+    report_special(compiler, LLVMGetOperand(instruction, 0), PROMISE_NNAN);
   } else if (opcode == LLVMPtrToInt && escapes(instruction, ARITHMETIC_DEPTH)) {
     report(compiler, LLVMConstAllOnes(LLVMInt1TypeInContext(compiler->context)));
   } else if (rounds_to_integer(name)) {

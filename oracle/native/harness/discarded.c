@@ -104,7 +104,8 @@ static void add(struct llvm_discarded_search *search, LLVMValueRef instruction,
 static void add_stored(struct llvm_discarded_search *search, LLVMValueRef store) {
   LLVMValueRef value = LLVMGetOperand(store, 0);
   if (LLVMGetOrdering(store) == LLVMAtomicOrderingNotAtomic && !LLVMIsUndef(value) &&
-      !has_undefined_lane(value) && can_print(search, LLVMTypeOf(value)))
+      !has_undefined_lane(value) &&
+      (can_print(search, LLVMTypeOf(value)) || is_pointer(LLVMTypeOf(value))))
     VECTOR_PUSH(search->compiler->arena, &search->found,
                 (struct discarded){store, LLVMGetOperand(store, 1), LLVMTypeOf(value)});
 }
@@ -211,6 +212,9 @@ static void print(struct llvm_discarded_search *search, LLVMValueRef function,
     value = LLVMBuildLoad2(builder, discarded->type, value, "");
     LLVMSetAlignment(value,
                      LLVMGetAlignment(is_stored ? discarded->instruction : discarded->value));
+    if (is_pointer(discarded->type)) // addresses differ from leg to leg
+      value =
+          LLVMBuildICmp(builder, LLVMIntEQ, value, LLVMGetOperand(discarded->instruction, 0), "");
   } else if (is_pointer(LLVMTypeOf(value))) {
     value = LLVMBuildIsNotNull(builder, value, "");
   }
@@ -254,29 +258,42 @@ static bool set_operands(struct llvm_discarded_search *search, LLVMValueRef inst
   return is_changed;
 }
 
-static bool is_float_operand(struct llvm_discarded_search *search, LLVMValueRef call, unsigned i) {
-  return harness_is_made_of_floats(&search->builder->builder,
-                                   (uintptr_t)LLVMTypeOf(LLVMGetOperand(call, i)));
+// Such as sub_group_reduce_add, whose first operand is its data.
+static bool is_group_function(const char *name) {
+  static const char *const others[] = {"barrier", "pipe", "get_"};
+  for (size_t i = 0; i < COUNT_OF(others); i++)
+    if (strstr(name, others[i]))
+      return false;
+  return strstr(name, "sub_group_") || strstr(name, "work_group_");
 }
 
-// An image's level of detail and a specialization constant's default are no data.
-static bool vary_floats(struct llvm_discarded_search *search, LLVMValueRef call, uint32_t ordinal) {
-  struct builder *builder = &search->builder->builder;
-  const char *name = calls_builtin(call) ? value_name(called_function(call)) : NULL;
-  if (!name || strcasestr(name, "image") || strstr(name, "SpecConstant"))
+// An integer may be a scope or a flag. An image's level of detail and a specialization constant's
+// default are no data either.
+static bool is_data(struct llvm_discarded_search *search, LLVMValueRef call, unsigned index) {
+  const char *name = value_name(called_function(call));
+  LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(call, index));
+  if (strcasestr(name, "image") || strstr(name, "SpecConstant"))
     return false;
-  bool has_floats = false;
-  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-    if (is_float_operand(search, call, i) && !LLVMIsConstant(LLVMGetOperand(call, i)))
+  return harness_is_made_of_floats(&search->builder->builder, (uintptr_t)type) ||
+         (!index && is_integer(lane_type(type)) && is_group_function(name));
+}
+
+static bool vary_constants(struct llvm_discarded_search *search, LLVMValueRef call,
+                           uint32_t ordinal) {
+  struct builder *builder = &search->builder->builder;
+  const unsigned count = calls_builtin(call) ? LLVMGetNumArgOperands(call) : 0;
+  bool has_data = false;
+  for (unsigned i = 0; i < count; i++) {
+    if (is_data(search, call, i) && !LLVMIsConstant(LLVMGetOperand(call, i)))
       return false;
-    has_floats |= is_float_operand(search, call, i);
+    has_data |= is_data(search, call, i);
   }
-  for (unsigned i = 0; builder->numbers != HARNESS_SMALL && i < LLVMGetNumArgOperands(call); i++) {
+  for (unsigned i = 0; builder->numbers != HARNESS_SMALL && i < count; i++) {
     const harness_type type = (uintptr_t)LLVMTypeOf(LLVMGetOperand(call, i));
-    if (is_float_operand(search, call, i))
+    if (is_data(search, call, i))
       LLVMSetOperand(call, i, as_value(harness_first_value(builder, type, ordinal + i)));
   }
-  return has_floats;
+  return has_data;
 }
 
 static void print_path(struct llvm_builder *builder, LLVMValueRef function) {
@@ -298,11 +315,11 @@ unsigned llvm_print_discarded(struct llvm_builder *builder, LLVMValueRef functio
     note_instruction(&search, instruction);
   }
   // An undefined value may be any, and printing it would make the whole launch undefined.
-  bool sets_values = false, varies_floats = false;
+  bool sets_values = false, varies_constants = false;
   for (uint32_t i = 0; i < instructions.count; i++) {
     sets_values |= set_variable(&search, instructions.items[i], i);
     sets_values |= set_operands(&search, instructions.items[i], i);
-    varies_floats |= vary_floats(&search, instructions.items[i], i);
+    varies_constants |= vary_constants(&search, instructions.items[i], i);
   }
   VECTOR_FOR_EACH (discarded, &search.found)
     print(&search, function, discarded);
@@ -311,5 +328,5 @@ unsigned llvm_print_discarded(struct llvm_builder *builder, LLVMValueRef functio
     print_path(builder, function);
   return (search.found.count ? HARNESS_PRINTS_DISCARDED : 0) |
          (only_branches ? HARNESS_PRINTS_PATH : 0) | (sets_values ? HARNESS_SETS_UNDEFINED : 0) |
-         (varies_floats ? HARNESS_VARIES_FLOATS : 0);
+         (varies_constants ? HARNESS_VARIES_CONSTANTS : 0);
 }
