@@ -27,7 +27,8 @@ DEVICE = with_macros("-Dtrue=false")
 def kernel(parameters, right, on_device):
     Path("k.cl").write_text(f"{OFF_BY}kernel void k({parameters}) {{\n"
                             "  size_t i = get_global_id(0);\n"
-                            f"  if (true) {{\n    {right};\n  }} else {{\n    {on_device};\n  }}\n}}\n")
+                            f"  if (true) {{\n    {right};\n  }}\n"
+                            f"  else {{\n    {on_device};\n  }}\n}}\n")
 
 
 def script(name, text):
