@@ -82,8 +82,10 @@ static void write_check(const struct access_site *site, uint32_t span) {
   if (memory->index.size && site->width > 1)
     WRITE(writer, " & has_stride_%ux%u(index, %d)", memory->index.size * 8, site->width,
           writer->code->steps[site->op].stride.step);
-  if (has_narrow_index(site) && site->plan.form == FORM_LINE) // no index in the object wraps
+  if (has_narrow_index(site) && site->plan.form != FORM_ONE_PLACE) // no index in the object wraps
     WRITE(writer, " & (view.size - base <= %lluUL)", (unsigned long long)memory->highest);
+  if (site->plan.spacing && !site->is_read)
+    WRITE(writer, " & (mask == (u%u)-1)", site->width);
   WRITE(writer, ";\nif (LIKELY(is_within(at, limit_of(view, %u) & -(u64)is_regular, %u))) {\n",
         span, site->alignment_mask);
 }
@@ -132,6 +134,13 @@ static void write_line(const struct access_site *site) {
           site->size * 8, site->width, site->memory->count, ahead);
 }
 
+// One member of each struct in an array, or one colour of each pixel.
+static void write_spaced(const struct access_site *site) {
+  write_check(site, (site->width - 1) * site->plan.spacing + site->size);
+  WRITE(site->writer, "%s_spaced_u%ux%u(values, view.data + at, %u);\n",
+        site->is_read ? "read" : "write", site->size * 8, site->width, site->plan.spacing);
+}
+
 static const char *locate_each(const struct access_site *site) {
   const struct memory_op *memory = site->memory;
   const char *rest = FORMAT(site, "base, scattered_limit_x%u(view, %u, %d), %u", site->width,
@@ -177,6 +186,13 @@ static void write_scattered_halves(const struct access_site *site, uint32_t comp
 static void write_scattered(const struct access_site *site) {
   struct c_writer *writer = site->writer;
   const uint32_t count = site->memory->count, bits = site->size * 8;
+  if (site->is_read && site->plan.layout == LAYOUT_FLAT && count > 1 && site->memory->size <= 4) {
+    writer->needs->accesses[width_number(site->width)][2] = true;
+    WRITE(writer, "if (LIKELY(view.size >= 4 && %s)) {\n", locate_each(site));
+    WRITE(writer, "gather_parts_u32x%u(frame, values, %u, %u, view, each);\n", site->width, count,
+          site->size);
+    return;
+  }
   WRITE(writer, "if (LIKELY(%s)) {\n", locate_each(site));
   if (site->plan.layout == LAYOUT_FLAT && count > 1 && !(count & (count - 1))) {
     if (site->is_read)
@@ -303,6 +319,10 @@ static void write_forms(const struct access_site *site) {
   struct c_writer *writer = site->writer;
   if (site->plan.form != FORM_SCATTERED) {
     (site->plan.form == FORM_LINE ? write_line : write_one_place)(site);
+    WRITE(writer, "} else ");
+  }
+  if (site->plan.spacing) {
+    write_spaced(site);
     WRITE(writer, "} else ");
   }
   if (site->plan.may_scatter) {

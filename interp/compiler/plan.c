@@ -1,5 +1,7 @@
 #include "interp/compiler/plan.h"
 
+enum { WIDEST_SPACING = 64 }; // in bytes; beyond it the time goes to memory, and not to addresses
+
 // The local or private variable whose start is the root, or NULL.
 static const struct ir_variable *root_variable(const struct code *code,
                                                const struct memory_op *memory) {
@@ -68,6 +70,10 @@ struct access_plan plan_access(const struct region_target *target, uint32_t op, 
   const bool is_line = layout == LAYOUT_FLAT && pitch > 0 && pitch <= FRAME_MAX_COMPONENTS &&
                        !(bytes & memory->alignment_mask) &&
                        (step->kind == STEP_READ ? pitch >= memory->count : pitch == memory->count);
-  return is_line ? (struct access_plan){layout, FORM_LINE, (uint32_t)pitch, is_doubtful}
-                 : scattered;
+  if (is_line)
+    return (struct access_plan){layout, FORM_LINE, (uint32_t)pitch, is_doubtful};
+  const bool is_spaced = layout == LAYOUT_FLAT && memory->count == 1 && !spans_rows && bytes > 0 &&
+                         bytes <= WIDEST_SPACING && !(bytes & memory->alignment_mask);
+  return (struct access_plan){layout, FORM_SCATTERED, .may_scatter = true,
+                              .spacing = is_spaced ? (uint32_t)bytes : 0};
 }

@@ -15,6 +15,7 @@ struct access_plan {
   enum access_form form;   // to try first
   uint32_t pitch;
   bool may_scatter; // it is tried next, before the access goes to the interpreter
+  uint32_t spacing; // of scattered lanes, in bytes, if that is likely even and small; otherwise 0
 };
 
 struct access_plan plan_access(const struct region_target *target, uint32_t op, uint32_t width);

@@ -159,11 +159,33 @@ INLINE void SIZED(write_line_)(struct frame *frame, const VALUES *values, int co
     SIZED(write_some_)(to, spare, count * sizeof(COMPONENT), mask);
 }
 
+// Lanes are `spacing` bytes apart. A write takes all of them, in rising order.
+INLINE void SIZED(read_spaced_)(VALUES *value, const u8 *from, u64 spacing) {
+#define READ_SPACED(lane) AT(COMPONENT, from + (lane) * spacing)
+  *value = CONVERT(((COMPONENTS){EACH_LANE(READ_SPACED)}), VALUES);
+}
+
+INLINE void SIZED(write_spaced_)(const VALUES *value, u8 *to, u64 spacing) {
+#define WRITE_SPACED(lane) AT(COMPONENT, to + (lane) * spacing) = (*value)[lane]
+  EACH_LANE(WRITE_SPACED);
+}
+
 // Lanes that are masked off are read too. Plain loads beat the gather instruction, on AMD at least.
 INLINE VALUES SIZED(gather_)(struct frame *frame, const u8 *data, V(u32) distances) {
   const volatile u32 *each = V(set_aside_)(frame, distances);
 #define READ_LANE(lane) AT(COMPONENT, data + each[lane])
   return CONVERT(((COMPONENTS){EACH_LANE(READ_LANE)}), VALUES);
+}
+
+// `count` parts of `size` bytes that fit one component, such as the colours of a pixel. At the end
+// of the object the component starts earlier, so as not to reach past it.
+INLINE void SIZED(gather_parts_)(struct frame *frame, VALUES *values, int count, int size,
+                                 struct view view, V(u32) distances) {
+  const V(u32) last = view.size - sizeof(COMPONENT) < INT32_MAX ? view.size - sizeof(COMPONENT) : INT32_MAX;
+  const V(u32) starts = count * size == sizeof(COMPONENT) ? distances : distances < last ? distances : last;
+  const VALUES whole = SIZED(gather_)(frame, view.data, starts) >> CONVERT((distances - starts) * 8, VALUES);
+  UNROLLED for (int index = 0; index < count; index++)
+    values[index] = whole >> index * size * 8 & (1U << size * 8) - 1;
 }
 
 // Each lane's components lie side by side, and their number is a power of two.

@@ -64,7 +64,8 @@ class Kernel:
         if self.writes == WRITES:
             return self.read()
         name, count, vector = self.vector()
-        own = self.pick("id", "id", f"{self.items - 1} - id", f"(id + 7) % {self.items}")
+        own = self.pick("id", "id", "id * 3" if TYPES[name] * count <= SLOT // 4 else "id",
+                        f"{self.items - 1} - id", f"(id + 7) % {self.items}")
         # Each write has a part of `out` to itself, which it leaves only to leave the whole buffer.
         index = self.pick(own, own, f"a & 4 ? {own} : 0x1000000 | b >> 4",
                           f"b & 8 ? {own} : -0x1000000L - a")
