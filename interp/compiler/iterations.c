@@ -9,6 +9,7 @@ enum { PATH_LIMIT = 256, MAP_COST = 20, DRAFT_LIMIT = 8, SHORT_LOOP_OPS = 8 };
 // round, and its back edge.
 struct path_op {
   uint32_t op, depth;
+  bool is_guard;       // a branch whose other side gives the try up
   bool leaves_if_true; // of a branch
   uint32_t end;        // of a loop's entry: the position of its back edge
 };
@@ -57,6 +58,17 @@ static uint32_t pass_inner_loop(struct vectorized_loop *loop, uint32_t entry, ui
   return way_out;
 }
 
+// Whether the nearer side of a branch has a loop that the other skips, as where an optimiser has
+// moved a loop's test to its end.
+static bool guards_loop(const struct code *code, uint32_t latch, const uint32_t sides[2]) {
+  const bool nearer = sides[1] < sides[0];
+  uint32_t op = sides[nearer];
+  while (op < sides[!nearer] && op < latch && code->steps[op].kind != STEP_LOOP_ENTER &&
+         code->steps[op].kind != STEP_BRANCH)
+    op++;
+  return op < sides[!nearer] && code->steps[op].kind == STEP_LOOP_ENTER;
+}
+
 // False unless there is only one way round, and for an inner loop only one way out.
 static bool find_path(struct vectorized_loop *loop, uint32_t latch, uint32_t depth,
                       uint32_t *way_out) {
@@ -66,17 +78,23 @@ static bool find_path(struct vectorized_loop *loop, uint32_t latch, uint32_t dep
       return false;
     uint32_t next[2];
     const size_t count = regions_successors(code, op, next);
-    const bool leaves_if_true = count == 2 && leads_out(code, latch, next[0]);
-    if (count == 2 && (leaves_if_true == leads_out(code, latch, next[1]) || (depth && *way_out)))
-      return false;
-    if (count == 2)
-      *way_out = next[!leaves_if_true];
-    VECTOR_PUSH(loop->attempt.writer->arena, &loop->path,
-                (struct path_op){op, depth, leaves_if_true});
+    struct path_op at = {op, depth};
+    if (count == 2 && leads_out(code, latch, next[0]) != leads_out(code, latch, next[1])) {
+      if (depth && *way_out)
+        return false;
+      at.leaves_if_true = leads_out(code, latch, next[0]);
+      *way_out = next[!at.leaves_if_true];
+    } else if (count == 2) {
+      if (!guards_loop(code, latch, next))
+        return false;
+      at.is_guard = true;
+      at.leaves_if_true = next[1] < next[0];
+    }
+    VECTOR_PUSH(loop->attempt.writer->arena, &loop->path, at);
     if (code->steps[op].kind == STEP_LOOP_ENTER)
       op = pass_inner_loop(loop, op, depth);
     else
-      op = count ? next[leaves_if_true] : op + 1;
+      op = count ? next[at.leaves_if_true] : op + 1;
   }
   return true;
 }
@@ -155,8 +173,8 @@ static bool add_branch(struct vectorizing_attempt *attempt, struct path_op branc
   const char *leaves = FORMAT(attempt, "%s%s", branch.leaves_if_true ? "" : "~", truth.name);
   if (kind_is_vector(truth.kind))
     leaves = FORMAT(attempt, "mask_of_x%u(%s)", attempt->width, leaves);
-  ADD(attempt, trying, "if (%s) %s;", leaves, way_out);
-  return branch.depth ? truth.kind == KIND_INVARIANT : truth.kind != KIND_SERIAL;
+  ADD(attempt, trying, "if (%s) %s;", leaves, branch.is_guard ? "break" : way_out);
+  return branch.depth || branch.is_guard ? truth.kind == KIND_INVARIANT : truth.kind != KIND_SERIAL;
 }
 
 static bool add_op(struct vectorizing_attempt *attempt, uint32_t op) {
@@ -273,7 +291,7 @@ static bool add_ops(struct vectorized_loop *loop, size_t first, size_t end, cons
       position = at.end;
     } else if (kind == STEP_BRANCH) {
       is_fit = add_branch(attempt, at, way_out);
-      if (terms_on_leaving)
+      if (terms_on_leaving && !at.is_guard)
         *terms_on_leaving = copy_terms(attempt);
     } else {
       is_fit = add_op(attempt, at.op);

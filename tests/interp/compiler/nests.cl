@@ -16,6 +16,7 @@ kernel void product(global const float *a, global float *c, int n) {
 
 // Inner loops within inner loops, that may not run at all, and whose variables change places.
 // RUN: same carried u32:2000=random u32:400 i32=3
+// RUN: same carried u32:2000=random u32:400 i32=3 --optimize
 kernel void carried(global const uint *in, global uint *out, int n) {
   uint total = 0;
   for (int size = 0; size <= n; size++)
