@@ -50,6 +50,7 @@ static bool compile(struct compiled *compiled, const struct text *source, enum b
       has_512_bits ? "-march=x86-64-v4" : "-march=x86-64-v3", "-mprefer-vector-width=512",
       "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv", "-ffreestanding",
       "-nostdinc", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector",
+      "-fno-omit-frame-pointer", // without one, clang does not align the vectors that it spills
       "-fno-asynchronous-unwind-tables", "-fno-crash-diagnostics", "-c", "-o", "-", "-", NULL};
   // clang-format on
   struct text key = {0}, object = {0};
