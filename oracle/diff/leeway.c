@@ -15,8 +15,9 @@ struct leeway_search {
   struct tolerance tolerance;
   struct variants variants;
   struct difference difference;
-  bool has_inexact_results, has_order, has_padding;
-  const char *open_cause; // what keeps the runs from bounding a device's results, or NULL
+  bool has_inexact_results, has_order;
+  unsigned habits_that_show; // a bit for each row of `habits`
+  const char *open_cause;    // what keeps the runs from bounding a device's results, or NULL
 };
 
 static bool still_differs(struct leeway_search *search) {
@@ -42,7 +43,7 @@ static void try_orders(struct leeway_search *search) {
     executor_run(reruns->executor, leg, reruns->job,
                  (struct run_mode){.in_batches = true, .batch_width = 1, .seed = seed}, &run);
     if (!observation_is_clean(&run) ||
-        tolerance_widen(&search->tolerance, &reruns->seen[leg->position], &run, CHOICE_OF_ORDER)) {
+        tolerance_widen(&search->tolerance, &reruns->seen[leg->position], &run, CHOICE_OF_CASES)) {
       search->has_order = true;
       search->open_cause = "the order of the work-items";
     }
@@ -50,19 +51,29 @@ static void try_orders(struct leeway_search *search) {
   }
 }
 
-// vstorea_half3 writes "the half3 value", which has the size of four halves. Devices differ in
-// whether they touch the fourth. The two patterns share no byte, so one changes any old value.
-static void try_padding(struct leeway_search *search) {
-  static const uint16_t patterns[] = {0x5555, 0x2a2a};
+// What a device decides once and for all, and the results that are then not compared.
+static const struct device_habit {
+  struct native_choices choices;
+  enum run_choice choice;
+  const char *note;
+} habits[] = {
+    // vstorea_half3 writes "the half3 value", which has the size of four halves. The two patterns
+    // share no byte, so one of them changes any old value.
+    {{.fourth_half = 0x5555}, CHOICE_OF_PADDING, "the fourth half that vstorea_half3 may write"},
+    {{.fourth_half = 0x2a2a}, CHOICE_OF_PADDING, "the fourth half that vstorea_half3 may write"},
+    {{.other_ilogb = true}, CHOICE_OF_CASES, "results that depend on ilogb of a zero or a NaN"},
+};
+
+static void try_habits(struct leeway_search *search) {
   struct reruns *reruns = search->reruns;
   struct leg *leg = executor_native_leg(reruns->executor);
-  for (size_t i = 0; leg && i < COUNT_OF(patterns) && still_differs(search); i++) {
+  for (unsigned i = 0; leg && i < COUNT_OF(habits) && still_differs(search); i++) {
     struct observation run = {0};
     executor_run(reruns->executor, leg, reruns->job,
-                 (struct run_mode){.choices = {.fourth_half = patterns[i]}}, &run);
-    if (observation_is_clean(&run))
-      search->has_padding |= tolerance_widen(&search->tolerance, &reruns->seen[leg->position], &run,
-                                             CHOICE_OF_PADDING);
+                 (struct run_mode){.choices = habits[i].choices}, &run);
+    if (observation_is_clean(&run) &&
+        tolerance_widen(&search->tolerance, &reruns->seen[leg->position], &run, habits[i].choice))
+      search->habits_that_show |= 1U << i;
     observation_free(&run);
   }
 }
@@ -158,7 +169,7 @@ bool leeway_check(struct reruns *reruns, const struct leg *leg, const struct obs
   search.variants.tolerance = &search.tolerance;
   search.variants.rounds_pixels_freely = is_device;
   if (is_device) {
-    try_padding(&search);
+    try_habits(&search);
     try_orders(&search);
   }
   if (still_differs(&search))
@@ -170,8 +181,9 @@ bool leeway_check(struct reruns *reruns, const struct leg *leg, const struct obs
     search.open_cause = "a result that OpenCL leaves open, which `run --check arithmetic` shows";
   if (differs)
     give_verdict(&search, result);
-  if (!differs && search.has_padding)
-    result_note(result, "the fourth half after the three that vstorea_half3 writes");
+  for (unsigned i = 0; !differs && i < COUNT_OF(habits); i++)
+    if (search.habits_that_show >> i & 1)
+      result_note(result, "%s", habits[i].note);
   if (!differs && search.has_order)
     result_note(result, "results that depend on the order of the work-items");
   if (!differs && search.has_inexact_results)

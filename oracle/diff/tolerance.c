@@ -29,7 +29,7 @@ static void widen_range(struct number_range *range, enum scalar_type type, const
                         const uint8_t *moved, enum run_choice choice) {
   const bool is_first = !range->has_moved;
   range->has_moved = true;
-  if (!scalar_is_float(type) || choice == CHOICE_OF_ORDER) {
+  if (!scalar_is_float(type) || choice == CHOICE_OF_CASES) {
     range->is_open = true;
     return;
   }

@@ -8,7 +8,7 @@
 enum run_choice {
   CHOICE_OF_ERRORS,    // went to the limits, so a device's result lies among those of such runs
   CHOICE_OF_ROUNDINGS, // are a sample of a device's, so its result may lie several times as far off
-  CHOICE_OF_ORDER,     // are such a sample, and say nothing of distance
+  CHOICE_OF_CASES,     // such as an order of work-items, say nothing of distance
   CHOICE_OF_PADDING,   // changed only bytes in which a device may leave anything
 };
 

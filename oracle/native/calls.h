@@ -58,6 +58,7 @@ enum native_query {
   QUERY_SPLIT_FMULADD,
   QUERY_SPLIT_MAD,
   QUERY_FOURTH_HALF,
+  QUERY_OTHER_ILOGB,
 };
 
 enum native_image_query {

@@ -140,6 +140,25 @@ class Driver(Subject):
         kernel("global int *n", "atomic_inc(n)", "if (i) atomic_inc(n)")
         self.device("--global 4 i32:1", 1)
 
+    def test_vstorea_half3_may_write_its_padding_and_nothing_else(self):
+        def storing(call, device_call, status):
+            kernel("global ulong *out", call, device_call)
+            return self.device("--global 2 u64:2=0x5555555555555555", status)
+
+        three = "vstorea_half3((float3)(1, 2, 3), i, (global half *)out)"
+        four = "vstorea_half4((float4)(1, 2, {}, 4), i, (global half *)out)".format
+        self.assertIn("fourth half", storing(three, four(3), 0)["not_checked"])
+        storing(three, four(5), 1)
+        storing("vstore_half3((float3)(1, 2, 3), 0, (global half *)&out[i])", four(3), 1)
+
+    def test_ilogb_of_a_zero_or_a_nan_has_two_legal_values(self):
+        launch = "--global 3 f32:3=0,nan,8 i32:3"
+        parameters, right = "global const float *x, global int *out", "out[i] = ilogb(x[i])"
+        kernel(parameters, right, "out[i] = i == 0 ? -INT_MAX : i == 1 ? INT_MIN : 3")
+        self.assertIn("ilogb", self.device(launch, 0)["not_checked"])
+        kernel(parameters, right, "out[i] = i == 0 ? -INT_MAX : i == 1 ? INT_MIN : 4")
+        self.device(launch, 1)
+
     def test_lines_may_be_printed_in_any_order(self):
         kernel("", 'printf("%d\\n", (int)i)', 'printf("%d\\n", 3 - (int)i)')
         self.device("--global 4", 0)

@@ -44,6 +44,12 @@ FLOATS(QUOTIENTS, native_)
 #define QUIET_BIT_float (1UL << 22)
 #define QUIET_BIT_double (1UL << 51)
 
+static int choose_ilogb(int exponent, bool is_nan) {
+  if (!__lockstep_query(QUERY_OTHER_ILOGB, 0))
+    return exponent;
+  return is_nan ? INT_MIN : exponent == INT_MIN ? -INT_MAX : exponent;
+}
+
 DECLARE_LEAF(ilogb)
 #define SIMPLE(T, ...) \
   DEFINE_1(T, fabs, T, FROM_BITS(T, BITS(T, x) & ~SIGN_BIT(T))) \
@@ -51,7 +57,7 @@ DECLARE_LEAF(ilogb)
   DEFINE_2(T, fmin, T, T, LESSER(x, y)) WIDTHS(SCALAR_SECOND, T, fmin, T) \
   DEFINE_2(T, fmax, T, T, GREATER(x, y)) WIDTHS(SCALAR_SECOND, T, fmax, T) \
   WIDTHS(SCALAR_SECOND, T, ldexp, int) \
-  DEFINE_1(int, ilogb, T, LEAF(T, ilogb, x, 0, 0)) \
+  DEFINE_1(int, ilogb, T, choose_ilogb(LEAF(T, ilogb, x, 0, 0), x != x)) \
   DEFINE_1(T, nan, UNSIGNED(T), FROM_BITS(T, (SIGN_BIT(T) - QUIET_BIT_##T) | (x & (QUIET_BIT_##T - 1))))
 FLOATS(SIMPLE)
 

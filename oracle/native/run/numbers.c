@@ -62,6 +62,7 @@ uint64_t call_query(uint64_t query, uint64_t dimension) {
   case QUERY_FILL: return choices->fill * 0x0101010101010101U;
   case QUERY_SPLIT_FMULADD: return choices->split_fmuladd;
   case QUERY_FOURTH_HALF: return choices->fourth_half;
+  case QUERY_OTHER_ILOGB: return choices->other_ilogb;
   default: return choices->split_mad;
   }
 }
