@@ -8,6 +8,11 @@
 ; RUN: %exits 3 lockstep diff %s --spec 1=0 | FileCheck %s --check-prefix=ZERO
 ; RUN: %exits 2 lockstep diff %s --spec 3=1 2>&1 | FileCheck %s --check-prefix=NONE
 
+; The other constants are varied though the second file lacks one. The sign of the divisor shows.
+; RUN: sed 's/%%scale = .*/%%scale = fadd float 3.0, 0.0/; s/sdiv/udiv/' %s > %t.fixed.ll
+; RUN: %exits 1 lockstep diff %s %t.fixed.ll | FileCheck %s --check-prefix=LACKS
+; LACKS: assumed these specialization constants: --spec 1=-{{[0-9]+$}}
+
 ; 100 / -7 is -14.
 ; CHECK: {{^}}-7{{$}}
 ; ZERO: undefined: arithmetic: a division by zero
