@@ -22,7 +22,8 @@ struct native_choices {
   bool requires_finite;          // a NaN or an infinity that fast math rules out is undefined
   uint8_t fast_math_way;         // other than 0, picks other results where fast math allows them
   uint16_t fourth_half;          // other than 0, vstorea_half3 stores this in its padding
-  bool other_ilogb;              // ilogb gives the other legal value for a zero and for a NaN
+  bool other_ilogb_of_zero;      // ilogb gives the other of the two values that OpenCL allows,
+  bool other_ilogb_of_nan;       // and likewise for a NaN
   struct native_leeway leeway;   // in a program that is compiled `with_leeway`
 };
 

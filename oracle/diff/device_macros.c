@@ -14,14 +14,17 @@ enum { ANSWER_BYTES = 1 << 16 };
 
 #define PROBE_KERNEL "lockstep_macros"
 
-// The probe answers with a line for each name: its expansion in parentheses, or nothing.
+// The probe answers with a line for each name: its expansion in parentheses, or nothing. It is
+// built with the user's options, so none of its names may be one that a -D could define.
 static const char probe_start[] = "#define LOCKSTEP_QUOTE(x) #x\n"
                                   "#define LOCKSTEP_EXPAND(x) LOCKSTEP_QUOTE((x))\n"
                                   "__constant char lockstep_answers[] = \"\"\n";
-static const char probe_end[] = ";\n__kernel void " PROBE_KERNEL "(__global char *out) {\n"
-                                "  for (int i = 0; lockstep_answers[i] && i < %d; i++)\n"
-                                "    out[i] = lockstep_answers[i];\n"
-                                "}\n";
+static const char probe_end[] =
+    ";\n__kernel void " PROBE_KERNEL "(__global char *lockstep_out) {\n"
+    "  for (int lockstep_i = 0; lockstep_i < %d; lockstep_i++)\n"
+    "    if (!(lockstep_out[lockstep_i] = lockstep_answers[lockstep_i]))\n"
+    "      break;\n"
+    "}\n";
 
 struct macro_inquiry {
   struct arena *arena;

@@ -43,7 +43,7 @@ static void try_orders(struct leeway_search *search) {
     executor_run(reruns->executor, leg, reruns->job,
                  (struct run_mode){.in_batches = true, .batch_width = 1, .seed = seed}, &run);
     if (!observation_is_clean(&run) ||
-        tolerance_widen(&search->tolerance, &reruns->seen[leg->position], &run, CHOICE_OF_CASES)) {
+        tolerance_widen(&search->tolerance, &reruns->seen[leg->position], &run, CHOICE_OF_ORDER)) {
       search->has_order = true;
       search->open_cause = "the order of the work-items";
     }
@@ -51,7 +51,10 @@ static void try_orders(struct leeway_search *search) {
   }
 }
 
-// What a device decides once and for all, and the results that are then not compared.
+#define PADDING_NOTE "the fourth half that vstorea_half3 may write"
+#define ILOGB_NOTE "which legal value ilogb gives for a zero or a NaN, and floats that depend on it"
+
+// What a device decides once and for all, and what is then not checked.
 static const struct device_habit {
   struct native_choices choices;
   enum run_choice choice;
@@ -59,9 +62,11 @@ static const struct device_habit {
 } habits[] = {
     // vstorea_half3 writes "the half3 value", which has the size of four halves. The two patterns
     // share no byte, so one of them changes any old value.
-    {{.fourth_half = 0x5555}, CHOICE_OF_PADDING, "the fourth half that vstorea_half3 may write"},
-    {{.fourth_half = 0x2a2a}, CHOICE_OF_PADDING, "the fourth half that vstorea_half3 may write"},
-    {{.other_ilogb = true}, CHOICE_OF_CASES, "results that depend on ilogb of a zero or a NaN"},
+    {{.fourth_half = 0x5555}, CHOICE_OF_PADDING, PADDING_NOTE},
+    {{.fourth_half = 0x2a2a}, CHOICE_OF_PADDING, PADDING_NOTE},
+    {{.other_ilogb_of_zero = true}, CHOICE_OF_VALUES, ILOGB_NOTE},
+    {{.other_ilogb_of_nan = true}, CHOICE_OF_VALUES, ILOGB_NOTE},
+    {{.other_ilogb_of_zero = true, .other_ilogb_of_nan = true}, CHOICE_OF_VALUES, ILOGB_NOTE},
 };
 
 static void try_habits(struct leeway_search *search) {

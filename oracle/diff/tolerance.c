@@ -11,12 +11,15 @@ enum {
   // A result that errors move by more than this part of itself follows no straight line between
   // their limits, so the runs are only a sample again.
   ILL_CONDITIONED = 64,
+  MOST_OTHER_VALUES = 3,
 };
 
 struct number_range {
   bool has_moved, is_open;
   uint8_t open_bytes; // a bit for each
+  uint8_t other_value_count;
   double base, low, high, spread;
+  uint8_t other_values[MOST_OTHER_VALUES][sizeof(uint64_t)];
 };
 
 // A struct may hold a double anywhere.
@@ -29,7 +32,7 @@ static void widen_range(struct number_range *range, enum scalar_type type, const
                         const uint8_t *moved, enum run_choice choice) {
   const bool is_first = !range->has_moved;
   range->has_moved = true;
-  if (!scalar_is_float(type) || choice == CHOICE_OF_CASES) {
+  if (!scalar_is_float(type) || choice == CHOICE_OF_ORDER || choice == CHOICE_OF_VALUES) {
     range->is_open = true;
     return;
   }
@@ -46,6 +49,13 @@ static void widen_range(struct number_range *range, enum scalar_type type, const
   }
 }
 
+static void open_changed_bytes(struct number_range *range, const uint8_t *base,
+                               const uint8_t *moved, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    if (base[i] != moved[i])
+      range->open_bytes |= 1U << i;
+}
+
 static void widen_object(struct tolerance *tolerance, size_t index, const struct job_object *base,
                          const struct job_object *moved, enum run_choice choice) {
   const size_t unit = number_size(base);
@@ -55,13 +65,20 @@ static void widen_object(struct tolerance *tolerance, size_t index, const struct
   tolerance->has_failed |= !*ranges;
   for (size_t start = 0; *ranges && start < base->size; start += unit) {
     const size_t size = base->size - start < unit ? base->size - start : unit;
+    const uint8_t *before = base->data + start, *after = moved->data + start;
+    struct number_range *range = &(*ranges)[start / unit];
+    const enum scalar_type type = size == unit ? base->element.scalar : SCALAR_NONE;
+    if (memcmp(before, after, size) == 0)
+      continue;
+    // Only an integer is exact. The bytes of a struct or a pixel may hold a float.
+    const bool is_integer = type != SCALAR_NONE && !scalar_is_float(type);
     if (choice == CHOICE_OF_PADDING)
-      for (size_t i = 0; i < size; i++)
-        (*ranges)[start / unit].open_bytes |= (base->data[start + i] != moved->data[start + i])
-                                              << i;
-    else if (memcmp(base->data + start, moved->data + start, size) != 0)
-      widen_range(&(*ranges)[start / unit], size == unit ? base->element.scalar : SCALAR_NONE,
-                  base->data + start, moved->data + start, choice);
+      open_changed_bytes(range, before, after, size);
+    else if (choice == CHOICE_OF_VALUES && is_integer &&
+             range->other_value_count < MOST_OTHER_VALUES)
+      memcpy(range->other_values[range->other_value_count++], after, size);
+    else
+      widen_range(range, type, before, after, choice);
   }
 }
 
@@ -104,11 +121,15 @@ bool tolerance_allows(const struct tolerance *tolerance, size_t index,
       found->kind == PARAMETER_PIPE)
     return false;
   const struct number_range *range = &tolerance->objects[index][offset / unit];
-  if (range->open_bytes >> offset % unit & 1)
+  const uint8_t *bytes = found->data + offset / unit * unit;
+  if (range->open_bytes & 1U << (offset % unit))
     return true;
+  for (size_t i = 0; i < range->other_value_count; i++)
+    if (memcmp(bytes, range->other_values[i], unit) == 0)
+      return true;
   if (!range->has_moved || range->is_open)
     return range->is_open;
-  const double number = scalar_to_double(found->element.scalar, found->data + offset / unit * unit);
+  const double number = scalar_to_double(found->element.scalar, bytes);
   const double width = range->high - range->low;
   const bool is_ill_conditioned = width > fabs(range->base) / ILL_CONDITIONED;
   const double slack = SAMPLE_FACTOR * (range->spread + (is_ill_conditioned ? width : 0));

@@ -8,7 +8,8 @@
 enum run_choice {
   CHOICE_OF_ERRORS,    // went to the limits, so a device's result lies among those of such runs
   CHOICE_OF_ROUNDINGS, // are a sample of a device's, so its result may lie several times as far off
-  CHOICE_OF_CASES,     // such as an order of work-items, say nothing of distance
+  CHOICE_OF_ORDER,     // were of the order of work-items, which says nothing of distance
+  CHOICE_OF_VALUES,    // are all that a device has, so its integers are those of one such run
   CHOICE_OF_PADDING,   // changed only bytes in which a device may leave anything
 };
 

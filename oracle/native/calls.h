@@ -58,7 +58,8 @@ enum native_query {
   QUERY_SPLIT_FMULADD,
   QUERY_SPLIT_MAD,
   QUERY_FOURTH_HALF,
-  QUERY_OTHER_ILOGB,
+  QUERY_OTHER_ILOGB_OF_ZERO,
+  QUERY_OTHER_ILOGB_OF_NAN,
 };
 
 enum native_image_query {

@@ -158,6 +158,11 @@ class Driver(Subject):
         self.assertIn("ilogb", self.device(launch, 0)["not_checked"])
         kernel(parameters, right, "out[i] = i == 0 ? -INT_MAX : i == 1 ? INT_MIN : 4")
         self.device(launch, 1)
+        kernel(parameters, right, "out[i] = i == 0 ? -127 : i == 1 ? INT_MIN : 3")
+        self.device(launch, 1)
+        # A device chooses the two values separately, so they may be equal.
+        kernel(parameters, "out[i] = ilogb(x[0]) == ilogb(x[1]) ? 7 : 5", "out[i] = 7")
+        self.device(launch, 0)
 
     def test_lines_may_be_printed_in_any_order(self):
         kernel("", 'printf("%d\\n", (int)i)', 'printf("%d\\n", 3 - (int)i)')
@@ -234,6 +239,11 @@ class DeviceMacros(Subject):
         self.assertEqual((result["expected"], result["found"]), ("211", "210"))
         unused = '#ifdef FP_FAST_FMAF\n#define COMPLAIN() printf(__FILE__)\n#endif'
         self.assertNotIn("assumed", self.check(unused, "true", 1, "-Dtrue=false"))
+
+    def test_a_macro_with_a_common_name_hides_no_fault(self):
+        Path("k.cl").write_text("kernel void k(global int *p) { *p = __OPENCL_VERSION__ + true; }")
+        self.diff("k.cl", "--driver", ICD, "--build-options", "-Di=3 -Dout=4", "--global", "1",
+                  "i32:1", status=1, env=DEVICE)
 
     def test_a_program_that_cannot_be_matched_gets_no_verdict(self):
         for head, value, options, cause in (

@@ -45,9 +45,9 @@ FLOATS(QUOTIENTS, native_)
 #define QUIET_BIT_double (1UL << 51)
 
 static int choose_ilogb(int exponent, bool is_nan) {
-  if (!__lockstep_query(QUERY_OTHER_ILOGB, 0))
-    return exponent;
-  return is_nan ? INT_MIN : exponent == INT_MIN ? -INT_MAX : exponent;
+  if (is_nan)
+    return __lockstep_query(QUERY_OTHER_ILOGB_OF_NAN, 0) ? INT_MIN : exponent;
+  return exponent == INT_MIN && __lockstep_query(QUERY_OTHER_ILOGB_OF_ZERO, 0) ? -INT_MAX : exponent;
 }
 
 DECLARE_LEAF(ilogb)

@@ -62,7 +62,8 @@ uint64_t call_query(uint64_t query, uint64_t dimension) {
   case QUERY_FILL: return choices->fill * 0x0101010101010101U;
   case QUERY_SPLIT_FMULADD: return choices->split_fmuladd;
   case QUERY_FOURTH_HALF: return choices->fourth_half;
-  case QUERY_OTHER_ILOGB: return choices->other_ilogb;
+  case QUERY_OTHER_ILOGB_OF_ZERO: return choices->other_ilogb_of_zero;
+  case QUERY_OTHER_ILOGB_OF_NAN: return choices->other_ilogb_of_nan;
   default: return choices->split_mad;
   }
 }
