@@ -115,13 +115,27 @@ static bool original_may_be_at_fault(struct verdict_trial *trial) {
          (!is_unclean(trial, LEG_THIRD) && !results_differ(trial, LEG_THIRD));
 }
 
+// The native engine loses track of a pointer that a call takes past the end of its object. The
+// interpreter still names the object, which a derived launch can then grow.
+static enum leg_position leg_to_explain_original(struct verdict_trial *trial) {
+  const struct finding *finding = observation_finding(&trial->seen[LEG_FIRST]);
+  if (!trial->legs[LEG_FIRST].is_native || !finding || finding->kind != FINDING_INVALID_ACCESS ||
+      !can_run(trial, LEG_SECOND))
+    return LEG_FIRST;
+  run_leg(trial, &trial->legs[LEG_SECOND]);
+  finding = observation_finding(&trial->seen[LEG_SECOND]);
+  return finding && finding->kind == FINDING_OUT_OF_BOUNDS ? LEG_SECOND : LEG_FIRST;
+}
+
 // A launch that is undefined is not compared, even if a translation happens to hide that. The
 // control adds what only the other engine can see.
 static bool check_original(struct verdict_trial *trial) {
   struct leg *original = &trial->legs[LEG_FIRST];
   run_leg(trial, original);
   if (!observation_is_clean(&trial->seen[LEG_FIRST])) {
-    explain_unclean_run(trial->executor, original, &trial->seen[LEG_FIRST], false, trial->result);
+    const enum leg_position position = leg_to_explain_original(trial);
+    explain_unclean_run(trial->executor, &trial->legs[position], &trial->seen[position], false,
+                        trial->result);
     return true;
   }
   struct leg *control = &trial->legs[LEG_FOURTH];
