@@ -145,7 +145,8 @@ void explain_with_host_program(const struct executor *executor, const struct job
 
 void explain_open_value(const struct leg *leg, struct diff_result *result) {
   static const char causes[] =
-      "frozen poison, an address, or a NaN, an infinity or an extreme number";
+      "frozen poison, a broken attribute, an address, a zero's sign, or a NaN, an "
+      "infinity or an extreme number";
   result_give(result, DIFF_UNDEFINED, leg, "open-value", "the result may depend on %s", causes);
   result->depends_on_open_value = true;
   result_note(result, "launches whose results differ but may depend on %s", causes);

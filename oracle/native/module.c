@@ -42,7 +42,7 @@ static void compile_module(void *context) {
   compile_claim_names(compiler);
   compile_expand_matrices(compiler);
   compile_expand_small_floats(compiler);
-  compile_note_excluded_classes(compiler);
+  compile_note_excluded_values(compiler);
   compile_rewrite_spirv_calls(compiler);
   compile_apply_float_modes(compiler);
   compile_expand_intrinsics(compiler);

@@ -190,6 +190,11 @@ LLVMValueRef build_real_test(struct compiler *compiler, LLVMRealPredicate predic
   return LLVMBuildFCmp(compiler->builder, predicate, value, other, "");
 }
 
+LLVMValueRef build_class_test(struct compiler *compiler, LLVMValueRef value, unsigned classes) {
+  LLVMValueRef operands[] = {value, LLVMConstInt(compiler->i32, classes, false)};
+  return build_intrinsic(compiler, "llvm.is.fpclass", operands, COUNT_OF(operands));
+}
+
 LLVMValueRef build_cast(struct compiler *compiler, LLVMValueRef value, LLVMTypeRef type) {
   LLVMBuilderRef builder = compiler->builder;
   LLVMTypeRef from = LLVMTypeOf(value);

@@ -61,7 +61,7 @@ void compile_verify(struct compiler *compiler);
 void compile_outline(struct compiler *compiler);
 void compile_claim_names(struct compiler *compiler);
 void compile_join_initializers(struct compiler *compiler); // a step of compile_claim_names
-void compile_note_excluded_classes(struct compiler *compiler);
+void compile_note_excluded_values(struct compiler *compiler);
 void compile_rewrite_spirv_calls(struct compiler *compiler);
 void compile_apply_float_modes(struct compiler *compiler);
 void compile_expand_intrinsics(struct compiler *compiler);
@@ -142,6 +142,12 @@ void poison_instrument(struct compiler *compiler, const LLVMValueRef *instructio
 void open_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
 void undef_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count);
 
+// open.c: tells the engine that the run has used an open value, if any lane of `condition` is true.
+void build_open_report(struct compiler *compiler, LLVMValueRef condition);
+
+// excluded.c: such an instruction is the engine's, and says nothing about the source.
+bool is_check_of_excluded_value(const struct compiler *compiler, LLVMValueRef instruction);
+
 // spans.c
 struct memory_span {
   LLVMValueRef root, address, size;
@@ -214,6 +220,7 @@ LLVMValueRef build_lane(struct compiler *compiler, LLVMValueRef value, unsigned 
 
 LLVMValueRef build_real_test(struct compiler *compiler, LLVMRealPredicate predicate,
                              LLVMValueRef value, double number);
+LLVMValueRef build_class_test(struct compiler *compiler, LLVMValueRef value, unsigned classes);
 
 // Between integers, pointers and the bits of floats, extending with zeros.
 LLVMValueRef build_cast(struct compiler *compiler, LLVMValueRef value, LLVMTypeRef type);

@@ -60,6 +60,20 @@ static LLVMValueRef build_scalar_call(struct compiler *compiler, LLVMValueRef fu
   return build_call(compiler, name, LLVMTypeOf(operands[0]), operands, count);
 }
 
+static LLVMValueRef build_are_opposite_zeros(struct compiler *compiler, LLVMValueRef negative,
+                                             LLVMValueRef positive) {
+  enum { NEGATIVE_ZERO = 0x20, POSITIVE_ZERO = 0x40 }; // as llvm.is.fpclass numbers the classes
+  return LLVMBuildAnd(compiler->builder, build_class_test(compiler, negative, NEGATIVE_ZERO),
+                      build_class_test(compiler, positive, POSITIVE_ZERO), "");
+}
+
+// minnum and maxnum need not give the zero that fmin and fmax do.
+static void note_choice_of_zero(struct compiler *compiler, LLVMValueRef function) {
+  LLVMValueRef first = LLVMGetParam(function, 0), second = LLVMGetParam(function, 1);
+  build_open_report(compiler, build_are_opposite_zeros(compiler, first, second));
+  build_open_report(compiler, build_are_opposite_zeros(compiler, second, first));
+}
+
 static void expand(struct compiler *compiler, LLVMValueRef intrinsic, const char *builtin) {
   LLVMTypeRef type = LLVMGlobalGetValueType(intrinsic), result_type = LLVMGetReturnType(type);
   const char *name =
@@ -68,6 +82,8 @@ static void expand(struct compiler *compiler, LLVMValueRef intrinsic, const char
   LLVMSetLinkage(function, LLVMInternalLinkage);
   LLVMPositionBuilderAtEnd(compiler->builder,
                            LLVMAppendBasicBlockInContext(compiler->context, function, ""));
+  if (strcmp(builtin, "fmin") == 0 || strcmp(builtin, "fmax") == 0)
+    note_choice_of_zero(compiler, function);
   const unsigned lanes = lane_count(result_type);
   LLVMValueRef result =
       lanes ? LLVMConstNull(result_type) : build_scalar_call(compiler, function, builtin, 0);

@@ -8,7 +8,7 @@
 
 enum { ARITHMETIC_DEPTH = 4, CALL_DEPTH = 3 };
 
-static void report(struct compiler *compiler, LLVMValueRef condition) {
+void build_open_report(struct compiler *compiler, LLVMValueRef condition) {
   LLVMValueRef cause =
       LLVMBuildZExt(compiler->builder, condition,
                     with_lanes(compiler->i8, lane_count(LLVMTypeOf(condition))), "");
@@ -20,7 +20,7 @@ static void report(struct compiler *compiler, LLVMValueRef condition) {
 // Also reports a NaN.
 static void report_magnitude(struct compiler *compiler, LLVMValueRef value, double least) {
   value = build_intrinsic(compiler, "llvm.fabs", &value, 1);
-  report(compiler, build_real_test(compiler, LLVMRealUGE, value, least));
+  build_open_report(compiler, build_real_test(compiler, LLVMRealUGE, value, least));
 }
 
 static void report_special(struct compiler *compiler, LLVMValueRef value, unsigned promises) {
@@ -29,7 +29,7 @@ static void report_special(struct compiler *compiler, LLVMValueRef value, unsign
   if (promises & PROMISE_NINF)
     report_magnitude(compiler, value, INFINITY);
   else
-    report(compiler, build_real_test(compiler, LLVMRealUNO, value, 0));
+    build_open_report(compiler, build_real_test(compiler, LLVMRealUNO, value, 0));
 }
 
 // lround, llround, lrint and llrint, constrained or not.
@@ -88,7 +88,7 @@ static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
   } else if (opcode == LLVMBitCast || strstr(name, "bitselect")) {
     report_special(compiler, LLVMGetOperand(instruction, 0), PROMISE_NNAN);
   } else if (opcode == LLVMPtrToInt && escapes(instruction, ARITHMETIC_DEPTH)) {
-    report(compiler, LLVMConstAllOnes(LLVMInt1TypeInContext(compiler->context)));
+    build_open_report(compiler, LLVMConstAllOnes(LLVMInt1TypeInContext(compiler->context)));
   } else if (rounds_to_integer(name)) {
     const int bits = (int)LLVMGetIntTypeWidth(lane_type(LLVMTypeOf(instruction)));
     report_magnitude(compiler, LLVMGetOperand(instruction, 0), ldexp(1, bits - 1) - 0.5);
@@ -97,7 +97,8 @@ static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
     const int bits = (int)LLVMGetIntTypeWidth(lane_type(LLVMTypeOf(instruction)));
     report_magnitude(compiler, LLVMGetOperand(instruction, 0), ldexp(1, bits - is_signed));
     if (!is_signed)
-      report(compiler, build_real_test(compiler, LLVMRealOLE, LLVMGetOperand(instruction, 0), -1));
+      build_open_report(compiler,
+                        build_real_test(compiler, LLVMRealOLE, LLVMGetOperand(instruction, 0), -1));
   }
 
   const unsigned promises = instruction_promises(compiler, instruction);
@@ -107,31 +108,6 @@ static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
   report_special(compiler, instruction, promises);
   for (int i = 0; opcode != LLVMPHI && i < LLVMGetNumOperands(instruction); i++)
     report_special(compiler, LLVMGetOperand(instruction, i), promises);
-}
-
-// What nofpclass rules out of a call's result, at index 0, or of one of its arguments.
-static unsigned excluded_by_attribute(LLVMValueRef call, unsigned index) {
-  enum { NANS = 0x3, INFINITIES = 0x204 }; // as llvm.is.fpclass numbers the classes
-  const unsigned kind = LLVMGetEnumAttributeKindForName("nofpclass", strlen("nofpclass"));
-  LLVMAttributeRef attribute = kind ? LLVMGetCallSiteEnumAttribute(call, index, kind) : NULL;
-  if (kind && !attribute && called_function(call))
-    attribute = LLVMGetEnumAttributeAtIndex(called_function(call), index, kind);
-  const uint64_t classes = attribute ? LLVMGetEnumAttributeValue(attribute) : 0;
-  return (classes & NANS ? PROMISE_NNAN : 0) | (classes & INFINITIES ? PROMISE_NINF : 0);
-}
-
-void compile_note_excluded_classes(struct compiler *compiler) {
-  FOR_EACH_FUNCTION (function, compiler->module) {
-    FOR_EACH_INSTRUCTION (call, function) {
-      for (unsigned i = 0; LLVMIsACallInst(call) && i <= LLVMGetNumArgOperands(call); i++) {
-        const unsigned promises = excluded_by_attribute(call, i);
-        if (!promises)
-          continue;
-        build_after(compiler, call);
-        report_special(compiler, i ? LLVMGetOperand(call, i - 1) : call, promises);
-      }
-    }
-  }
 }
 
 void open_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count) {

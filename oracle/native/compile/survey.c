@@ -235,7 +235,8 @@ void compile_survey(struct compiler *compiler) {
     struct native_survey survey = {compiler, notes_of(compiler, function)};
     FOR_EACH_INSTRUCTION (instruction, function) {
       survey.instruction = instruction;
-      note_instruction(&survey);
+      if (!is_check_of_excluded_value(compiler, instruction))
+        note_instruction(&survey);
     }
   }
   VECTOR_FOR_EACH (entry, &compiler->program->entries) {
