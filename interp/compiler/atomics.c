@@ -30,10 +30,12 @@ static const char *declare_input(struct c_writer *writer, struct operand input, 
 static void write_new_value(struct c_writer *writer, const struct memory_op *memory,
                             const char **slots) {
   const struct ir_formula *formula = memory->access->formula;
+  const bool is_swapped = memory->access->atomic == IR_ATOMIC_FADD_SWAPPED;
   const char *value = NULL;
   if (!formula)
-    value = rows_call(writer, ir_atomic_operation(memory->access->atomic), memory->size,
-                      memory->size, 1, (const char *[]){slots[0], slots[1], "0"});
+    value =
+        rows_call(writer, ir_atomic_operation(memory->access->atomic), memory->size, memory->size,
+                  1, (const char *[]){slots[is_swapped], slots[!is_swapped], "0"});
   for (size_t index = 0; formula && index < formula->step_count; index++) {
     const struct formula_step *step = &formula->steps[index];
     const char *arguments[] = {slots[step->slots[0]], slots[step->slots[1]], slots[step->slots[2]]};

@@ -29,10 +29,19 @@ struct ir_formula {
 // What an atomic does to its old value and its operand, or IR_CONSTANT if that is no operation.
 static inline enum ir_op ir_atomic_operation(enum ir_atomic kind) {
   static const enum ir_op OPERATIONS[IR_ATOMIC_FORMULA + 1] = {
-      [IR_ATOMIC_FADD] = IR_FADD, [IR_ATOMIC_FMIN] = IR_FMIN, [IR_ATOMIC_FMAX] = IR_FMAX,
-      [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_SUB] = IR_SUB,   [IR_ATOMIC_AND] = IR_AND,
-      [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_XOR] = IR_XOR,   [IR_ATOMIC_SMIN] = IR_SMIN,
-      [IR_ATOMIC_SMAX] = IR_SMAX, [IR_ATOMIC_UMIN] = IR_UMIN, [IR_ATOMIC_UMAX] = IR_UMAX,
+      [IR_ATOMIC_FADD] = IR_FADD,
+      [IR_ATOMIC_FMIN] = IR_FMIN,
+      [IR_ATOMIC_FMAX] = IR_FMAX,
+      [IR_ATOMIC_ADD] = IR_ADD,
+      [IR_ATOMIC_SUB] = IR_SUB,
+      [IR_ATOMIC_AND] = IR_AND,
+      [IR_ATOMIC_OR] = IR_OR,
+      [IR_ATOMIC_XOR] = IR_XOR,
+      [IR_ATOMIC_SMIN] = IR_SMIN,
+      [IR_ATOMIC_SMAX] = IR_SMAX,
+      [IR_ATOMIC_UMIN] = IR_UMIN,
+      [IR_ATOMIC_UMAX] = IR_UMAX,
+      [IR_ATOMIC_FADD_SWAPPED] = IR_FADD,
   };
   return OPERATIONS[kind];
 }

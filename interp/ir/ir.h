@@ -139,7 +139,9 @@ enum ir_atomic {
   IR_ATOMIC_FADD,
   IR_ATOMIC_FMIN,
   IR_ATOMIC_FMAX,
-  IR_ATOMIC_FORMULA, // only passes/retries.c makes one, so no instrument sees it
+  // Only passes/retries.c makes these, so no instrument sees them.
+  IR_ATOMIC_FADD_SWAPPED, // operand + old, which is another NaN if both are one
+  IR_ATOMIC_FORMULA,
 };
 
 // `count` components of `size` bytes, side by side. The LOADs of one vector share one of these.

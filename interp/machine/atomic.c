@@ -43,6 +43,7 @@ INLINE uint64_t combine(enum ir_atomic kind, unsigned size, uint64_t old, uint64
   case IR_ATOMIC_UMIN: return operand < old ? operand : old;
   case IR_ATOMIC_UMAX: return operand > old ? operand : old;
   case IR_ATOMIC_FADD: return combine_floats(IR_FADD, size, old, operand);
+  case IR_ATOMIC_FADD_SWAPPED: return combine_floats(IR_FADD, size, operand, old);
   case IR_ATOMIC_FMIN: return combine_floats(IR_FMIN, size, old, operand);
   case IR_ATOMIC_FMAX: return combine_floats(IR_FMAX, size, old, operand);
   default: return old;
@@ -214,7 +215,7 @@ bool atomic_update_lane(const struct memory_op *memory, struct batch *batch, uin
 // clang-format off
 #define ATOMIC_KINDS(X)                                                                            \
   X(LOAD)  X(STORE)  X(EXCHANGE)  X(COMPARE_EXCHANGE)  X(ADD)  X(SUB)  X(AND)  X(OR)  X(XOR)       \
-  X(SMIN)  X(SMAX)   X(UMIN)      X(UMAX)              X(FADD) X(FMIN) X(FMAX)
+  X(SMIN)  X(SMAX)   X(UMIN)      X(UMAX)              X(FADD) X(FMIN) X(FMAX) X(FADD_SWAPPED)
 // clang-format on
 
 typedef bool atomic_loop(const struct memory_op *memory, const struct batch *batch, uint8_t *start,

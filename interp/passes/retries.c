@@ -9,10 +9,13 @@
 #include "interp/ir/formula.h"
 #include "interp/passes/passes.h"
 
-static enum ir_atomic atomic_for(enum ir_op op) {
-  enum ir_atomic kind = IR_ATOMIC_FORMULA;
-  while (kind && ir_atomic_operation(kind) != op)
-    kind--;
+// The atomic that computes `old op x`, or `x op old` if it is swapped. Failing that, a formula.
+static enum ir_atomic atomic_for(enum ir_op op, bool is_swapped) {
+  if (is_swapped && !ir_has_flag(op, IR_COMMUTATIVE))
+    return op == IR_FADD ? IR_ATOMIC_FADD_SWAPPED : IR_ATOMIC_FORMULA;
+  enum ir_atomic kind = IR_ATOMIC_ADD;
+  while (kind < IR_ATOMIC_FORMULA && ir_atomic_operation(kind) != op)
+    kind++;
   return kind;
 }
 
@@ -124,17 +127,19 @@ static bool rounds_are_alike(const struct ir_value *exchange, struct dependents 
          count_dependent_operands(dependents, exchange, exchange) == 2;
 }
 
-// The x of `expected op x`, if an atomic has that op; or NULL.
-static struct ir_value *find_operand(const struct ir_value *exchange,
-                                     const struct dependents *dependents) {
+// Unless it gives IR_ATOMIC_FORMULA, it also finds that atomic's operand.
+static enum ir_atomic choose_atomic(const struct ir_value *exchange,
+                                    const struct dependents *dependents,
+                                    struct ir_value **operand) {
   const struct ir_value *expected = ir_operand(exchange, IR_ATOMIC_COMPARATOR);
   const struct ir_value *desired = ir_operand(exchange, IR_ATOMIC_OPERAND);
-  if (!atomic_for(desired->op) || count_dependent_operands(dependents, exchange, desired) != 1)
-    return NULL;
-  if (ir_operand(desired, 0) == expected)
-    return ir_operand(desired, 1);
-  const bool commutes = desired->op == IR_FADD || ir_has_flag(desired->op, IR_COMMUTATIVE);
-  return commutes && ir_operand(desired, 1) == expected ? ir_operand(desired, 0) : NULL;
+  if (desired->operand_count != 2 || count_dependent_operands(dependents, exchange, desired) != 1)
+    return IR_ATOMIC_FORMULA;
+  const bool is_swapped = ir_operand(desired, 1) == expected;
+  if (!is_swapped && ir_operand(desired, 0) != expected)
+    return IR_ATOMIC_FORMULA;
+  *operand = ir_operand(desired, is_swapped ? 0 : 1);
+  return atomic_for(desired->op, is_swapped);
 }
 
 // False if it has too many inputs.
@@ -166,20 +171,21 @@ static bool find_formula(const struct ir_value *exchange, const struct dependent
 static bool change_operation(struct ir_function *function, struct ir_value *exchange,
                              const struct dependents *dependents) {
   struct ir_value *operands[IR_ATOMIC_OPERAND_COUNT + FORMULA_MAX_INPUTS] = {0};
-  struct ir_value *operand = find_operand(exchange, dependents);
-  struct ir_formula formula = {0};
-  if (!operand && !find_formula(exchange, dependents, &formula, operands + IR_ATOMIC_OPERAND_COUNT))
-    return false;
+  struct ir_value *operand = NULL;
   struct ir_access access = *exchange->access;
-  access.atomic =
-      operand ? atomic_for(ir_operand(exchange, IR_ATOMIC_OPERAND)->op) : IR_ATOMIC_FORMULA;
-  access.formula = operand ? NULL : arena_copy(function->arena, &formula, sizeof formula);
+  access.atomic = choose_atomic(exchange, dependents, &operand);
+  struct ir_formula formula = {0};
+  if (access.atomic == IR_ATOMIC_FORMULA) {
+    if (!find_formula(exchange, dependents, &formula, operands + IR_ATOMIC_OPERAND_COUNT))
+      return false;
+    access.formula = arena_copy(function->arena, &formula, sizeof formula);
+  }
   exchange->access = arena_copy(function->arena, &access, sizeof access);
 
   for (size_t index = 0; index < IR_ATOMIC_OPERAND_COUNT; index++)
     operands[index] = ir_operand(exchange, index);
   operands[IR_ATOMIC_COMPARATOR] = ir_constant(function, exchange->type, 0);
-  operands[IR_ATOMIC_OPERAND] = operand ? operand : operands[IR_ATOMIC_COMPARATOR];
+  operands[IR_ATOMIC_OPERAND] = access.formula ? operands[IR_ATOMIC_COMPARATOR] : operand;
   exchange->operands = arena_copy(function->values, operands, sizeof operands);
   exchange->operand_count = IR_ATOMIC_OPERAND_COUNT + formula.input_count;
   return true;

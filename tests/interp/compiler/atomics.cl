@@ -38,3 +38,25 @@ kernel void overrun(global uint *bins, global uint *out) {
 kernel void counting(global uint *counts) {
   while (atomic_inc(counts + get_global_id(0)) < 20000) {}
 }
+
+// A retry loop leaves in memory what it has computed, down to which of two NaNs a sum gives.
+// RUN: %S/Inputs/both %s --kernel nans --global 4 --local 4 u32:4=0x7fc00001 u32:9=0x7fc00002 u32:4 --print 2 \
+// RUN:   | FileCheck %s --check-prefix=NANS
+// NANS: {{^}}3 3 3 3{{$}}
+kernel void nans(global const float *in, volatile global uint *sums, global uint *matches) {
+  uint id = get_global_id(0), old, new;
+  float x = in[id];
+  do
+    old = sums[id], new = as_uint(x + as_float(old));
+  while (atomic_cmpxchg(sums + id, old, new) != old);
+  matches[id] = sums[id] == new;
+  do
+    old = sums[4 + id], new = as_uint(as_float(old) + x);
+  while (atomic_cmpxchg(sums + 4 + id, old, new) != old);
+  matches[id] += sums[4 + id] == new;
+  do
+    old = sums[8], new = as_uint(x + as_float(old));
+  while (atomic_cmpxchg(sums + 8, old, new) != old);
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  matches[id] += sums[8] == new;
+}
