@@ -78,6 +78,7 @@ struct native_probe {
   const struct place *undefined_place;
 
   bool used_open_value;     // frozen poison, the bits of a NaN, an address as a number
+  bool broke_promise;       // that open value is one that an attribute rules out
   unsigned frozen_kinds;    // a bit for each enum native_undefined whose poison was frozen
   uint64_t inexact_results; // how often fast math allowed another result
   uint64_t steps;           // loop iterations

@@ -181,6 +181,11 @@ static bool check_clean_run(struct verdict_trial *trial, enum leg_position posit
     return true;
   if (!is_unclean(trial, position))
     return false;
+  // An optimiser may drop a test, or move a load, on the strength of a promise that was broken.
+  if (position >= LEG_THIRD && trial->seen[LEG_FIRST].probe.broke_promise) {
+    explain_open_value(leg->blame == BLAME_OPTIMIZER ? leg : NULL, trial->result);
+    return true;
+  }
   // A second file's own translation shows what the file's engine cannot see.
   const bool is_shown = leg->is_native ? seen->probe.undefined != NULL : finding != NULL;
   const bool is_from_original =

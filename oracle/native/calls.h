@@ -12,6 +12,7 @@
   X(allocate, 3)                                                                                   \
   X(release, 1)                                                                                    \
   X(space_of, 1)                                                                                   \
+  X(overruns, 2)                                                                                   \
   X(step, 1)                                                                                       \
   X(rejoin, 1)                                                                                     \
   X(undefined, 2)                                                                                  \
@@ -99,7 +100,7 @@ enum native_undefined {
 };
 
 // What became of a value that is not defined.
-enum native_use { USE_MATTERS, USE_LEAVES_OPEN };
+enum native_use { USE_MATTERS, USE_LEAVES_OPEN, USE_BREAKS_PROMISE };
 
 // What fast-math flags leave open about a result.
 enum native_freedom { FREEDOM_SIGN_OF_ZERO = 1, FREEDOM_ROUNDING = 2, FREEDOM_ORDER = 4 };

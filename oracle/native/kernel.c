@@ -185,6 +185,7 @@ void kernel_reset(struct kernel *kernel) {
   program->probe.writer = NULL;
   program->probe.undefined = NULL;
   program->probe.used_open_value = false;
+  program->probe.broke_promise = false;
   program->probe.frozen_kinds = 0;
   program->probe.inexact_results = program->probe.steps = 0;
 }

@@ -261,3 +261,11 @@ LLVMValueRef shared_variable(struct compiler *compiler, const char *name) {
   LLVMValueRef variable = LLVMGetNamedGlobal(compiler->module, name);
   return variable ? variable : LLVMAddGlobal(compiler->module, compiler->i8, name);
 }
+
+LLVMAttributeRef attribute_at(LLVMValueRef owner, unsigned index, const char *name) {
+  const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+  if (!kind) // this LLVM is older than the attribute
+    return NULL;
+  return LLVMIsAFunction(owner) ? LLVMGetEnumAttributeAtIndex(owner, index, kind)
+                                : LLVMGetCallSiteEnumAttribute(owner, index, kind);
+}

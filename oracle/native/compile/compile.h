@@ -144,6 +144,7 @@ void undef_instrument(struct compiler *compiler, const LLVMValueRef *instruction
 
 // open.c: tells the engine that the run has used an open value, if any lane of `condition` is true.
 void build_open_report(struct compiler *compiler, LLVMValueRef condition);
+void build_use_report(struct compiler *compiler, LLVMValueRef condition, enum native_use use);
 
 // excluded.c: such an instruction is the engine's, and says nothing about the source.
 bool is_check_of_excluded_value(const struct compiler *compiler, LLVMValueRef instruction);
@@ -211,6 +212,9 @@ const struct spelling *number_spelling(LLVMTypeRef type, bool is_unsigned);
 
 struct place instruction_place(struct compiler *compiler, LLVMValueRef instruction);
 uint32_t site_add(struct compiler *compiler, LLVMValueRef instruction);
+
+// Of a function or a call, or NULL. Index 0 is the result, and the parameters follow.
+LLVMAttributeRef attribute_at(LLVMValueRef owner, unsigned index, const char *name);
 
 void build_before(struct compiler *compiler, LLVMValueRef instruction);
 void build_after(struct compiler *compiler, LLVMValueRef instruction);

@@ -6,13 +6,8 @@
 
 #define CHECK_MARK "lockstep.check"
 
-// Of a function or a call. Index 0 is the result, and the parameters follow.
-static LLVMAttributeRef attribute_at(LLVMValueRef owner, unsigned index, const char *name) {
-  const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-  if (!kind) // this LLVM is older than the attribute
-    return NULL;
-  return LLVMIsAFunction(owner) ? LLVMGetEnumAttributeAtIndex(owner, index, kind)
-                                : LLVMGetCallSiteEnumAttribute(owner, index, kind);
+static void report_if(struct compiler *compiler, LLVMValueRef is_excluded) {
+  build_use_report(compiler, is_excluded, USE_BREAKS_PROMISE);
 }
 
 // The C API cannot read a range, so this prints a declaration that has it: "range(i32 0, 100)".
@@ -41,6 +36,14 @@ static LLVMValueRef build_is_outside(struct compiler *compiler, LLVMValueRef val
   return LLVMBuildICmp(compiler->builder, LLVMIntUGE, distance, width, "");
 }
 
+static void check_size(struct compiler *compiler, LLVMValueRef pointer, LLVMAttributeRef promise) {
+  if (!promise)
+    return;
+  LLVMValueRef size = build_number(compiler, LLVMGetEnumAttributeValue(promise));
+  LLVMValueRef overruns = BUILD_ENGINE_CALL(compiler, overruns, pointer, size);
+  report_if(compiler, LLVMBuildIsNotNull(compiler->builder, overruns, ""));
+}
+
 static void check_attributes(struct compiler *compiler, LLVMValueRef value, LLVMValueRef owner,
                              unsigned index) {
   LLVMTypeRef type = lane_type(LLVMTypeOf(value));
@@ -49,15 +52,17 @@ static void check_attributes(struct compiler *compiler, LLVMValueRef value, LLVM
   if (range) {
     LLVMValueRef bounds[2];
     read_bounds(compiler, range, type, bounds);
-    build_open_report(compiler, build_is_outside(compiler, value, bounds));
+    report_if(compiler, build_is_outside(compiler, value, bounds));
   }
   if (classes)
-    build_open_report(compiler,
-                      build_class_test(compiler, value, LLVMGetEnumAttributeValue(classes)));
+    report_if(compiler, build_class_test(compiler, value, LLVMGetEnumAttributeValue(classes)));
   // A variable is never null, and a test of it would keep it out of registers.
-  if (is_pointer(type) && !LLVMIsAAllocaInst(pointer_root(value)) &&
-      (attribute_at(owner, index, "nonnull") || attribute_at(owner, index, "dereferenceable")))
-    build_open_report(compiler, LLVMBuildIsNull(compiler->builder, value, ""));
+  if (!is_pointer(type) || LLVMIsAAllocaInst(pointer_root(value)))
+    return;
+  if (attribute_at(owner, index, "nonnull") || attribute_at(owner, index, "dereferenceable"))
+    report_if(compiler, LLVMBuildIsNull(compiler->builder, value, ""));
+  check_size(compiler, value, attribute_at(owner, index, "dereferenceable"));
+  check_size(compiler, value, attribute_at(owner, index, "dereferenceable_or_null"));
 }
 
 // The node lists pairs of bounds, and the value must lie within one pair.
@@ -71,7 +76,7 @@ static void check_range_metadata(struct compiler *compiler, LLVMValueRef instruc
     LLVMValueRef misses = build_is_outside(compiler, instruction, &bounds[i]);
     is_outside = i ? LLVMBuildAnd(compiler->builder, is_outside, misses, "") : misses;
   }
-  build_open_report(compiler, is_outside);
+  report_if(compiler, is_outside);
 }
 
 static void check_call(struct compiler *compiler, LLVMValueRef call) {
@@ -112,7 +117,7 @@ void compile_note_excluded_values(struct compiler *compiler) {
       build_after(compiler, instruction);
       check_range_metadata(compiler, instruction);
       if (instruction_metadata(compiler, instruction, "nonnull"))
-        build_open_report(compiler, LLVMBuildIsNull(compiler->builder, instruction, ""));
+        report_if(compiler, LLVMBuildIsNull(compiler->builder, instruction, ""));
       if (LLVMIsACallInst(instruction))
         check_call(compiler, instruction);
       mark_checks(compiler, LLVMGetNextInstruction(instruction), next);

@@ -8,13 +8,17 @@
 
 enum { ARITHMETIC_DEPTH = 4, CALL_DEPTH = 3 };
 
-void build_open_report(struct compiler *compiler, LLVMValueRef condition) {
+void build_use_report(struct compiler *compiler, LLVMValueRef condition, enum native_use use) {
   LLVMValueRef cause =
       LLVMBuildZExt(compiler->builder, condition,
                     with_lanes(compiler->i8, lane_count(LLVMTypeOf(condition))), "");
   if (lane_count(LLVMTypeOf(cause)))
     cause = build_intrinsic(compiler, "llvm.vector.reduce.or", &cause, 1);
-  BUILD_ENGINE_CALL(compiler, undefined, cause, build_number(compiler, USE_LEAVES_OPEN));
+  BUILD_ENGINE_CALL(compiler, undefined, cause, build_number(compiler, use));
+}
+
+void build_open_report(struct compiler *compiler, LLVMValueRef condition) {
+  build_use_report(compiler, condition, USE_LEAVES_OPEN);
 }
 
 // Also reports a NaN.
@@ -112,5 +116,6 @@ static void instrument(struct compiler *compiler, LLVMValueRef instruction) {
 
 void open_instrument(struct compiler *compiler, const LLVMValueRef *instructions, size_t count) {
   for (size_t i = 0; i < count; i++)
-    instrument(compiler, instructions[i]);
+    if (!is_check_of_excluded_value(compiler, instructions[i]))
+      instrument(compiler, instructions[i]);
 }

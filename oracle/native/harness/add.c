@@ -55,6 +55,14 @@ static void change_variables(struct llvm_harness_addition *addition) {
   }
 }
 
+// The parameter that the declaration promises to return, or NULL.
+static LLVMValueRef returned_parameter(LLVMValueRef function) {
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    if (attribute_at(function, i + 1, "returned"))
+      return LLVMGetParam(function, i);
+  return NULL;
+}
+
 static void define_function(struct llvm_harness_addition *addition, LLVMValueRef function) {
   struct compiler *compiler = addition->compiler;
   struct builder *builder = &addition->builder.builder;
@@ -80,8 +88,11 @@ static void define_function(struct llvm_harness_addition *addition, LLVMValueRef
                    as_value(harness_make_result(builder, (uintptr_t)stored, call)),
                    LLVMGetParam(function, 0));
   LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+  LLVMValueRef returned = returned_parameter(function);
   if (LLVMGetTypeKind(result) == LLVMVoidTypeKind)
     LLVMBuildRetVoid(compiler->builder);
+  else if (returned)
+    LLVMBuildRet(compiler->builder, LLVMBuildBitCast(compiler->builder, returned, result, ""));
   else
     LLVMBuildRet(compiler->builder,
                  as_value(harness_make_result(builder, (uintptr_t)result, call)));

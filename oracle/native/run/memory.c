@@ -409,6 +409,12 @@ uint64_t call_release(uint64_t top) {
   return 0;
 }
 
+// Whether `size` bytes from the address would leave the object that it is in.
+uint64_t call_overruns(uint64_t address, uint64_t size) {
+  const struct region *region = memory_find(item_current(), address);
+  return region && !is_inside(region, &(struct native_memory_request){address, size});
+}
+
 // SPIR's number for the address space that a pointer is in.
 uint64_t call_space_of(uint64_t address) {
   const struct region *region = memory_find(item_current(), address);

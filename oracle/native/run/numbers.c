@@ -25,7 +25,8 @@ uint64_t call_undefined(uint64_t cause, uint64_t use) {
     probe->frozen_kinds |= 1U << kind;
   if (kind == UNDEFINED_NOT_FINITE && !probe->choices.requires_finite)
     use = USE_LEAVES_OPEN;
-  probe->used_open_value |= use == USE_LEAVES_OPEN;
+  probe->used_open_value |= use != USE_MATTERS;
+  probe->broke_promise |= use == USE_BREAKS_PROMISE;
   if (use == USE_MATTERS && !probe->undefined) {
     probe->undefined = undefined_names[kind];
     probe->undefined_kind = kind;
