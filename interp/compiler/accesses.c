@@ -294,9 +294,11 @@ void accesses_check_atomic(struct c_writer *writer, uint32_t op) {
   struct access_site site = site_of(writer, op);
   site.plan = (struct access_plan){LAYOUT_FLAT, FORM_SCATTERED, .may_scatter = true};
   write_operands(&site);
-  site.is_read = true;
-  WRITE(writer, "if (LIKELY(%s.size && !((u64)view.data & %u) && %s)) {\n", view_expression(&site),
-        site.size - 1, locate_each(&site));
+  // `view` is the one for writing, and an atomic also reads.
+  struct access_site reading = site;
+  reading.is_read = true;
+  WRITE(writer, "if (LIKELY(%s.size && !((u64)view.data & %u) && %s)) {\n",
+        view_expression(&reading), site.size - 1, locate_each(&site));
 }
 
 // Both paths end in loads of single components, which the processor spreads over a vector for free.

@@ -97,8 +97,10 @@ static void go_round_inner_loop(const struct region_flow *flow, uint32_t op) {
   struct c_writer *writer = flow->writer;
   const struct op *ops = writer->code->prologue;
   const uint32_t first_check = watch_first_check(ops[op].loop);
-  WRITE(writer, "if (LIKELY(fuel && (%d || count_%u + 1 < %u))) {\n", first_check == UINT32_MAX,
-        ops[op].a, first_check);
+  if (first_check == UINT32_MAX)
+    WRITE(writer, "if (LIKELY(fuel)) {\n");
+  else // the interpreter takes over where it starts to watch the loop
+    WRITE(writer, "if (LIKELY(fuel && count_%u + 1 < %u)) {\n", ops[op].a, first_check);
   WRITE(writer, "fuel--, count_%u++;\ngoto again_%u;\n}\n", ops[op].a, op + ops[op].b);
   for (uint32_t latch = op; latch < flow->region->end; latch++)
     if (flow->steps[latch].kind == STEP_LOOP_AGAIN && latch + ops[latch].b <= op)

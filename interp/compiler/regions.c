@@ -30,7 +30,8 @@ size_t regions_successors(const struct code *code, uint32_t op, uint32_t success
   return kind == STEP_BRANCH ? 2 : kind == STEP_JUMP || kind == STEP_LOOP_AGAIN;
 }
 
-// Volatile accesses keep the interpreter's order among the lanes, on which old kernels rely.
+// Volatile accesses keep the interpreter's order among the lanes, on which old kernels rely. The
+// order does not show in a read whose value is unused, such as the one left of a retry loop.
 // A math function is faster on whole rows, where there are any. Of the calls, only those on pipes
 // are known to leave a region's views of memory as they are.
 static bool can_compile(const struct region_target *target, uint32_t op) {

@@ -45,6 +45,10 @@ static void survey_value(struct loop_survey *survey, const struct ir_value *valu
                          value->op == IR_MEET;
 }
 
+static bool is_invariant(const struct ir_loop *loop, const struct ir_value *value) {
+  return !loop_contains(loop, value->block);
+}
+
 // A phi of the header to which each iteration adds the same amount.
 static bool is_induction(const struct ir_loop *loop, const struct ir_value *value) {
   if (value->op != IR_PHI || value->block != loop->header)
@@ -52,8 +56,9 @@ static bool is_induction(const struct ir_loop *loop, const struct ir_value *valu
   const struct ir_value *next = ir_operand(value, cfg_predecessor_index(loop->header, loop->last));
   if (next->op != IR_ADD)
     return false;
-  const size_t step = ir_operand(next, 0) == value;
-  return ir_operand(next, 1 - step) == value && !loop_contains(loop, ir_operand(next, step)->block);
+  const struct ir_value *left = ir_operand(next, 0), *right = ir_operand(next, 1);
+  return (left == value && is_invariant(loop, right)) ||
+         (right == value && is_invariant(loop, left));
 }
 
 // As in `for (i = first; i < end; i += step)`, which ends whatever other work-items do.
@@ -63,9 +68,9 @@ static bool is_counted(const struct ir_loop *loop) {
   if (branch->op != IR_BRANCH ||
       !(loop_is_exit(loop, header->successors[0]) || loop_is_exit(loop, header->successors[1])))
     return false;
-  const size_t bound = loop_contains(loop, ir_operand(branch, 0)->block);
-  return is_induction(loop, ir_operand(branch, 1 - bound)) &&
-         !loop_contains(loop, ir_operand(branch, bound)->block);
+  const struct ir_value *left = ir_operand(branch, 0), *right = ir_operand(branch, 1);
+  return (is_induction(loop, left) && is_invariant(loop, right)) ||
+         (is_induction(loop, right) && is_invariant(loop, left));
 }
 
 // With a small step, it takes millions of iterations to come back to any value.
