@@ -266,9 +266,9 @@ void order_forget_sequences(struct group_order *group) {
   map->count = own->used = 0;
 }
 
-// The sequences at the location that the work-item heads. NULL when memory runs out.
-static struct own_sequence *find_own_sequences(const struct atomic_step *step,
-                                               const struct atomic_location *location) {
+// Its position in `entries`, plus one. 0 when memory runs out.
+static size_t place_own_sequences(const struct atomic_step *step,
+                                  const struct atomic_location *location) {
   struct group_order *group = step->group;
   struct arena *arena = group->order->arena;
   if (!group->own_sequences)
@@ -276,14 +276,27 @@ static struct own_sequence *find_own_sequences(const struct atomic_step *step,
   struct own_sequences *own = group->own_sequences;
   if (!own || (own->used == own->entries.count &&
                !VECTOR_TRY_PUSH(arena, &own->entries, (struct own_sequence){0})))
-    return NULL;
+    return 0;
   uint64_t *slot = map_try_slot(arena, &own->by_location_and_item,
                                 location->number * STAMP_ITEM_LIMIT + step->item);
-  if (!slot)
-    return NULL;
-  if (!*slot)
+  if (slot && !*slot)
     *slot = ++own->used;
-  struct own_sequence *found = &own->entries.items[*slot - 1];
+  return slot ? *slot : 0;
+}
+
+// The sequences at the location that the work-item heads. NULL when memory runs out.
+static struct own_sequence *find_own_sequences(const struct atomic_step *step,
+                                               const struct atomic_location *location) {
+  struct group_order *group = step->group;
+  struct item_order *item = &group->items[step->item];
+  if (!item->last_sequences || item->last_location != location) {
+    group->has_item_state = true;
+    item->last_location = location;
+    item->last_sequences = place_own_sequences(step, location);
+  }
+  if (!item->last_sequences)
+    return NULL;
+  struct own_sequence *found = &group->own_sequences->entries.items[item->last_sequences - 1];
   if (found->store_count != location->store_count)
     released_clear(group->order, &found->released);
   found->store_count = location->store_count;

@@ -70,6 +70,9 @@ struct item_order {
   struct handoff handoff; // the latest
   uint64_t split_phase;   // how many times it has arrived at a split barrier
   uint64_t arrival_time;  // of the last of those
+  // Spares a work-item that polls the search for its own release sequences; see atomics.c.
+  const struct atomic_location *last_location;
+  size_t last_sequences;
 };
 
 // A work-group or a sub-group.

@@ -1,24 +1,29 @@
-// Lanes that wait for a lock make the same atomic over and over. In one round the location learns
-// all that they know, and in the next they all learn that. A further round changes no clock, as
-// long as nothing else has happened.
+// Lanes that wait for a lock make the same atomic over and over. If none changes the value and
+// nothing else happens, each lane could as well have made all its rounds at once, with the same
+// results. In that execution the later rounds change no clock, so they are left out.
 #include "interp/instruments/race/races.h"
 
-// Whether no lane changes the value. A compare-exchange must fail, so that it is only a load.
-static bool only_looks(const struct call *call) {
+// The active lanes that come after the last one that may change the value. A compare-exchange must
+// fail, so that it is only a load.
+static union lane_mask lanes_that_look(const struct call *call) {
   const struct batch *batch = call->batch;
   const struct ir_access *access = call->data;
   const uint64_t all = ir_ones(access->size * 8U);
   const bool compares = access->atomic == IR_ATOMIC_COMPARE_EXCHANGE;
   const bool adds = access->atomic == IR_ATOMIC_ADD || access->atomic == IR_ATOMIC_OR;
+  union lane_mask looking = {0};
   if (!compares && !adds && access->atomic != IR_ATOMIC_EXCHANGE)
-    return access->atomic == IR_ATOMIC_LOAD;
+    return access->atomic == IR_ATOMIC_LOAD ? batch->active : looking;
   const struct operand given = call->operands[compares ? IR_ATOMIC_COMPARATOR : IR_ATOMIC_OPERAND];
   LANES_FOR_EACH (lane, &batch->active) {
     const uint64_t old = adds ? 0 : operand_get(batch, call->operands[ATOMIC_OLD_VALUE], lane);
-    if ((((operand_get(batch, given, lane) ^ old) & all) == 0) == compares)
-      return false;
+    const bool is_equal = ((operand_get(batch, given, lane) ^ old) & all) == 0;
+    if (is_equal == compares)
+      looking = (union lane_mask){0};
+    else
+      looking.words[lane / 64] |= UINT64_C(1) << lane % 64;
   }
-  return true;
+  return looking;
 }
 
 static bool is_within(const union lane_mask *lanes, const union lane_mask *others) {
@@ -52,13 +57,13 @@ bool race_repeats_poll(const struct call *call) {
   const union lane_mask *lanes = &call->batch->active;
   struct poll_key key;
   if (!describe(call, &key)) {
-    last->rounds = 0;
+    last->exists = false;
     return false;
   }
-  const bool goes_on = last->rounds && memcmp(&key, &last->key, sizeof key) == 0 &&
-                       is_within(lanes, &last->lanes) && only_looks(call);
-  if (goes_on && last->rounds > 1 && is_within(&last->lanes, lanes))
+  const union lane_mask looking = lanes_that_look(call);
+  if (last->exists && memcmp(&key, &last->key, sizeof key) == 0 && is_within(lanes, &last->lanes) &&
+      is_within(lanes, &looking))
     return true;
-  *last = (struct poll){key, *lanes, goes_on ? 2 : 1};
+  *last = (struct poll){key, looking, true};
   return false;
 }

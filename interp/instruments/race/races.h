@@ -41,9 +41,9 @@ struct poll {
   struct poll_key {
     const void *access, *place;
     uint64_t group_time, first_item, operands[4];
-  } key; // compared as bytes
-  union lane_mask lanes;
-  unsigned rounds; // 0 if there is none
+  } key;                 // compared as bytes
+  union lane_mask lanes; // those that saw the value which it left
+  bool exists;
 };
 
 struct race_run {
@@ -123,7 +123,7 @@ bool race_repeats_poll(const struct call *call);
 
 static inline void race_end_poll(const struct race_worker *worker) { // accepts NULL
   if (worker)
-    worker->run->poll.rounds = 0;
+    worker->run->poll.exists = false;
 }
 
 // retries.c

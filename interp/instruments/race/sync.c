@@ -230,12 +230,13 @@ static void pass_atomic(const struct call *call) {
                         !operands[IR_ATOMIC_SCOPE].is_uniform ||
                         !operands[IR_ATOMIC_SEMANTICS].is_uniform;
   const struct sync_event common = decode_atomic(call, batch->first_lane);
+  const struct object *object = NULL;
+  uint64_t offset = 0;
   LANES_FOR_EACH (lane, &batch->active) {
     operand_set(batch, call->result, lane, atomic_operand(call, lane, ATOMIC_OLD_VALUE));
-    uint64_t offset;
-    const struct object *object =
-        worker_locate(batch->worker, operand_get(batch, operands[IR_ATOMIC_POINTER], lane),
-                      access->size, &offset);
+    if (!object || !operands[IR_ATOMIC_POINTER].is_uniform)
+      object = worker_locate(batch->worker, operand_get(batch, operands[IR_ATOMIC_POINTER], lane),
+                             access->size, &offset);
     if (!object || !object->data)
       continue;
     struct sync_event event = may_vary ? decode_atomic(call, lane) : common;
