@@ -1,8 +1,9 @@
-// Vectors with odd lanes that LLVM mishandles. Each case becomes shifts of one wide integer.
+// Vectors with odd lanes that LLVM mishandles. Each case is restated on scalars.
 //
 // It folds a bitcast wrongly when the lanes of one vector straddle those of the other, as from
 // <3 x i64> to <8 x i24>. And its optimiser narrows loads to types such as <17 x i4> that end
-// inside a byte, while its backend takes the rest of that byte to be zero.
+// inside a byte, while its backend takes the rest of that byte to be zero. Its x86 backend also
+// gets funnel shifts wrong on a vector that it must widen, such as <5 x i32>.
 #include "oracle/native/compile/compile.h"
 
 #include <limits.h>
@@ -58,6 +59,24 @@ static void expand_load(struct compiler *compiler, LLVMValueRef load) {
   replace_instruction(compiler, load, split_into_lanes(compiler, whole, type));
 }
 
+static void expand_funnel_shift(struct compiler *compiler, LLVMValueRef call) {
+  const unsigned lanes = lane_count(LLVMTypeOf(call));
+  const char *callee = value_name(called_function(call));
+  const char *name = has_prefix(callee, "llvm.fshl") ? "llvm.fshl" : "llvm.fshr";
+  if (!has_prefix(callee, name) || __builtin_popcount(lanes) <= 1)
+    return;
+  LLVMValueRef result = LLVMConstNull(LLVMTypeOf(call)), operands[3];
+  build_before(compiler, call);
+  for (unsigned lane = 0; lane < lanes; lane++) {
+    for (unsigned i = 0; i < COUNT_OF(operands); i++)
+      operands[i] = build_lane(compiler, LLVMGetOperand(call, i), lane);
+    LLVMValueRef shifted = build_intrinsic(compiler, name, operands, COUNT_OF(operands));
+    result = LLVMBuildInsertElement(compiler->builder, result, shifted,
+                                    build_number(compiler, lane), "");
+  }
+  replace_instruction(compiler, call, result);
+}
+
 void compile_expand_odd_lanes(struct compiler *compiler) {
   FOR_EACH_FUNCTION (function, compiler->module) {
     FOR_EACH_INSTRUCTION (instruction, function) {
@@ -65,6 +84,8 @@ void compile_expand_odd_lanes(struct compiler *compiler) {
         expand_bitcast(compiler, instruction);
       else if (LLVMIsALoadInst(instruction))
         expand_load(compiler, instruction);
+      else if (called_function(instruction))
+        expand_funnel_shift(compiler, instruction);
     }
   }
 }
