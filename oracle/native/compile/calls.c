@@ -78,8 +78,7 @@ static void add_entry(struct compiler *compiler, LLVMValueRef kernel) {
   LLVMValueRef *operands = ARENA_ARRAY(compiler->arena, LLVMValueRef, count + 1);
   for (unsigned i = 0; i < count; i++) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, i));
-    LLVMTypeRef pointee =
-        by_value_type(LLVMGetEnumAttributeAtIndex(kernel, i + 1, by_value_kind()));
+    LLVMTypeRef pointee = by_value_type(attribute_at(kernel, i + 1, "byval"));
     const size_t size =
         LLVMABISizeOfType(compiler->layout, pointee ? pointee : stored_type(compiler, type));
     entry.slots[i] = (struct slot){entry.block_size, size, is_pointer(type) && !pointee};
@@ -154,7 +153,7 @@ static void adapt_call(struct compiler *compiler, LLVMValueRef call, LLVMValueRe
 // The backend would copy the value to the machine's stack, where the engine knows no objects.
 static void copy_by_value_parameters(struct compiler *compiler, LLVMValueRef function) {
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
-    LLVMTypeRef type = by_value_type(LLVMGetEnumAttributeAtIndex(function, i + 1, by_value_kind()));
+    LLVMTypeRef type = by_value_type(attribute_at(function, i + 1, "byval"));
     if (!type)
       continue;
     LLVMRemoveEnumAttributeAtIndex(function, i + 1, by_value_kind());

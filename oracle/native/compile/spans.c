@@ -19,8 +19,7 @@ static const struct masked_intrinsic {
 };
 
 static uint64_t promised_alignment(LLVMValueRef call, unsigned argument) {
-  const unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
-  LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
+  LLVMAttributeRef attribute = attribute_at(call, argument + 1, "align");
   return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
 }
 

@@ -172,7 +172,6 @@ struct llvm_builder llvm_builder_for(struct compiler *compiler) {
 }
 
 LLVMTypeRef parameter_attribute_type(LLVMValueRef function, unsigned index, const char *name) {
-  LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(
-      function, index + 1, LLVMGetEnumAttributeKindForName(name, strlen(name)));
+  LLVMAttributeRef attribute = attribute_at(function, index + 1, name);
   return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
 }

@@ -119,8 +119,7 @@ static void copy_passing_attributes(LLVMValueRef function, LLVMValueRef call) {
   static const char *const names[] = {"byval", "sret", "zeroext", "signext"};
   for (unsigned index = 0; index <= LLVMCountParams(function); index++) {
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-      LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(
-          function, index, LLVMGetEnumAttributeKindForName(names[i], strlen(names[i])));
+      LLVMAttributeRef attribute = attribute_at(function, index, names[i]);
       if (attribute)
         LLVMAddCallSiteAttribute(call, index, attribute);
     }
